@@ -58,6 +58,8 @@ const reasons: { [S in State]: Record<Reasons[S], Text> } = {
     gate: "Failed: broken condition",
     budget: "Failed: over budget",
     interrupted: "Failed: interrupted",
+    copy: "Failed: trouble with its copy",
+    setup: "Failed its setup",
   },
   stopped: { user: "Stopped by you", deadline: "Stopped at its deadline" },
   skipped: {
