@@ -14,7 +14,7 @@ import (
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
-	"errand/core/worktree"
+	"errand/core/workcopy/git"
 )
 
 // Check applies a patch to a definition, validates the result and gives it ready to
@@ -50,7 +50,7 @@ func (c *Change) checkWorktree(resolved *task.Spec) error {
 	if !task.Value(resolved.Worktree) {
 		return nil
 	}
-	if _, inGit := worktree.Root(c.Folder(resolved)); !inGit || resolved.Workdir == "" {
+	if _, inGit := git.Root(c.Folder(resolved)); !inGit || resolved.Workdir == "" {
 		return task.FieldErrorf("worktree", "it needs a workdir inside a git repository; choose one, or switch worktree off for this task")
 	}
 	return nil

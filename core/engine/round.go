@@ -2,8 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -108,18 +106,6 @@ func (e *Engine) prepare(job goal.Job, w *work, dir string) (_ supervisor.Spec, 
 		return supervisor.Spec{}, nil, err
 	}
 	return goal.Prepare(job, w.progress, dir, e.env)
-}
-
-// CheckFolder says what is wrong with a task's folder.
-func CheckFolder(folder string) error {
-	info, err := os.Stat(folder)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return fmt.Errorf("the folder %s does not exist; create it, or choose another", folder)
-	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s is a file, not a folder", folder)
-	}
-	return err
 }
 
 // ingest records a round's end and takes the step that follows from it. It works on

@@ -12,6 +12,7 @@ import (
 
 	"errand/core/agent"
 	"errand/core/host"
+	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -19,6 +20,7 @@ import (
 // The kinds of round.
 const (
 	KindGate    = "gate"
+	KindSetup   = "setup"
 	KindCommand = "command"
 	KindAgent   = "agent"
 	KindCheck   = "check"
@@ -32,12 +34,16 @@ type Job struct {
 	Folder       string // absolute, and it exists
 	Cache        string // absolute; made when needed
 	GitDir       string // with a worktree: the repository's common git folder
-	Home         host.Home
-	Protected    []string // Errand's own files, which a run must neither read nor write
-	Settings     *settings.Settings
-	Deadline     task.Time
-	Zone         *time.Location
-	Given        Given
+	// Place is where the run's private copy lies. It is zero for a run in the folder itself.
+	Place     sandbox.Place
+	Home      host.Home
+	Protected []string // Errand's own files, which a run must neither read nor write
+	// OwnCode is true while a copy holds nothing that an agent wrote.
+	OwnCode  bool
+	Settings *settings.Settings
+	Deadline task.Time
+	Zone     *time.Location
+	Given    Given
 }
 
 // Given is what earlier runs hand to this one.

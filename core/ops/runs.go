@@ -9,7 +9,7 @@ var (
 	RunWait       = define[RunRef, task.Run]("run.wait", "Wait until a run has ended. For a task that has none yet, wait for its first.")
 	RunLog        = define[LogQuery, LogChunk]("run.log", "Read a run's raw output.")
 	RunTranscript = define[TranscriptQuery, Transcript]("run.transcript", "Read a run's messages, tool calls and Errand's own steps.")
-	RunDiff       = define[RunRef, Diff]("run.diff", "List what a run changed in its worktree.")
+	RunDiff       = define[RunRef, Diff]("run.diff", "List what a run changed, in its copy or in the checkout.")
 	RunReply      = define[Reply, task.Run]("run.reply", "Answer an ended agent run, in the same session and folder.")
 	RunMarkRead   = define[ReadMark, None]("run.markRead", "Mark results as read.")
 	RunStats      = define[StatsQuery, Stats]("run.stats", "Count outcomes, time and cost for each day.")
@@ -54,7 +54,9 @@ type RunDetail struct {
 	// Report is a Markdown page: outcome, cause, Words, interventions, time and cost.
 	Report        string       `json:"report"`
 	Folder        string       `json:"folder,omitempty"`
-	Branch        string       `json:"branch,omitempty"`        // of its worktree, if that is kept
+	Branch        string       `json:"branch,omitempty"` // that holds its work, if it had a copy and changed something
+	Copy          *Copy        `json:"copy,omitempty"`
+	Checkpoint    *Checkpoint  `json:"checkpoint,omitempty"`
 	ResumeCommand string       `json:"resumeCommand,omitempty"` // continues the session in a terminal
 	RoundList     []task.Round `json:"roundList"`
 	Deliveries    []Delivery   `json:"deliveries"`
@@ -68,54 +70,6 @@ type Delivery struct {
 	LastAt   task.Time `json:"lastAt"`
 	NextAt   task.Time `json:"nextAt"`
 	Result   string    `json:"result,omitempty"` // the last status or error
-}
-
-// LogQuery asks for output. Offsets count bytes over all of the run's rounds.
-type LogQuery struct {
-	RunRef
-	Offset int64 `json:"offset,omitempty"` // negative counts back from the end
-	Limit  int   `json:"limit,omitempty"`  // bytes; 256 KiB if 0, and 4 MiB at most
-	Wait   bool  `json:"wait,omitempty"`   // block until there is output at Offset or the run has ended
-}
-
-// LogChunk is a piece of output, cut between characters.
-type LogChunk struct {
-	Run    int64  `json:"run"`
-	Text   string `json:"text"`
-	Offset int64  `json:"offset"`
-	Next   int64  `json:"next"`
-	Size   int64  `json:"size"`
-	Ended  bool   `json:"ended"` // the run has ended and nothing follows Next
-}
-
-// TranscriptQuery asks for the events after a cursor from an earlier reply.
-type TranscriptQuery struct {
-	RunRef
-	Cursor string `json:"cursor,omitempty"`
-	Wait   bool   `json:"wait,omitempty"` // block until there are events or the run has ended
-}
-
-// Transcript is the next batch of events.
-type Transcript struct {
-	Run    int64        `json:"run"`
-	Events []task.Event `json:"events"`
-	Cursor string       `json:"cursor"`
-	Ended  bool         `json:"ended"`
-}
-
-// Diff is what a run changed since its worktree was made, committed or not.
-type Diff struct {
-	Files     []ChangedFile `json:"files"`
-	Patch     string        `json:"patch"` // unified; cut at 1 MiB
-	Truncated bool          `json:"truncated,omitempty"`
-}
-
-// ChangedFile counts one file's changed lines.
-type ChangedFile struct {
-	Path    string `json:"path"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
-	Binary  bool   `json:"binary,omitempty"`
 }
 
 // Reply answers a run. Text may be empty when something is allowed.

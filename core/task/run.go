@@ -1,7 +1,5 @@
 package task
 
-import "cmp"
-
 // State is where a run stands. Pending and running are live; the others are final.
 type State string
 
@@ -44,6 +42,8 @@ const (
 	ReasonAuth        Reason = "auth"
 	ReasonCheck       Reason = "check"
 	ReasonGate        Reason = "gate"
+	ReasonCopy        Reason = "copy"
+	ReasonSetup       Reason = "setup"
 	ReasonInterrupted Reason = "interrupted"
 	ReasonUser        Reason = "user"
 	ReasonDeadline    Reason = "deadline"
@@ -58,7 +58,7 @@ var Reasons = map[State][]Reason{
 	Done:    {"", ReasonVerified, ReasonNothing, ReasonUnconfirmed},
 	Failed: {
 		ReasonExit, ReasonSpawn, ReasonTimeout, ReasonBlocked, ReasonStalled, ReasonRounds, ReasonUnreachable,
-		ReasonOffline, ReasonAuth, ReasonCheck, ReasonGate, ReasonBudget, ReasonInterrupted,
+		ReasonOffline, ReasonAuth, ReasonCheck, ReasonGate, ReasonBudget, ReasonInterrupted, ReasonCopy, ReasonSetup,
 	},
 	Stopped: {ReasonUser, ReasonDeadline},
 	Skipped: {ReasonUser, ReasonOverlap, ReasonMissed, ReasonGate, ReasonAfter},
@@ -106,34 +106,10 @@ type Run struct {
 	Denials      []Denial `json:"denials,omitempty"`
 }
 
-// Succeeded is true for a run that others may build on. An agent that never said it
-// had finished has not succeeded.
-func (r *Run) Succeeded() bool { return r.State == Done && r.Reason != ReasonUnconfirmed }
-
-// Gist is a run in one line: what it did if it succeeded, and otherwise what went wrong.
-func (r *Run) Gist() string {
-	if r.Succeeded() {
-		return cmp.Or(r.Summary, r.Message)
-	}
-	return cmp.Or(r.Message, r.Summary)
-}
-
-// Denial is something that an agent tried and was refused.
-type Denial struct {
-	Tool   string `json:"tool"`
-	Detail string `json:"detail,omitempty"`
-	// Allow is what would permit exactly this: an entry for the allow field, or
-	// "network". It is empty where nothing narrow would do.
-	Allow string `json:"allow,omitempty"`
-}
-
-// AllowNetwork is the Denial.Allow of an attempt to reach the network.
-const AllowNetwork = "network"
-
 // Round is one process started for a run. Numbers count from 1.
 type Round struct {
 	Number    int    `json:"number"`
-	Kind      string `json:"kind" enum:"gate,command,agent,check"`
+	Kind      string `json:"kind" enum:"gate,setup,command,agent,check"`
 	StartedAt Time   `json:"startedAt"`
 	EndedAt   Time   `json:"endedAt"`
 	ExitCode  *int   `json:"exitCode"`
@@ -158,19 +134,4 @@ type Quota struct {
 	Window   string  `json:"window"`
 	Used     float64 `json:"used"` // 0 to 1
 	ResetsAt Time    `json:"resetsAt"`
-}
-
-// Notice is something to tell the user. The tray words it in their language.
-type Notice struct {
-	// Kind is one of: ended (State and Reason say how), approval (an assistant's task waits),
-	// rejected (an inbox file; Title is its name), paused (after repeated failures),
-	// slow (a command runs far longer than usual), budget (the daily cap is reached) and
-	// storage (nothing can be saved).
-	Kind    string `json:"kind"`
-	Task    string `json:"task,omitempty"`
-	Title   string `json:"title"`
-	Run     int64  `json:"run,omitempty"`
-	State   State  `json:"state,omitempty"`
-	Reason  Reason `json:"reason,omitempty"`
-	Message string `json:"message,omitempty"` // may quote an agent or a job: untrusted
 }

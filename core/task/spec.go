@@ -49,7 +49,9 @@ type Spec struct {
 
 	Check        string `json:"check,omitempty" help:"shell line that proves the work is done"`
 	OnlyIf       string `json:"onlyIf,omitempty" help:"shell line; exit 0 runs the task, exit 1 skips it"`
-	Worktree     *bool  `json:"worktree,omitempty" help:"run in a git worktree and branch of its own"`
+	Worktree     *bool  `json:"worktree,omitempty" help:"work in a private copy of the repository, on a branch of its own"`
+	Base         string `json:"base,omitempty" help:"with worktree: the branch or commit to start from"`
+	Setup        string `json:"setup,omitempty" help:"with worktree: shell line that gets the copy ready"`
 	Budget       Budget `json:"budget,omitempty" agent:"" help:"cap for one run, such as $2 or 500k tokens"`
 	Fallback     string `json:"fallback,omitempty" agent:"" help:"agent to use during a usage limit"`
 	Memory       *bool  `json:"memory,omitempty" agent:"" help:"give a recurring task its previous report"`

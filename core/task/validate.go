@@ -136,8 +136,8 @@ func (f Field) checkString(text string) error {
 	case "timezone":
 		_, err := schedule.Zone(text)
 		return f.blame(err)
-	case "model", "effort", "session":
-		// Each becomes an argument of the agent, and must not pass for an option.
+	case "model", "effort", "session", "base":
+		// Each becomes an argument of a program, and must not pass for an option.
 		if text[0] == '-' || strings.ContainsFunc(text, unicode.IsControl) {
 			return FieldErrorf(f.Name, "%.40q may not start with a dash or span lines", text)
 		}

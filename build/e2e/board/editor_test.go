@@ -75,7 +75,7 @@ func editFields(u *user) {
 		"prompt": "Do it", "workdir": repository(u.app.App, "fields", "a.txt", "a"), "name": "all-fields", "title": "All", "description": "Notes", "env": "A=1\nB=x=y",
 		"timezone": "Asia/Tokyo", "after": "earlier", "timeout": "2h", "deadline": "0 7 * * *", "priority": "9", "difficulty": "1", "maxAttempts": "2",
 		"model": "m", "effort": "high", "cli": rig.FakeAgent(u.t), "session": "continue", "allow": "command:git push\ntool:Search", "maxRounds": "7", "maxUnblocks": "0",
-		"maxUnreachable": "4", "stallAfter": "5m", "stallThreshold": "6", "check": "true", "onlyIf": "true", "budget": "500k tokens", "webhook": "http://127.0.0.1:1/",
+		"maxUnreachable": "4", "stallAfter": "5m", "stallThreshold": "6", "check": "true", "onlyIf": "true", "base": "HEAD", "setup": "true", "budget": "500k tokens", "webhook": "http://127.0.0.1:1/",
 	}
 	chosen := map[string]string{"agent": "claude", "fallback": "codex", "missed": "skip", "notify": "never"}
 	switched := []string{"network", "worktree", "trustFolder", "memory", "autoArchive"}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"errand/core/ops"
+	"errand/core/task"
+)
+
+func (c *cli) diff() *cobra.Command {
+	var ref ops.RunRef
+	cmd := &cobra.Command{
+		Use: "diff NAME", Short: "Show what a run changed in its worktree",
+		Example: "  errand diff upgrade --stat\n  errand diff upgrade | git apply",
+	}
+	declareRun(cmd, &ref.Run)
+	stat := cmd.Flags().Bool("stat", false, "only list the files")
+	return c.onTask(cmd, func(args []string) error {
+		ref.Name = args[0]
+		return ask(c, ops.RunDiff, ref, func(diff ops.Diff) {
+			switch {
+			case len(diff.Files) == 0:
+				if run, err := call(c, ops.RunGet, ref); err == nil && run.Spec != nil && !task.Value(run.Spec.Worktree) {
+					c.note("The run had no worktree, so its changes are not known. Give it one with: %s", command("edit", run.Task, "--worktree"))
+				} else {
+					c.note("The run changed nothing.")
+				}
+			case *stat:
+				c.drawChangedFiles(diff.Files)
+			default:
+				c.drawPatch(diff)
+			}
+		})
+	})
+}
+
+func (c *cli) drawChangedFiles(files []ops.ChangedFile) {
+	t := newTable("ADDED", "REMOVED", "FILE")
+	t.keepLong = true
+	for _, file := range files {
+		if file.Binary {
+			t.add(cell{"binary", dim}, cell{}, text(file.Path))
+		} else {
+			t.add(cell{fmt.Sprint("+", file.Added), green}, cell{fmt.Sprint("-", file.Removed), red}, text(file.Path))
+		}
+	}
+	c.draw(t)
+}
+
+func (c *cli) drawPatch(diff ops.Diff) {
+	shades := map[byte]tint{'+': green, '-': red, '@': cyan, 'd': bold}
+	for line := range strings.Lines(diff.Patch) {
+		if c.screen.terminal {
+			c.say("%s", c.screen.paint(shades[line[0]], strings.TrimSuffix(cleanText(line), "\n")))
+		} else {
+			c.write(line)
+		}
+	}
+	if diff.Truncated {
+		c.note("The diff is cut short here; errand report names the branch that has all of it.")
+	}
+}
