@@ -1,0 +1,81 @@
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// limits are stated in the manual. Tests lower them.
+var limits = struct {
+	file, checkout          int64 // bytes
+	ignoredFile, allIgnored int64 // bytes; an ignored folder counts as one file
+	ignoredEntries, entries int   // in an ignored folder, and in the checkout
+	home                    int64 // bytes, of all mirrors and runs
+	time, age, mirrorAge    time.Duration
+}{
+	file: 64 << 20, checkout: 2 << 30, ignoredFile: 8 << 20, allIgnored: 128 << 20, ignoredEntries: 200, entries: 500_000,
+	home: 5 << 30, time: 2 * time.Minute, age: 30 * 24 * time.Hour, mirrorAge: 7 * 24 * time.Hour,
+}
+
+func withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limits.time, fmt.Errorf("it took longer than %.0f seconds", limits.time.Seconds()))
+}
+
+// holding is a folder that Trim may empty, by the file whose time says when it was last used.
+type holding struct {
+	dir   string
+	used  time.Time
+	bytes int64
+}
+
+func holdings(parent, mark string) (all []holding) {
+	folders, _ := os.ReadDir(parent) // there is none before the first checkpoint
+	for _, folder := range folders {
+		dir := filepath.Join(parent, folder.Name())
+		if info, err := os.Stat(filepath.Join(dir, mark)); err == nil {
+			all = append(all, holding{dir, info.ModTime(), info.Size()})
+		}
+	}
+	slices.SortFunc(all, func(a, b holding) int { return b.used.Compare(a.used) })
+	return all
+}
+
+// Trim enforces the limits of age and total size. Mirrors go first, since they only save time.
+func (s Store) Trim(ctx context.Context, now time.Time) {
+	var total int64
+	for _, run := range holdings(s.runs(), keptFile) {
+		if now.Sub(run.used) > limits.age {
+			expire(ctx, run.dir, fmt.Sprintf("its checkpoint expired after %d days", limits.age/(24*time.Hour)))
+		} else if total > 0 && total+run.bytes > limits.home {
+			expire(ctx, run.dir, "its checkpoint was removed to make room for newer ones")
+		} else {
+			total += run.bytes
+		}
+	}
+	for _, mirror := range holdings(s.mirrors(), mirrorFile) {
+		if now.Sub(mirror.used) <= limits.mirrorAge && total+mirror.bytes <= limits.home {
+			total += mirror.bytes
+		} else if unlock, err := lock(ctx, mirror.dir); err == nil {
+			discard(mirror.dir, manifestFile, "") // a live run has links of its own to both files
+			unlock()
+		}
+	}
+}
+
+func expire(ctx context.Context, dir, why string) {
+	unlock, err := lock(ctx, dir)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	if sum, exists := readSummary(dir); exists {
+		sum.Problem, sum.Undoable = why, false
+		if save(filepath.Join(dir, summaryFile), sum) == nil {
+			discardContent(dir)
+		}
+	}
+}
