@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -53,10 +54,14 @@ func invokeClaude(r Request, call *Invocation) {
 // on offer, so that the refusal is seen and can be lifted.
 func claudeSettings(r Request) object {
 	allow, ask, deny := append([]string{}, r.Tools...), []string{}, []string{}
-	for _, path := range r.Protected {
+	for _, path := range r.Masks() {
 		deny = slices.Concat(deny, claudeRules("Read", path), claudeRules("Edit", path))
 	}
-	for _, path := range append([]string{r.Cache}, r.Paths...) {
+	folders := append([]string{r.Cache}, r.Paths...)
+	if slices.Contains(r.Open, r.Root) {
+		folders = append(folders, r.Root)
+	}
+	for _, path := range folders {
 		allow = append(allow, claudeRules("Edit", path)...)
 	}
 	unconfined := []string{}
@@ -71,10 +76,10 @@ func claudeSettings(r Request) object {
 			ask = append(ask, tool)
 		}
 	}
-	files := object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...)}
-	if r.Level == task.ReadOnly && !Inside(r.Folder, r.Paths...) {
+	files := object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...), "denyRead": r.Having(sandbox.Hide), "allowRead": r.Having(sandbox.Read)}
+	if r.Level == task.ReadOnly && !sandbox.Inside(r.Folder, r.Paths...) {
 		files["denyWrite"] = []string{r.Folder}
-		if !slices.ContainsFunc(r.Paths, func(path string) bool { return Inside(path, r.Folder) }) {
+		if !slices.ContainsFunc(r.Paths, func(path string) bool { return sandbox.Inside(path, r.Folder) }) {
 			ask = append(ask, claudeRules("Edit", r.Folder)...)
 		}
 	}
@@ -93,7 +98,7 @@ func claudeSettings(r Request) object {
 			"excludedCommands": unconfined, "filesystem": files, "network": network,
 		}
 	}
-	settings["permissions"] = object{"allow": allow, "ask": ask, "deny": deny, "additionalDirectories": append([]string{r.Cache}, r.Paths...)}
+	settings["permissions"] = object{"allow": allow, "ask": ask, "deny": deny, "additionalDirectories": folders}
 	return settings
 }
 

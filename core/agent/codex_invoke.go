@@ -3,10 +3,10 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -25,7 +25,7 @@ func invokeCodex(r Request, call *Invocation) {
 		// With the network off Codex forbids even a listener on localhost. With it on, behind a
 		// proxy that knows no host, a test can open one and nothing gets out.
 		config(`default_permissions="errand"`)
-		config("permissions.errand={filesystem={%s},network={enabled=true,allow_local_binding=true}}", codexFiles(r.Access))
+		config("permissions.errand={filesystem={%s},network={enabled=true,allow_local_binding=true}}", codexFiles(r.Policy))
 		config("features.network_proxy=%t", !r.Network)
 	}
 	if !r.Network {
@@ -65,20 +65,10 @@ func invokeCodex(r Request, call *Invocation) {
 }
 
 // codexFiles is the file table of a permission profile, where the longest path wins.
-func codexFiles(a Access) string {
-	modes := map[string]string{":root": "read"}
-	for _, path := range a.Writable() {
-		modes[path] = "write"
-	}
-	for _, path := range a.Frozen {
-		modes[path] = "read"
-	}
-	for _, path := range a.Protected {
-		modes[path] = "deny"
-	}
-	var entries []string
-	for _, path := range slices.Sorted(maps.Keys(modes)) {
-		entries = append(entries, encode(path)+"="+encode(modes[path]))
+func codexFiles(a sandbox.Policy) string {
+	entries := []string{`":root"="read"`}
+	for _, rule := range a.Rules() {
+		entries = append(entries, encode(rule.Path)+"="+encode([...]string{sandbox.Read: "read", sandbox.Write: "write", sandbox.Hide: "deny"}[rule.Mode]))
 	}
 	return strings.Join(entries, ",")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -48,8 +49,8 @@ func (r *Reader) allowFolder(folder string) string {
 		folder = filepath.Join(a.Folder, folder)
 	}
 	if folder == filepath.Dir(folder) || strings.Contains(filepath.ToSlash(folder)+"/", "/.git/") ||
-		Inside(a.UserHome, folder) || Inside(folder, slices.Concat(a.Protected, a.Frozen, a.Writable())...) ||
-		slices.ContainsFunc(a.Protected, func(path string) bool { return filepath.Dir(path) == folder }) ||
+		sandbox.Inside(a.UserHome, folder) || sandbox.Inside(folder, slices.Concat(a.Hidden, a.Frozen, a.Writable())...) ||
+		slices.ContainsFunc(a.Hidden, func(path string) bool { return filepath.Dir(path) == folder }) ||
 		r.adapter == Gemini && a.Level == task.ReadOnly {
 		return ""
 	}

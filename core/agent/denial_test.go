@@ -86,7 +86,7 @@ func TestWhatADenialOffers(t *testing.T) {
 		{"Read", object{"file_path": "/home/user/.errand/token"}, ""},
 	} {
 		access := sampleAccess
-		access.Protected = []string{"/home/user/.errand/inbox", "/home/user/.errand/token"}
+		access.Hidden = []string{"/home/user/.errand/inbox", "/home/user/.errand/token"}
 		r := NewReader(Claude, access)
 		if r.refused(newCall(c.tool, c.input)); r.Denials[0].Allow != c.want {
 			t.Errorf("%s %v offers %q, want %q", c.tool, c.input, r.Denials[0].Allow, c.want)

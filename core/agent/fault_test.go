@@ -1,6 +1,10 @@
 package agent
 
-import "testing"
+import (
+	"testing"
+
+	"errand/core/sandbox"
+)
 
 func TestAStatusOutweighsAStrayWord(t *testing.T) {
 	for _, c := range []struct {
@@ -14,7 +18,7 @@ func TestAStatusOutweighsAStrayWord(t *testing.T) {
 		{400, "API key not valid", Auth},
 		{0, "connection refused", Offline},
 	} {
-		if got := NewReader(Claude, Access{}).classify(c.status, c.text).Kind; got != c.want {
+		if got := NewReader(Claude, sandbox.Policy{}).classify(c.status, c.text).Kind; got != c.want {
 			t.Errorf("%d %s: %s, want %s", c.status, c.text, got, c.want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -18,7 +19,7 @@ func invokeGemini(r Request, call *Invocation) {
 	call.add("-o", "stream-json", "--skip-trust")
 	call.option(r, map[string]string{task.ReadOnly: "default", task.Workspace: "auto_edit", task.Full: "yolo"}[r.Level], "--approval-mode", "--yolo", "-y")
 	call.option(r, r.Model, "-m", "--model")
-	call.add("--policy", call.file(r, "gemini-policy.toml", geminiPolicy(r.Access)))
+	call.add("--policy", call.file(r, "gemini-policy.toml", geminiPolicy(r.Policy)))
 	if r.Policies != "" { // the flag takes the place of the user's own folder
 		call.add("--policy", r.Policies)
 	}
@@ -43,7 +44,7 @@ func invokeGemini(r Request, call *Invocation) {
 
 // geminiPolicy allows at a low priority and denies at a high one, so that the user's own
 // rules can take away but not add.
-func geminiPolicy(a Access) string {
+func geminiPolicy(a sandbox.Policy) string {
 	var policy strings.Builder
 	rule := func(decision string, tools any, extra string) {
 		priority := map[string]int{"allow": 1, "deny": 999}[decision]
@@ -68,8 +69,8 @@ func geminiPolicy(a Access) string {
 	if len(a.Tools) > 0 {
 		rule("allow", a.Tools, "")
 	}
-	for _, path := range a.Protected {
-		for _, spelling := range a.spellings(path, a.Folder) {
+	for _, path := range a.Masks() {
+		for _, spelling := range spellings(a, path, a.Folder) {
 			rule("deny", "*", "argsPattern = "+encode(regexp.QuoteMeta(strings.Trim(encode(spelling), `"`))))
 		}
 	}

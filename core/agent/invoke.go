@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -13,44 +14,10 @@ import (
 // MCP server refuses to serve under it.
 const RunMark = "ERRAND_RUN"
 
-// Access is what a run may touch. Every path is absolute.
-type Access struct {
-	Level     string   `json:"level"`
-	Network   bool     `json:"network,omitempty"`
-	Trust     bool     `json:"trust,omitempty"` // the folder's own hooks may run
-	Folder    string   `json:"folder"`
-	Root      string   `json:"root,omitempty"` // of the folder's git checkout
-	UserHome  string   `json:"userHome,omitempty"`
-	Cache     string   `json:"cache"`
-	Paths     []string `json:"paths,omitempty"` // from the allow field, as are the next two
-	Commands  []string `json:"commands,omitempty"`
-	Tools     []string `json:"tools,omitempty"`
-	Git       []string `json:"git,omitempty"`       // what a commit writes to
-	Frozen    []string `json:"frozen,omitempty"`    // read-only even inside a writable folder
-	Protected []string `json:"protected,omitempty"` // neither read nor written
-}
-
-// Writable lists the folders that commands may write to, below full access.
-func (a Access) Writable() []string {
-	paths := append([]string{a.Cache}, a.Paths...)
-	if a.Level == task.Workspace {
-		paths = slices.Concat([]string{a.Folder}, paths, a.Git)
-	}
-	return paths
-}
-
-// Inside is true if path is one of the folders, or lies below one.
-func Inside(path string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		rel, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(rel)
-	})
-}
-
 // Request is one round of an agent.
 type Request struct {
 	Profile
-	Access
+	sandbox.Policy
 	Rules   string // Errand's standing instructions, for a CLI that takes them apart from the prompt
 	Prompt  string
 	Session string // to resume

@@ -15,7 +15,7 @@ func request(t *testing.T, cli task.CLI) Request {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Request{Profile: profile, Access: sampleAccess, Prompt: "-it's {{title}} $HOME", Title: "A b", Getenv: func(string) string { return "" }}
+	return Request{Profile: profile, Policy: sampleAccess, Prompt: "-it's {{title}} $HOME", Title: "A b", Getenv: func(string) string { return "" }}
 }
 
 func TestResolve(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -39,7 +40,7 @@ func invokeOpenCode(r Request, call *Invocation) {
 	}
 	experimental["continue_loop_on_deny"], config["experimental"] = true, experimental
 	call.Env["OPENCODE_CONFIG_CONTENT"] = encode(config)
-	call.Env["OPENCODE_PERMISSION"] = openCodePermissions(r.Access)
+	call.Env["OPENCODE_PERMISSION"] = openCodePermissions(r.Policy)
 	if !r.Trust {
 		call.Env["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
 	}
@@ -47,7 +48,7 @@ func invokeOpenCode(r Request, call *Invocation) {
 
 // openCodePermissions writes rules in order, because the last match wins. With nobody to
 // ask, "ask" refuses, yet leaves the tool on offer so that the refusal is seen.
-func openCodePermissions(a Access) string {
+func openCodePermissions(a sandbox.Policy) string {
 	rules := map[string][]string{}
 	add := func(tool, pattern, action string) {
 		rules[tool] = append(rules[tool], encode(filepath.ToSlash(pattern))+":"+encode(action))
@@ -78,8 +79,8 @@ func openCodePermissions(a Access) string {
 		add("edit", "*.git", "deny")
 		add("edit", "*.git/*", "deny")
 	}
-	for _, path := range a.Protected {
-		for _, spelling := range a.spellings(path, base) {
+	for _, path := range a.Masks() {
+		for _, spelling := range spellings(a, path, base) {
 			add("read", spelling+"*", "deny")
 			add("edit", spelling+"*", "deny")
 		}
@@ -95,8 +96,8 @@ func openCodePermissions(a Access) string {
 
 // spellings gives a protected path as it is and from base, for a CLI whose rules match
 // text. It gives none where the path lies beyond the run's reach anyway.
-func (a Access) spellings(path, base string) []string {
-	if a.Level != task.Full && !Inside(path, append([]string{a.Folder, a.Root}, a.Paths...)...) {
+func spellings(a sandbox.Policy, path, base string) []string {
+	if a.Level != task.Full && !sandbox.Inside(path, append([]string{a.Folder, a.Root}, a.Paths...)...) {
 		return nil
 	}
 	if rel, err := filepath.Rel(base, path); err == nil {

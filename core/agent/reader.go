@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -57,7 +58,7 @@ type Reader struct {
 	Background bool // the CLI has work of its own going on, and may begin another turn
 
 	adapter string
-	access  Access
+	access  sandbox.Policy
 	dialect dialect
 	now     time.Time
 	events  []task.Event
@@ -74,7 +75,7 @@ type dialect interface {
 }
 
 // NewReader reads the output of an adapter's CLI that runs with the given access.
-func NewReader(adapter string, access Access) *Reader {
+func NewReader(adapter string, access sandbox.Policy) *Reader {
 	r := &Reader{adapter: adapter, access: access, open: map[string]call{}}
 	switch adapter {
 	case Claude:

@@ -10,13 +10,14 @@ import (
 	"testing"
 	"time"
 
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
 // The samples in testdata are the real CLIs' output against a mock model, at about this time.
 var sampled = time.Date(2027, 1, 2, 13, 20, 30, 0, time.UTC)
 
-var sampleAccess = Access{Level: task.Workspace, Folder: "/home/user/project", Cache: "/home/user/.errand/cache/x", UserHome: "/home/user"}
+var sampleAccess = sandbox.Policy{Level: task.Workspace, Folder: "/home/user/project", Cache: "/home/user/.errand/cache/x", UserHome: "/home/user"}
 
 func read(adapter string, stdout []byte, stderr ...string) (*Reader, []task.Event) {
 	r := NewReader(adapter, sampleAccess)

@@ -5,15 +5,14 @@ package doctor
 import (
 	"context"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"errand/core/agent"
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -61,7 +60,7 @@ func findAgent(name string, s *settings.Settings, env []string) ops.Finding {
 // Sandbox says whether agents' commands and checks can be confined here.
 func Sandbox(ctx context.Context, env []string) []ops.Finding {
 	f := ops.Finding{Topic: "sandbox", Level: problem}
-	_, err := Confiner(ctx, env)
+	_, err := sandbox.Confiner(ctx, env)
 	f.Unconfined = err != nil
 	switch {
 	case err != nil:
@@ -69,58 +68,10 @@ func Sandbox(ctx context.Context, env []string) []ops.Finding {
 		if runtime.GOOS == "windows" {
 			f.Level = absent
 		}
-	case ClaudeSandbox(ctx, env) != nil:
+	case sandbox.ForClaude(ctx, env) != nil:
 		f.Message, f.Fix = "Claude Code cannot run commands in its sandbox, because socat is not installed.", "Install the package socat."
 	default:
 		f.Level, f.Message = ok, "Agents' commands and checks can be confined."
 	}
 	return []ops.Finding{f}
-}
-
-// Lack is why there is no sandbox, and what would give one. Both are parts of a sentence.
-type Lack struct {
-	Cause, Fix string
-	Broken     bool // the program is there, but the system does not let it work
-}
-
-// Confiner finds the program that confines a process here: bwrap or sandbox-exec.
-func Confiner(ctx context.Context, env []string) (string, *Lack) {
-	switch runtime.GOOS {
-	case "darwin":
-		const path = "/usr/bin/sandbox-exec"
-		if _, err := os.Stat(path); err == nil {
-			return path, nil
-		}
-	case "linux":
-		path, err := host.LookPath("bwrap", "", env)
-		if err != nil {
-			return "", &Lack{Cause: "bubblewrap is not installed", Fix: "install the packages bubblewrap and socat"}
-		}
-		// A bwrap that is killed while it starts leaves a child that waits for it for ever, with the
-		// output pipe open. So a caller that gives up does not end the probe.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
-		defer cancel()
-		probe := host.Command(ctx, path, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-net", "/bin/sh", "-c", ":")
-		probe.WaitDelay = time.Second
-		if out, err := probe.CombinedOutput(); err != nil {
-			return "", &Lack{
-				Broken: true,
-				Cause:  "bubblewrap cannot start (" + agent.Head(strings.TrimSpace(string(out)+" "+err.Error()), 200) + ")",
-				Fix:    "allow unprivileged user namespaces (on Ubuntu, with an AppArmor profile for bwrap)",
-			}
-		}
-		return path, nil
-	}
-	return "", &Lack{Cause: "this system has no sandbox that Errand can use", Fix: "run Errand on Linux, macOS or under WSL 2"}
-}
-
-// ClaudeSandbox is nil if Claude Code's own sandbox has what it needs.
-func ClaudeSandbox(ctx context.Context, env []string) *Lack {
-	if _, lack := Confiner(ctx, env); lack != nil || runtime.GOOS != "linux" {
-		return lack
-	}
-	if _, err := host.LookPath("socat", "", env); err != nil {
-		return &Lack{Cause: "socat is not installed", Fix: "install the package socat"}
-	}
-	return nil
 }

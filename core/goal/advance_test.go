@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"errand/core/agent"
+	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -235,7 +236,7 @@ func TestAReplyFollowsItsSessionOnlyToTheFallback(t *testing.T) {
 
 // claudeRound is the result of a round in which Claude Code printed these lines.
 func claudeRound(lines ...string) supervisor.Result {
-	reader := agent.NewReader(agent.Claude, agent.Access{})
+	reader := agent.NewReader(agent.Claude, sandbox.Policy{})
 	for _, line := range lines {
 		reader.Line(false, []byte(line), time.Time{})
 	}

@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"errand/core/agent"
+	"errand/core/sandbox"
 )
 
 const maxGuidanceBytes = 64 << 10
 
 // projectFolders runs from the root of the git checkout down to the working folder.
-func projectFolders(a agent.Access) []string {
+func projectFolders(a sandbox.Policy) []string {
 	folders := []string{a.Folder}
 	for a.Root != "" && folders[0] != a.Root {
 		folders = slices.Insert(folders, 0, filepath.Dir(folders[0]))
@@ -25,9 +26,9 @@ func projectFolders(a agent.Access) []string {
 
 // guidance gives the folder's CLAUDE.md and AGENTS.md where the CLI will not read them
 // itself. Told to ignore the folder's hooks, each CLI ignores these files too.
-func guidance(req *agent.Request) string {
-	folders := projectFolders(req.Access)
-	root, err := os.OpenRoot(folders[0]) // so that a link cannot lead to a file outside
+func guidance(req *agent.Request, view sandbox.View) string {
+	folders := projectFolders(req.Policy)
+	root, err := os.OpenRoot(view.Real(folders[0])) // so that a link cannot lead to a file outside
 	if err != nil {
 		return ""
 	}
@@ -37,8 +38,8 @@ func guidance(req *agent.Request) string {
 	for _, folder := range folders {
 		for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"} {
 			path := filepath.Join(folder, name)
-			text := readInside(root, path, req.Protected)
-			if text == "" || slices.ContainsFunc(files, func(f file) bool { return f.Text == text }) {
+			text := readInside(root, view.Real(path))
+			if text == "" || req.Mode(view.Resolve(path)) == sandbox.Hide || slices.ContainsFunc(files, func(f file) bool { return f.Text == text }) {
 				continue
 			}
 			if req.Trust && req.Adapter != agent.Gemini && (req.Adapter != agent.Codex || name == "AGENTS.md") {
@@ -54,9 +55,9 @@ func guidance(req *agent.Request) string {
 }
 
 // readInside gives the start of a plain file below root, or nothing.
-func readInside(root *os.Root, path string, protected []string) string {
+func readInside(root *os.Root, path string) string {
 	name, _ := filepath.Rel(root.Name(), path)
-	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || agent.Inside(resolved(path), protected...) {
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
 	f, err := root.Open(name)
@@ -70,14 +71,14 @@ func readInside(root *os.Root, path string, protected []string) string {
 
 // refusePlugins keeps OpenCode out of a folder that has plugins of its own, unless that is
 // trusted: version 1.19 runs them whatever it is told.
-func refusePlugins(a agent.Access) error {
+func refusePlugins(a sandbox.Policy, view sandbox.View) error {
 	for _, folder := range projectFolders(a) {
 		if a.Trust || folder == a.UserHome {
 			continue
 		}
-		found, _ := fs.Glob(os.DirFS(folder), ".opencode/plugin*/*")
+		found, _ := fs.Glob(os.DirFS(view.Real(folder)), ".opencode/plugin*/*")
 		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
-			if config, _ := os.ReadFile(filepath.Join(folder, name)); strings.Contains(string(config), `"plugin`) {
+			if config, _ := os.ReadFile(view.Real(filepath.Join(folder, name))); strings.Contains(string(config), `"plugin`) {
 				found = append(found, name)
 			}
 		}

@@ -2,10 +2,12 @@ package goal
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"errand/core/host"
+	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
 )
@@ -13,11 +15,11 @@ import (
 // Prepare builds the process of the next round, and its environment from the login
 // environment env. Its error is fit for users.
 func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spec, []string, error) {
-	r := &round{job: job, p: p, dir: roundDir, env: slices.Clone(env)}
+	r := &round{job: job, p: p, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
 	for _, name := range slices.Sorted(maps.Keys(job.Spec.Env)) {
 		r.setEnv(name, job.Spec.Env[name])
 	}
-	r.spec = supervisor.Spec{Dir: job.Folder, Deadline: job.Deadline, LogLimit: int64(job.Settings.LogLimitMB) << 20}
+	r.spec = supervisor.Spec{Dir: r.view.Real(job.Folder), Deadline: job.Deadline, LogLimit: int64(job.Settings.LogLimitMB) << 20}
 	if limit := task.Value(job.Spec.Timeout).Std(); limit > 0 {
 		r.spec.Timeout = max(limit-p.Try.Elapsed, time.Millisecond)
 	}
@@ -25,9 +27,11 @@ func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spe
 	switch p.Kind {
 	case KindGate:
 		r.spec.Watch = encode(watchConfig{Gate: true})
-		err = r.setArgv(host.ShellCommand(job.Spec.OnlyIf))
+		err = r.start(nil, host.ShellCommand(job.Spec.OnlyIf))
 	case KindCommand:
 		err = r.command()
+	case KindSetup:
+		err = r.setup()
 	case KindCheck:
 		err = r.check()
 	default:
@@ -42,20 +46,29 @@ type round struct {
 	p    Progress
 	dir  string
 	env  []string
+	view sandbox.View // that the round's process starts in
 	spec supervisor.Spec
 }
 
 func (r *round) command() error {
 	r.spec.Stdin, r.spec.KeepChildren = r.p.Gate, task.Value(r.job.Spec.KeepChildren)
 	if r.job.Spec.Shell {
-		return r.setArgv(host.ShellCommand(r.job.Spec.CommandLine()))
+		return r.start(nil, host.ShellCommand(r.job.Spec.CommandLine()))
 	}
-	return r.setArgv(r.job.Spec.Command)
+	return r.start(nil, r.job.Spec.Command)
 }
 
-func (r *round) setArgv(argv []string) error {
-	program, err := host.LookPath(argv[0], r.job.Folder, r.env)
-	r.spec.Argv = append([]string{program}, argv[1:]...)
+// start has the round run argv inside its view, and there behind confine.
+func (r *round) start(confine, argv []string) error {
+	program, err := host.LookPath(argv[0], r.spec.Dir, r.env)
+	if err != nil {
+		return err
+	}
+	if rel, err := filepath.Rel(r.spec.Dir, program); len(r.view) > 0 && err == nil && filepath.IsLocal(rel) {
+		program = filepath.Join(r.job.Folder, rel)
+	}
+	enter, err := r.view.Enter(r.job.Folder, r.env)
+	r.spec.Argv = slices.Concat(enter, confine, []string{program}, argv[1:])
 	return err
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"errand/core/agent"
-	"errand/core/doctor"
 	"errand/core/host"
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -25,7 +25,7 @@ func (r *round) agent() error {
 	if err != nil {
 		return err
 	}
-	program, err := Locate(spec, r.job.Settings, r.job.Folder, r.env)
+	program, err := Locate(spec, r.job.Settings, r.view.Real(r.job.Folder), r.env)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (r *round) agent() error {
 		Profile: profile, Session: r.session(), Dir: r.dir, Title: spec.Title, TaskID: r.job.TaskID, Superuser: os.Geteuid() == 0,
 		Getenv: func(name string) string { return host.Getenv(r.env, name) },
 	}
-	if req.Access, err = r.access(); err != nil {
+	if req.Policy, err = r.policy(); err != nil {
 		return err
 	}
 	if r.job.ScheduledFor != 0 {
@@ -42,7 +42,7 @@ func (r *round) agent() error {
 	left := r.p.left(r.job)
 	req.MaxUSD = left.USD
 	watch := watchConfig{
-		Agent: true, Adapter: profile.Adapter, Access: req.Access, Session: req.Session, SessionFile: r.sessionFile(),
+		Agent: true, Adapter: profile.Adapter, Access: req.Policy, Session: req.Session, SessionFile: r.sessionFile(),
 		Repeats: spec.StallThreshold, Left: left, Zone: cmp.Or(req.Getenv("TZ"), host.Zone().String()),
 	}
 	if err := r.suitCLI(&req, &watch); err != nil {
@@ -59,15 +59,18 @@ func (r *round) agent() error {
 		r.setEnv(name, value)
 	}
 	for _, name := range profile.Traits().Litter {
-		if path := filepath.Join(req.Folder, name); len(existing(path)) == 0 {
+		if path := r.view.Real(filepath.Join(req.Folder, name)); len(r.view.Existing(path)) == 0 {
 			watch.Litter = append(watch.Litter, path)
 		}
 	}
 	r.spec.Interrupt = profile.Adapter == agent.Claude // only then does it report the round's cost
 	watch.Notes = append(watch.Notes, call.Notes...)
-	r.spec.Argv, r.spec.Stdin = append([]string{program}, call.Args...), call.Stdin
+	r.spec.Stdin = call.Stdin
 	r.spec.Silence, r.spec.Watch = spec.StallAfter.Std(), encode(watch)
-	return nil
+	if len(r.view) > 0 { // the supervisor, which would look for a script's interpreter beside it, sees only the view's start
+		r.setEnv("PATH", req.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(program))
+	}
+	return r.start(nil, append([]string{program}, call.Args...))
 }
 
 // suitCLI looks up what one CLI or another needs to know of this machine.
@@ -78,7 +81,7 @@ func (r *round) suitCLI(req *agent.Request, watch *watchConfig) error {
 		return nil
 	case agent.Claude:
 		if confined {
-			if lack := doctor.ClaudeSandbox(context.Background(), r.env); lack != nil {
+			if lack := sandbox.ForClaude(context.Background(), r.env); lack != nil {
 				req.NoSandbox, watch.Lack = true, lack.Fix
 				watch.Notes = []string{fmt.Sprintf("Claude Code may run only the commands named in allow, because %s; to let it run any in a sandbox, %s.", lack.Cause, lack.Fix)}
 			}
@@ -86,20 +89,20 @@ func (r *round) suitCLI(req *agent.Request, watch *watchConfig) error {
 	case agent.Codex:
 		home := cmp.Or(req.Getenv("CODEX_HOME"), filepath.Join(req.UserHome, ".codex"))
 		req.MCPServers, watch.Journal = codexServers(home), newJournal(home, req.Session)
-		if _, lack := doctor.Confiner(context.Background(), r.env); confined && lack != nil && lack.Broken { // it brings its own bubblewrap
+		if _, lack := sandbox.Confiner(context.Background(), r.env); confined && lack != nil && lack.Broken { // it brings its own bubblewrap
 			watch.Lack = lack.Fix
 			watch.Notes = []string{fmt.Sprintf("Codex may be unable to run commands, because %s; to mend that, %s.", lack.Cause, lack.Fix)}
 		}
 	case agent.Gemini:
-		req.Policies = strings.Join(existing(filepath.Join(cmp.Or(req.Getenv("GEMINI_CLI_HOME"), req.UserHome), ".gemini", "policies")), "")
+		req.Policies = strings.Join(r.view.Existing(filepath.Join(cmp.Or(req.Getenv("GEMINI_CLI_HOME"), req.UserHome), ".gemini", "policies")), "")
 	case agent.OpenCode:
-		if err := refusePlugins(req.Access); err != nil {
+		if err := refusePlugins(req.Policy, r.view); err != nil {
 			return err
 		}
 	}
 	switch {
 	case confined && req.RunsCommands():
-		r.useCache(req.Access, req.Adapter == agent.Codex) // Claude Code has a temporary folder of its own
+		r.useCache(req.Policy, req.Adapter == agent.Codex) // Claude Code has a temporary folder of its own
 	case confined && !req.NoSandbox:
 		watch.Notes = []string{req.Traits().Title + " has no sandbox for commands, so it may run only those named in allow (command:PREFIX)."}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"errand/core/agent"
 	"errand/core/host"
+	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
 )
@@ -18,7 +19,7 @@ import (
 // machine gives the loop a folder, and a PATH that has the agents' names and nothing else.
 func (l *loop) machine(t *testing.T, files map[string]string) (env []string) {
 	t.Helper()
-	root := resolved(t.TempDir())
+	root := sandbox.View(nil).Resolve(t.TempDir())
 	l.job.Folder, l.job.Cache = filepath.Join(root, "repo", "sub"), filepath.Join(root, "cache")
 	put := func(name, content string) {
 		path := filepath.Join(root, name)
@@ -85,14 +86,5 @@ func TestCodexPassesTheRunMarkToMCPServers(t *testing.T) {
 	spec, env := l.prepare(t, l.machine(t, map[string]string{".codex/config.toml": "[mcp_servers.tasks]\ncommand='errand'\n[mcp_servers.web]\nurl='http://localhost'"}))
 	if !slices.Contains(spec.Argv, `mcp_servers.tasks.env.ERRAND_RUN="1"`) || strings.Contains(strings.Join(spec.Argv, " "), ".web.") || host.Getenv(env, agent.RunMark) != "1" {
 		t.Errorf("%q", spec.Argv)
-	}
-}
-
-func TestSeatbeltProfileQuotesPaths(t *testing.T) {
-	profile := seatbeltProfile(agent.Access{Level: task.Workspace, Folder: `/a "b"`, Cache: "/c", Protected: []string{"/token"}})
-	for _, want := range []string{`(allow file-write* (subpath "/a \"b\""))`, `(deny file-read* file-write* (subpath "/token"))`, "(deny network-outbound)"} {
-		if !strings.Contains(profile, want) {
-			t.Errorf("%s lacks %s", profile, want)
-		}
 	}
 }

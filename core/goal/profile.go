@@ -2,6 +2,7 @@ package goal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"errand/core/agent"
@@ -30,6 +31,17 @@ func Validate(spec task.Spec, s *settings.Settings) error {
 		return task.FieldErrorf("fallback", "Errand cannot limit the access of %s, so it would get more than the task has; choose another", spec.Fallback)
 	}
 	return nil
+}
+
+// Mountable is true if all that a run of spec starts is confined. Only such a run can live in
+// a view: ssh, sudo and docker misbehave there.
+func Mountable(spec task.Spec, s *settings.Settings) bool {
+	unconfined := func(name string) bool {
+		profile, err := agent.Resolve(asAgent(spec, name), s)
+		return err != nil || !profile.Confined()
+	}
+	return spec.IsAgent() && spec.Access != task.Full && !unconfined(spec.Agent) && !unconfined(spec.Fallback) &&
+		!slices.ContainsFunc(spec.Allow, func(entry string) bool { return strings.HasPrefix(entry, "command:") })
 }
 
 // validateAgent runs again before each round: the default agent may have changed, or the

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"errand/core/agent"
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -57,8 +58,9 @@ func (r *round) writePrompt(req *agent.Request) {
 		rules = render("rules", struct {
 			*agent.Request
 			Check string
-		}{req, r.job.Spec.Check})
-		req.Rules = paragraphs(rules, guidance(req))
+			Place sandbox.Place
+		}{req, r.job.Spec.Check, r.job.Place})
+		req.Rules = paragraphs(rules, guidance(req, r.view))
 	}
 	if p.Briefed && req.Session != "" {
 		req.Prompt = cue

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"errand/core/agent"
+	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
 )
@@ -36,15 +37,15 @@ type watchConfig struct {
 	Notes []string `json:"notes,omitempty"` // from Prepare, which cannot reach the transcript itself
 	Lack  string   `json:"lack,omitempty"`  // what would give the agent a sandbox
 
-	Adapter     string       `json:"adapter,omitempty"`
-	Access      agent.Access `json:"access,omitzero"`
-	Session     string       `json:"session,omitempty"`
-	SessionFile string       `json:"sessionFile,omitempty"`
-	Journal     *journal     `json:"journal,omitempty"`
-	Litter      []string     `json:"litter,omitempty"` // folders to remove at the end, if they are empty
-	Zone        string       `json:"zone,omitempty"`
-	Repeats     int          `json:"repeats,omitempty"`
-	Left        agent.Usage  `json:"left,omitzero"` // of the budgets; zero is no cap
+	Adapter     string         `json:"adapter,omitempty"`
+	Access      sandbox.Policy `json:"access,omitzero"`
+	Session     string         `json:"session,omitempty"`
+	SessionFile string         `json:"sessionFile,omitempty"`
+	Journal     *journal       `json:"journal,omitempty"`
+	Litter      []string       `json:"litter,omitempty"` // folders to remove at the end, if they are empty
+	Zone        string         `json:"zone,omitempty"`
+	Repeats     int            `json:"repeats,omitempty"`
+	Left        agent.Usage    `json:"left,omitzero"` // of the budgets; zero is no cap
 }
 
 // watched is what the watcher hands to Advance.

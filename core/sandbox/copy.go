@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	"errand/core/host"
 )
@@ -21,27 +19,35 @@ func (v View) Try(ctx context.Context, env []string) error {
 	if err != nil {
 		return errors.New("bubblewrap is not installed")
 	}
-	args := slices.Concat([]string{"--dev-bind", "/", "/"}, v.flags(), []string{"--chdir", "/", "/bin/sh", "-c", ":"})
-	if out, err := host.Command(context.WithoutCancel(ctx), bwrap, args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("bubblewrap says %q", strings.TrimSpace(string(out)))
+	if err := try(ctx, bwrap, v.flags()); err != nil {
+		return fmt.Errorf("bubblewrap says %.300q", err.Error())
 	}
 	return nil
+}
+
+// Enter gives the start of a command line that runs a program in a folder of the view.
+// The program gets the signals, and its exit code is passed on.
+func (v View) Enter(folder string, env []string) ([]string, error) {
+	if len(v) == 0 {
+		return nil, nil
+	}
+	bwrap, err := host.LookPath("bwrap", "", env)
+	if err != nil {
+		return nil, errors.New("the run's copy needs bubblewrap, which is no longer installed")
+	}
+	return slices.Concat(helper("relay"), []string{bwrap}, v.flags(), []string{"--chdir", folder, "--"}), nil
 }
 
 // Box gives the start of a command line that confines one of Errand's own helper programs
 // while it handles what a run wrote: it may write to the given folders alone, and has no network
 // and no secrets. The helper must be started with the environment that comes back. Errand's home is
 // hidden but for those folders and the readable ones. Where nothing can confine, the start is empty.
-func Box(_ context.Context, env []string, _ host.Home, writable, _ []string) (start, boxEnv []string) {
-	bwrap, err := host.LookPath("bwrap", "", env)
-	if err != nil {
-		return nil, env
+func Box(ctx context.Context, env []string, home host.Home, writable, readable []string) (start, boxEnv []string) {
+	var here View
+	p := Policy{Open: here.Existing(writable...), Readable: here.Existing(readable...), Hidden: here.Existing(string(home))}
+	start, _ = p.Confine(ctx, nil, env)
+	if len(start) > 0 && start[len(start)-1] == "--" {
+		start = slices.Insert(start, 1, "--die-with-parent")
 	}
-	start = []string{bwrap, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-net", "--cap-drop", "ALL", "--die-with-parent"}
-	for _, path := range writable {
-		if _, err := os.Stat(path); err == nil {
-			start = append(start, "--bind", path, path)
-		}
-	}
-	return append(start, "--"), env
+	return start, env
 }

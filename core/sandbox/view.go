@@ -2,6 +2,7 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 )
@@ -12,6 +13,7 @@ type Place struct {
 	View     View     // empty for a copy at a path of its own
 	Readable []string // what the copy borrows: readable even inside a hidden folder, and never writable
 	Hidden   []string // the user's checkout, so that a stale path into it fails
+	Notes    []string // sentences about the copy, for the agent
 }
 
 // View is a list of mounts that one process tree sees, each over those before it. It
@@ -43,7 +45,8 @@ func (v View) Real(path string) string {
 }
 
 // flags are bubblewrap's.
-func (v View) flags() (flags []string) {
+func (v View) flags() []string {
+	flags := []string{"--dev-bind", "/", "/"}
 	for _, m := range v {
 		switch {
 		case m.From == "":
@@ -57,4 +60,36 @@ func (v View) flags() (flags []string) {
 		}
 	}
 	return flags
+}
+
+// Resolve follows the links in a path inside the view, since sandboxes compare real paths.
+// A path that does not exist is followed as far as it does.
+func (v View) Resolve(path string) string {
+	target, err := filepath.EvalSymlinks(v.Real(path))
+	if parent := filepath.Dir(path); err != nil && parent != path {
+		return filepath.Join(v.Resolve(parent), filepath.Base(path))
+	} else if err != nil {
+		return path
+	}
+	if v.Real(path) == path {
+		return target
+	}
+	for _, m := range slices.Backward(v) {
+		if from := View(nil).Resolve(m.From); m.From != "" && Inside(path, m.At) && Inside(target, from) {
+			return filepath.Join(m.At, target[len(from):])
+		}
+	}
+	return target
+}
+
+// Existing resolves those of the paths that exist inside the view.
+func (v View) Existing(paths ...string) (found []string) {
+	for _, path := range paths {
+		if _, err := os.Stat(v.Real(path)); err == nil {
+			if path = v.Resolve(path); !slices.Contains(found, path) {
+				found = append(found, path)
+			}
+		}
+	}
+	return found
 }

@@ -1,4 +1,4 @@
-package doctor
+package sandbox
 
 import (
 	"context"

@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"errand/core/task"
+)
+
+// AddGit finds the folder's checkout, unless Root names a copy. It lets the run commit, but not
+// plant anything that git would later run for the user.
+func (p *Policy) AddGit(v View) {
+	if p.Root == "" {
+		p.Root = p.findRoot()
+	}
+	if p.Root == "" || p.Level != task.Workspace {
+		return
+	}
+	dotGit := filepath.Join(p.Root, ".git")
+	own, common := gitFolders(v, dotGit)
+	if own != dotGit {
+		p.Frozen = append(p.Frozen, v.Existing(dotGit)...)
+	}
+	if common == "" {
+		return
+	}
+	_ = os.Mkdir(v.Real(filepath.Join(common, "hooks")), 0o750) // only what exists can be frozen
+	p.addGitFolder(v, common, own)
+}
+
+// findRoot does not look out of a hidden folder, nor at a repository of the whole home folder.
+func (p *Policy) findRoot() string {
+	for folder := p.Folder; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if folder != p.Folder && (folder == p.UserHome || slices.Contains(p.Hidden, folder)) {
+			break
+		}
+		// An empty one is a sandbox's placeholder.
+		if dotGit := filepath.Join(folder, ".git"); readSmall(dotGit) != "" || len(View(nil).Existing(filepath.Join(dotGit, "HEAD"), filepath.Join(dotGit, "config"))) > 0 {
+			return folder
+		}
+	}
+	return ""
+}
+
+// gitFolders gives a checkout's own git folder, and the one that it shares with other worktrees.
+// A .git file counts only if the folder that it names points back, since a run may have written it.
+func gitFolders(v View, dotGit string) (own, common string) {
+	if info, err := os.Lstat(v.Real(dotGit)); err == nil && info.IsDir() {
+		return dotGit, dotGit
+	}
+	follow := func(file, text string) string {
+		if text = strings.TrimSpace(text); !filepath.IsAbs(text) {
+			text = filepath.Join(filepath.Dir(file), text)
+		}
+		return v.Resolve(text)
+	}
+	own = follow(dotGit, strings.TrimPrefix(readSmall(v.Real(dotGit)), "gitdir:"))
+	back, shared, config := filepath.Join(own, "gitdir"), filepath.Join(own, "commondir"), filepath.Join(own, "config")
+	if common = follow(shared, readSmall(v.Real(shared))); follow(back, readSmall(v.Real(back))) == dotGit && filepath.Dir(filepath.Dir(own)) == common {
+		return own, common
+	}
+	if trees := configValues(readSmall(v.Real(config)), "worktree"); len(trees) > 0 && follow(config, trees[0]) == filepath.Dir(dotGit) {
+		return own, own // a submodule's
+	}
+	return "", ""
+}
+
+// addGitFolder opens a git folder and those of its submodules, less what names programs to run.
+// The folders on the way are opened one by one, so that none can be swapped for another.
+func (p *Policy) addGitFolder(v View, folder, own string) {
+	p.Open = append(p.Open, folder)
+	in := func(names ...string) string { return filepath.Join(folder, filepath.Join(names...)) }
+	below := []string{in("modules")}
+	if len(v.Existing(in("HEAD"))) > 0 {
+		p.Frozen = append(p.Frozen, v.Existing(in("config"), in("config.worktree"), in("hooks"), in("commondir"), in("gitdir"))...)
+		if filepath.Dir(own) != in("worktrees") {
+			p.Frozen = append(p.Frozen, v.Existing(in("worktrees"))...)
+		} else {
+			below = append(below, in("worktrees"))
+		}
+	} else { // it holds git folders
+		entries, _ := os.ReadDir(v.Real(folder))
+		below = nil
+		for _, entry := range entries {
+			below = append(below, in(entry.Name()))
+		}
+	}
+	for _, path := range below {
+		if info, err := os.Lstat(v.Real(path)); err == nil && info.IsDir() && len(p.Open) < maxGitFolders {
+			p.addGitFolder(v, path, own)
+		}
+	}
+}
+
+// Each opened or frozen path is a mount and an argument of the sandbox, and those are limited.
+const maxGitFolders = 150
+
+// configValues gives the values of a key in git's config, whatever the section.
+func configValues(config, key string) (values []string) {
+	for line := range strings.Lines(config) {
+		if name, value, ok := strings.Cut(line, "="); ok && strings.EqualFold(strings.TrimSpace(name), key) {
+			values = append(values, strings.Trim(strings.TrimSpace(value), `"`))
+		}
+	}
+	return values
+}
+
+// readSmall gives a plain file of up to 1 MiB, or nothing. A run may have left a pipe in its place.
+func readSmall(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return string(data)
+}

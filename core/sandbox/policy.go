@@ -1,0 +1,139 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"errand/core/task"
+)
+
+// Policy is what a run may touch. Every path is absolute, free of links, and as the run sees it.
+type Policy struct {
+	Level    string `json:"level"`
+	Network  bool   `json:"network,omitempty"`
+	Trust    bool   `json:"trust,omitempty"` // the folder's own hooks may run
+	Folder   string `json:"folder"`
+	Root     string `json:"root,omitempty"` // of the folder's git checkout
+	UserHome string `json:"userHome,omitempty"`
+	Cache    string `json:"cache"`
+
+	Paths    []string `json:"paths,omitempty"` // from the allow field, as are the next three
+	Hosts    []string `json:"hosts,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	Tools    []string `json:"tools,omitempty"`
+
+	Open     []string `json:"open,omitempty"`      // writable too: a whole copy, git's folders, caches
+	Frozen   []string `json:"frozen,omitempty"`    // read-only even inside a writable folder
+	Hidden   []string `json:"protected,omitempty"` // neither read nor written, but for what is named inside
+	Readable []string `json:"readable,omitempty"`  // even inside a hidden folder
+	Stores   []string `json:"stores,omitempty"`    // those of Hidden that a path: entry would open
+	Withheld []string `json:"withheld,omitempty"`  // the names of the variables that commands do not get
+}
+
+// Writable lists the folders that commands may write to, below full access.
+func (p Policy) Writable() []string {
+	paths := slices.Concat(p.Paths, p.Open)
+	if p.Level == task.Workspace {
+		paths = slices.Insert(paths, 0, p.Folder)
+	}
+	return paths
+}
+
+// Mode is what may be done with a path.
+type Mode int
+
+// The modes.
+const (
+	Read Mode = iota
+	Write
+	Hide
+)
+
+// Rule holds for a path and all below it, until a later one says otherwise.
+type Rule struct {
+	Path string
+	Mode Mode
+}
+
+// Rules is the policy for files, a folder before what it holds. What no rule names can be read.
+func (p Policy) Rules() (rules []Rule) {
+	modes := map[string]Mode{}
+	set := func(mode Mode, paths ...string) {
+		for _, path := range paths {
+			modes[path] = mode
+		}
+	}
+	set(Hide, p.Hidden...)
+	set(Read, p.Folder)
+	set(Read, p.Readable...)
+	set(Write, p.Writable()...)
+	set(Read, p.Frozen...)
+	for _, path := range slices.Sorted(maps.Keys(modes)) {
+		// Each writable folder stays a mount of its own, which cannot be renamed.
+		if mode := modes[path]; path != "" && (mode == Write || mode != modeOf(rules, path)) {
+			rules = append(rules, Rule{path, mode})
+		}
+	}
+	return rules
+}
+
+func modeOf(rules []Rule, path string) Mode {
+	for _, rule := range slices.Backward(rules) {
+		if Inside(path, rule.Path) {
+			return rule.Mode
+		}
+	}
+	return Read
+}
+
+// Mode says what a command may do with a path.
+func (p Policy) Mode(path string) Mode { return modeOf(p.Rules(), path) }
+
+// Having lists the paths whose rules give that mode.
+func (p Policy) Having(mode Mode) []string {
+	paths := []string{}
+	for _, rule := range p.Rules() {
+		if rule.Mode == mode {
+			paths = append(paths, rule.Path)
+		}
+	}
+	return paths
+}
+
+// maxMasks bounds the entries of one folder that Masks names, since each is a rule for a CLI.
+const maxMasks = 40
+
+// Masks says what is hidden to a CLI's file tools, whose rules have no exceptions: a hidden
+// folder that holds something of the run's own is given as its other entries.
+func (p Policy) Masks() (masks []string) {
+	kept := slices.Concat(p.Having(Read), p.Having(Write))
+	var mask func(path string)
+	mask = func(path string) {
+		switch {
+		case slices.Contains(kept, path), path == p.Cache:
+		case !slices.ContainsFunc(kept, func(k string) bool { return Inside(k, path) }):
+			masks = append(masks, path)
+		default:
+			entries, _ := os.ReadDir(path)
+			for _, entry := range entries[:min(len(entries), maxMasks)] {
+				mask(filepath.Join(path, entry.Name()))
+			}
+		}
+	}
+	for _, path := range p.Hidden {
+		if p.Mode(path) == Hide && !Inside(path, masks...) {
+			mask(path)
+		}
+	}
+	return masks
+}
+
+// Inside is true if path is one of the folders, or lies below one.
+func Inside(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		rel, err := filepath.Rel(folder, path)
+		return folder != "" && err == nil && filepath.IsLocal(rel)
+	})
+}
