@@ -73,8 +73,13 @@ func (c *cli) showLog(query ops.LogQuery, options logOptions) error {
 			return err
 		}
 		last := chunk.Ended || !options.follow && (chunk.Next >= cmp.Or(size, chunk.Size) || chunk.Text == "")
+		printed, err := ops.Exact(chunk.Text, chunk.Raw)
+		if err != nil {
+			return err
+		}
 		if size = cmp.Or(size, chunk.Size); first && options.tail >= 0 {
-			chunk.Text = lastLines(chunk.Text, options.tail)
+			printed = lastLines(printed, options.tail)
+			chunk.Text, chunk.Raw = ops.Carry(printed)
 		}
 		switch {
 		case c.json && (chunk.Text != "" || last):
@@ -82,7 +87,7 @@ func (c *cli) showLog(query ops.LogQuery, options logOptions) error {
 		case c.screen.terminal && !options.raw:
 			c.writeLive(chunk.Text)
 		case !c.json:
-			_, _ = c.out.WriteString(chunk.Text)
+			_, _ = c.out.WriteString(printed)
 		}
 		if err = cmp.Or(err, c.out.Flush()); err != nil || last {
 			return err

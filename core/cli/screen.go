@@ -85,12 +85,17 @@ func colourCode(text string) int {
 	return 0
 }
 
-// cleanLine is cleanText for a place that has one line.
+// cleanLine is cleanText for a place that has one line. Spaces within a line stay as they
+// are: inside quotes they are part of a command.
 func cleanLine(text string) string {
 	if isPlainASCII(text) {
 		return text
 	}
-	return strings.Join(strings.Fields(cleanText(text)), " ")
+	parts := strings.FieldsFunc(cleanText(text), func(r rune) bool { return r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029' })
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
+	return joined(" ", parts...)
 }
 
 func isPlainASCII(text string) bool {

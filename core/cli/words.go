@@ -12,9 +12,15 @@ import (
 
 // relative words a time as "3m ago" or "in 2h". It is empty for none.
 func (c *cli) relative(t task.Time) string {
+	const msPerYear = 365.2425 * 24 * 60 * 60 * 1000
+	years := float64(t-task.At(c.now)) / msPerYear // a duration ends at 292 of them
 	switch d := t.Sub(task.At(c.now)); {
 	case t == 0:
 		return ""
+	case years >= 2:
+		return fmt.Sprintf("in %.0fy", years)
+	case years <= -2:
+		return fmt.Sprintf("%.0fy ago", -years)
 	case d > time.Second/2:
 		return "in " + roughly(d)
 	case d > -time.Second:

@@ -1,6 +1,11 @@
 package ops
 
-import "errand/core/task"
+import (
+	"encoding/base64"
+	"unicode/utf8"
+
+	"errand/core/task"
+)
 
 // LogQuery asks for output. Offsets count bytes over all of the run's rounds.
 type LogQuery struct {
@@ -11,13 +16,34 @@ type LogQuery struct {
 }
 
 // LogChunk is a piece of output, cut between characters.
+//
+// JSON text can hold only UTF-8. So the exact bytes travel beside it in Raw, as base64,
+// and only where Text has lost some: fill the pair with Carry, and read it with Exact.
 type LogChunk struct {
 	Run    int64  `json:"run"`
 	Text   string `json:"text"`
+	Raw    string `json:"raw,omitempty" help:"the exact bytes in base64, if they are not all UTF-8"`
 	Offset int64  `json:"offset"`
 	Next   int64  `json:"next"`
 	Size   int64  `json:"size"`
 	Ended  bool   `json:"ended"` // the run has ended and nothing follows Next
+}
+
+// Carry gives bytes as text to show and, unless that is exact, as base64.
+func Carry(bytes string) (text, raw string) {
+	if utf8.ValidString(bytes) {
+		return bytes, ""
+	}
+	return string([]rune(bytes)), base64.StdEncoding.EncodeToString([]byte(bytes))
+}
+
+// Exact is the reverse of Carry.
+func Exact(text, raw string) (string, error) {
+	if raw == "" {
+		return text, nil
+	}
+	bytes, err := base64.StdEncoding.DecodeString(raw)
+	return string(bytes), err
 }
 
 // TranscriptQuery asks for the events after a cursor from an earlier reply.

@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -54,9 +55,8 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	}
 	if m := relative().FindStringSubmatch(plain); m != nil {
 		size := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}[m[2][0]]
-		if count, ok := number(m[1]); ok {
-			return now.Add(time.Duration(count) * size), nil
-		}
+		count, err := strconv.Atoi(m[1]) // five digits of days still fit a duration
+		return now.Add(time.Duration(count) * size), err
 	}
 	m := absolute().FindStringSubmatch(plain)
 	if m == nil && yearLast().MatchString(plain) {
@@ -85,7 +85,11 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	if word == "tomorrow" || word == "" && year == "" && !firstReaching(wall, now.Location()).After(now) {
 		wall = wall.AddDate(0, 0, 1)
 	}
-	return firstReaching(wall, now.Location()), nil
+	at := firstReaching(wall, now.Location())
+	if max(at.Year(), at.UTC().Year()) > 9999 {
+		return time.Time{}, fmt.Errorf("%.40q is after the year 9999", text)
+	}
+	return at, nil
 }
 
 // normalize gives lower-case text, with a date in words (1 March 2027, 2027年3月1日) in digits.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"unicode/utf8"
 
 	"errand/core/ops"
 	"errand/core/supervisor"
@@ -105,10 +104,8 @@ func (s *Service) readLog(run *task.Run, rounds []task.Round, q ops.LogQuery) (o
 		}
 		start += sizes[i]
 	}
-	for skipped := 0; q.Offset < 0 && skipped < utf8.UTFMax-1 && len(text) > 0 && !utf8.RuneStart(text[0]); skipped++ {
-		text = text[1:]
-	}
-	chunk.Text, chunk.Size = string(text), max(chunk.Size, chunk.Next)
+	chunk.Text, chunk.Raw = ops.Carry(string(text))
+	chunk.Size = max(chunk.Size, chunk.Next)
 	chunk.Ended = !run.State.Live() && (chunk.Next == chunk.Size || len(text) == 0)
 	return chunk, nil
 }

@@ -27,8 +27,11 @@ func (t Time) Std() time.Time { return time.UnixMilli(int64(t)) }
 // Add moves t by d.
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
 
-// Sub is the time from u to t.
-func (t Time) Sub(u Time) time.Duration { return time.Duration(t-u) * time.Millisecond }
+// Sub is the time from u to t. Past 292 years it stays at the longest duration, with its sign.
+func (t Time) Sub(u Time) time.Duration { return t.Std().Sub(u.Std()) }
+
+// LastTime is the end of the year 9999, after which RFC 3339 cannot write a time.
+const LastTime Time = 253402300799999
 
 // MarshalJSON implements json.Marshaler.
 func (t Time) MarshalJSON() ([]byte, error) {
@@ -36,7 +39,7 @@ func (t Time) MarshalJSON() ([]byte, error) {
 		return []byte("null"), nil
 	}
 	// The standard layout has a fast path that one with a fixed fraction lacks.
-	at := t.Std().UTC()
+	at := min(t, LastTime).Std().UTC()
 	text, ms := at.AppendFormat(append(make([]byte, 0, 26), '"'), time.RFC3339), at.Nanosecond()/1e6
 	return append(text[:len(text)-1], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z', '"'), nil
 }

@@ -90,7 +90,6 @@ func (f Fields) Duration(name string, unit time.Duration) task.Duration {
 
 // Time reads epoch milliseconds, or text in one of the usual spellings.
 func (f Fields) Time(name string) task.Time {
-	const endOfTime = 253402300799999 // RFC 3339 has no year after 9999
 	var ms float64
 	switch v := Get[any](f, name).(type) {
 	case nil:
@@ -107,7 +106,7 @@ func (f Fields) Time(name string) task.Time {
 		}
 		ms = float64(at.UnixMilli())
 	}
-	if ms < 1 || ms > endOfTime {
+	if ms < 1 || ms > float64(task.LastTime) {
 		f.Refuse(name, "expected a time, as text or as milliseconds since 1970")
 		return 0
 	}
