@@ -99,7 +99,7 @@ func (a *App) start() error {
 	if err := a.inbox.follow(); err != nil {
 		slog.Error("the inbox is not watched", "cause", err) // the rest works, and the doctor tells of it
 	}
-	return a.server.Serve(a.service)
+	return a.serve()
 }
 
 func (a *App) startLog() {

@@ -29,7 +29,7 @@ func (c *Change) Settle() error {
 		return nil
 	}
 	c.wake = c.Now.Add(longestNap)
-	for _, pass := range []func() error{c.followClock, c.countSpending, c.enforceDeadlines, c.fireDue, c.dispatch, c.noticeSlowRuns, c.scheduleChores} {
+	for _, pass := range []func() error{c.checkRoom, c.followClock, c.countSpending, c.enforceDeadlines, c.fireDue, c.dispatch, c.noticeSlowRuns, c.scheduleChores} {
 		if err := pass(); err != nil {
 			return err
 		}

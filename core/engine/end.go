@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"errand/core/store"
+	"errand/core/supervisor"
 	"errand/core/task"
 )
 
@@ -41,7 +42,12 @@ func (c *Change) end(t *store.Task, run *store.Run, state task.State, reason tas
 		c.afterCommit(c.sweepSoon)
 	}
 	if run.Round > 0 {
-		c.afterCommit(func() { c.workers.Go(func() { c.writeReport(run.ID) }) })
+		c.afterCommit(func() {
+			for round := range run.Round {
+				supervisor.Forget(c.Home.Round(run.ID, round+1))
+			}
+			c.workers.Go(func() { c.writeReport(run.ID) })
+		})
 	}
 	if passedOver(&run.Run) {
 		return nil

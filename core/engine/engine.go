@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,15 +56,15 @@ type Engine struct {
 	sweep    chan struct{}
 	chores   chan struct{}
 
-	mu        sync.Mutex
-	timer     *time.Timer
-	memory              // a copy of what is stored, reloaded after a failed commit
+	mu     sync.Mutex
+	timer  *time.Timer
+	memory // a copy of what is stored, reloaded after a failed commit
+	trouble
 	stale     bool      // memory must be reloaded before it is used
 	found     string    // the default agent; empty until the environment is known
 	watching  task.Time // since when due times have been watched; earlier ones were missed
 	lastPass  task.Time
 	nextChore task.Time
-	problem   string
 	quitting  bool
 	idle      chan struct{}            // closed once quitting and nothing runs
 	slow      map[int64]task.Time      // when each running command will have taken unusually long
@@ -87,11 +86,8 @@ func Start(options Options) (*Engine, error) {
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, run := range e.active {
-		if run.State == task.Running {
-			e.supervise(run.ID, nil)
-		}
-	}
+	e.launcher.OnFull = e.Tick
+	e.adoptAll()
 	e.timer = time.AfterFunc(0, e.Tick)
 	e.workers.Go(e.keepHouse)
 	go e.findEnv()
@@ -194,7 +190,8 @@ func (e *Engine) Do(plan func(*Change) error) error {
 	} else if err != nil {
 		e.stale = e.load(e.Store.Reader) != nil
 		if !refused {
-			e.setProblem(err.Error())
+			e.unsaved = err.Error()
+			e.showProblem()
 			if c.requestStops() {
 				err = fmt.Errorf("the run is being stopped, but that cannot be recorded yet: %w", err)
 			}
@@ -208,11 +205,14 @@ func (e *Engine) Do(plan func(*Change) error) error {
 		effect()
 	}
 	e.act()
-	e.timer.Reset(c.wake.Std().Sub(e.Now()))
 	if wrote {
-		e.setProblem("")
+		e.unsaved = ""
 		e.Changed.Tick()
 	}
+	if e.showProblem(); e.problem != "" {
+		c.wakeAt(c.Now.Add(storageRetry))
+	}
+	e.timer.Reset(c.wake.Std().Sub(e.Now()))
 	return nil
 }
 
@@ -236,18 +236,4 @@ func (e *Engine) keepAwake(wanted bool) {
 		e.awake()
 		e.awake = nil
 	}
-}
-
-func (e *Engine) setProblem(problem string) {
-	if problem == e.problem {
-		return
-	}
-	if problem != "" {
-		slog.Error("nothing can be saved, so nothing will start", "cause", problem)
-		if e.problem == "" && e.Alert != nil {
-			e.Alert(task.Notice{Kind: "storage", Title: "Errand", Message: problem})
-		}
-	}
-	e.problem = problem
-	e.Changed.Tick()
 }

@@ -58,6 +58,8 @@ func (g *gates) waitOf(run *store.Live) wait {
 		return wait{reason: run.Reason, until: run.WaitUntil}
 	case g.quitting:
 		return wait{task.ReasonHeld, 0, "Errand is quitting; this runs after its next start."}
+	case g.noRoom != "":
+		return wait{task.ReasonHeld, 0, "Errand's disk is full, or cannot be written to; this starts when there is room."}
 	case run.TaskHeld && !byHand(run):
 		return wait{task.ReasonHeld, 0, "Its task is paused or needs approval; resume or approve it."}
 	case g.s.Paused && !byHand(run):
@@ -156,7 +158,7 @@ func (c *Change) dispatch() error {
 	for {
 		g := c.gatesAt(c.Now, c.zone)
 		ready := g.ready()
-		if len(ready) == 0 {
+		if len(ready) == 0 || !c.hasRoom() {
 			break
 		}
 		for _, run := range ready {
@@ -189,7 +191,7 @@ func (g *gates) ready() (ready []ranked) {
 		}
 	}
 	var best ranked
-	if g.slotsUsed < g.s.MaxConcurrent && g.s.Dispatch && !g.s.Paused && g.queueOpens == 0 {
+	if g.slotsUsed < g.s.MaxConcurrent && g.s.Dispatch && !g.s.Paused && g.queueOpens == 0 && g.noRoom == "" {
 		for _, run := range g.queued {
 			if r := g.rank(run); (best.Live == nil || startsBefore(r, best) < 0) && g.waitOf(run).reason == "" {
 				best = r

@@ -50,7 +50,7 @@ func (s *Store) dailyBackups() (names []string) {
 
 // copyTo writes a checked, consistent copy, which has its name only once it is whole.
 func (s *Store) copyTo(name string) error {
-	r := connect(s.home.Database(), 1)
+	r := s.connect(1)
 	defer r.db.Close()
 	if err := s.check(r); err != nil {
 		return err

@@ -29,7 +29,7 @@ func (s *Store) inspect() error {
 		}
 		return nil
 	}
-	r := connect(s.home.Database(), 1, "query_only(ON)")
+	r := s.connect(1, "query_only(ON)")
 	defer r.db.Close()
 	var version, application, tables int
 	err = r.one(`SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id`,

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -24,6 +25,7 @@ const readers = 4
 type Store struct {
 	*Reader
 	home    host.Home
+	cramped bool // the disk had no room when it was opened
 	writer  *Reader
 	writing sync.Mutex
 	damage  error // once set, nothing more is written; guarded by writing
@@ -34,7 +36,7 @@ type Store struct {
 // Open opens the home's database, creating or migrating it. One that is damaged, foreign
 // or newer than this program is refused and left as it is.
 func Open(home host.Home) (*Store, error) {
-	s := &Store{home: home}
+	s := &Store{home: home, cramped: home.Room() != nil}
 	if err := s.inspect(); err != nil {
 		return nil, err
 	}
@@ -44,8 +46,8 @@ func Open(home host.Home) (*Store, error) {
 		return nil, fmt.Errorf("cannot write to Errand's home: %w", err)
 	}
 	_ = file.Close()
-	s.writer = connect(home.Database(), 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
-	s.Reader = connect(home.Database(), readers, "query_only(ON)")
+	s.writer = s.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
+	s.Reader = s.connect(readers, "query_only(ON)")
 	if err := s.migrate(migrations); err != nil {
 		_ = s.Close()
 		return nil, s.Explain(err)
@@ -53,10 +55,14 @@ func Open(home host.Home) (*Store, error) {
 	return s, nil
 }
 
-func connect(path string, connections int, pragmas ...string) *Reader {
+func (s *Store) connect(connections int, pragmas ...string) *Reader {
 	// The system caches the file already, and SQLite's allocator keeps much of what it frees.
 	pragmas = append(pragmas, "busy_timeout(5000)", "cache_size(-1024)")
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{"_pragma": pragmas}.Encode()}
+	options := url.Values{"_pragma": pragmas}
+	if s.cramped && runtime.GOOS != "windows" {
+		options.Set("vfs", "unix-excl") // needs no new file for the log's index, but shuts other programs out
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.home.Database()), "/"), RawQuery: options.Encode()}
 	db, _ := sql.Open("sqlite", address.String()) // fails only for an unknown driver
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)

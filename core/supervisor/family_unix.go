@@ -22,6 +22,11 @@ func identify(pid int) process {
 	return process{pid, e.Start}
 }
 
+func (p process) alive() bool {
+	e, ok := inspect(p.PID)
+	return ok && e.process == p && !e.dead
+}
+
 // signal reaches p only if its id has not passed to another process.
 func (p process) signal(signals ...syscall.Signal) bool {
 	if p.PID <= 0 {

@@ -104,6 +104,11 @@ func (j *job) askRest() bool {
 	return true
 }
 
+// hasUpkeep is true while git is tidying a repository for the job.
+func (j *job) hasUpkeep() bool {
+	return !j.gone() && slices.ContainsFunc(j.family.members(), func(p process) bool { return isUpkeep(arguments(p.PID)) })
+}
+
 func (j *job) kill() { j.family.kill() }
 
 // release lets the descendants outlive the supervisor, as they do here anyway.

@@ -110,6 +110,9 @@ func (j *job) askLeader() {
 // askRest tells whether anyone may have heard. Once its leader has gone a group cannot be asked.
 func (j *job) askRest() bool { return j.asked }
 
+// hasUpkeep is false, since git does not go into the background here.
+func (j *job) hasUpkeep() bool { return false }
+
 func (j *job) kill() {
 	var listed []process
 	for _, id := range j.members() {

@@ -22,6 +22,8 @@ const (
 	wakeSignal     = syscall.SIGUSR2 // WebKit takes SIGUSR1 in the desktop build
 )
 
+var fullErrors = []error{syscall.ENOSPC, syscall.EDQUOT}
+
 // acquire takes the round's lock, waiting for any supervisor that holds it. The lock belongs
 // to the open file, so it lasts until every process that shares it has closed it or died.
 func acquire(ctx context.Context, dir string) (*os.File, error) {

@@ -20,6 +20,8 @@ import (
 // lockVariable tells the supervisor which inherited handle is the lock.
 const lockVariable = "ERRAND_LOCK_HANDLE"
 
+var fullErrors = []error{windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL, windows.ERROR_DISK_QUOTA_EXCEEDED}
+
 // bootID is unknown here, so the start marker is flushed instead.
 func bootID() string { return "" }
 
@@ -81,6 +83,16 @@ func (p process) open(access uint32) (windows.Handle, bool) {
 		return 0, false
 	}
 	return handle, true
+}
+
+func (p process) alive() bool {
+	handle, ok := p.open(windows.SYNCHRONIZE)
+	if !ok {
+		return false
+	}
+	defer func() { _ = windows.CloseHandle(handle) }()
+	state, _ := windows.WaitForSingleObject(handle, 0)
+	return state != windows.WAIT_OBJECT_0
 }
 
 // identify names the process that has this id now. Start is zero if there is none.

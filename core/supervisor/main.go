@@ -35,8 +35,13 @@ func Main(watch func(json.RawMessage) (Watcher, error)) int {
 		fmt.Fprintln(os.Stderr, "errand:", err)
 		return 1
 	}
+	if result.NoRoom { // not stored: the round is as good as new
+		_ = json.NewEncoder(os.Stdout).Encode(result)
+		return 0
+	}
 	deliver(dir, result, unlock)
 	if r.kept {
+		r.addToMarker("over", "true")
 		// Kept children would die of a closed pipe at their next write.
 		r.output.readers.Wait()
 	}
@@ -66,19 +71,10 @@ func (r *round) supervise(env []string, watch func(json.RawMessage) (Watcher, er
 	if r.spec.Version > formatVersion {
 		return unstarted(CauseSpawn, errors.New("the errand program on disk is older than the running app; start Errand again")), nil
 	}
-	marker, err := os.OpenFile(filepath.Join(r.dir, startedFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, os.ErrExist) {
+	if err := r.mark(); errors.Is(err, os.ErrExist) {
 		return Result{}, err
-	}
-	if err == nil {
-		defer func() { _ = marker.Close() }()
-		_, err = fmt.Fprintf(marker, `{"at":"%s","supervisor":%s}`+"\n", time.Now().UTC().Format(time.RFC3339Nano), r.self.json())
-	}
-	if err == nil && r.spec.Boot == "" {
-		err = marker.Sync() // with no name for this boot, only the marker can rule out a start
-	}
-	if err != nil {
-		return unstarted(CauseSpawn, notRecorded(err)), nil
+	} else if err != nil {
+		return unlaunched(notRecorded(err)), nil
 	}
 	if cause := stopCause(r.dir); cause != "" {
 		return unstarted(cause, nil), nil
@@ -86,22 +82,20 @@ func (r *round) supervise(env []string, watch func(json.RawMessage) (Watcher, er
 	if r.pastDeadline() {
 		return unstarted(CauseDeadline, nil), nil
 	}
+	var err error
 	if r.output, err = newOutput(r.dir, r.spec.Spec, watch); err != nil {
 		return unstarted(CauseSpawn, err), nil
 	}
 	startedAt := task.At(time.Now())
-	j, err := r.start(host.Setenv(env, markerName+"="+r.spec.ID))
+	j, err := r.start(host.Setenv(withGitInForeground(env), markerName+"="+r.spec.ID))
 	if err != nil {
 		return unstarted(CauseSpawn, err), nil
 	}
-	_, _ = fmt.Fprintf(marker, `{"job":%s}`+"\n", j.leader.json())
+	r.addToMarker("job", j.leader.json())
 	result := r.follow(j)
 	result.StartedAt = startedAt
 	return result, nil
 }
-
-// json spares the start marker the cost of reflection in a process that has just begun.
-func (p process) json() string { return fmt.Sprintf(`{"pid":%d,"start":%d}`, p.PID, p.Start) }
 
 // follow watches the job until it and its descendants have ended.
 func (r *round) follow(j *job) Result {
@@ -130,6 +124,7 @@ func (r *round) follow(j *job) Result {
 		r.kept = !j.gone()
 		j.release()
 	default:
+		r.awaitUpkeep(j, began)
 		j.clear()
 	}
 	result := Result{Cause: cause}
@@ -203,6 +198,9 @@ func (r *round) nextLimit(began time.Duration) (cause string, left time.Duration
 // deliver stores the result, lets go of the round and tells the launcher, if that still lives.
 func deliver(dir string, result Result, unlock func()) {
 	defer unlock()
+	if _, wanted := readStarted(dir); wanted {
+		_ = os.MkdirAll(dir, 0o700) // someone may have emptied runs/
+	}
 	err := saveResult(dir, result)
 	if err == nil {
 		unlock()

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -47,4 +48,11 @@ func entryOf(info *unix.KinfoProc) entry {
 func environment(pid int) []byte {
 	data, _ := unix.SysctlRaw("kern.procargs2", pid)
 	return data
+}
+
+// arguments has the program's path first, and the variables last.
+func arguments(pid int) []string {
+	const count = 4 // bytes that come before the path
+	data := environment(pid)
+	return strings.Split(string(data[min(count, len(data)):]), "\x00")
 }

@@ -50,6 +50,8 @@ type Result struct {
 	Elapsed   time.Duration   `json:"elapsed"`         // without machine sleep
 	Tail      string          `json:"tail,omitempty"`  // the last 16,000 characters of output, valid UTF-8
 	Watch     json.RawMessage `json:"watch,omitempty"` // from Watcher.Finish; empty if there was none, or it failed
+	// NoRoom passes from a supervisor to Run alone: a full disk kept the job from starting.
+	NoRoom bool `json:"noRoom,omitempty"`
 }
 
 // Watcher reads a job's output inside the supervisor. Its methods are never called at the
@@ -94,14 +96,6 @@ type storedSpec struct {
 	Spec
 }
 
-// started is the content of the start marker: one JSON line before the job starts, and one
-// that adds Job after.
-type started struct {
-	At         task.Time `json:"at,omitempty"`
-	Supervisor process   `json:"supervisor,omitzero"`
-	Job        process   `json:"job,omitzero"`
-}
-
 // process names one process for good: an id alone is reused.
 type process struct {
 	PID   int    `json:"pid"`
@@ -116,24 +110,13 @@ func readJSON(dir, name string, into any) error {
 	return json.Unmarshal(data, into)
 }
 
-// readStarted gives as much of the start marker as was written.
-func readStarted(dir string) (s started, exists bool) {
-	file, err := os.Open(filepath.Join(dir, startedFile))
-	if err != nil {
-		return s, !errors.Is(err, os.ErrNotExist)
-	}
-	defer func() { _ = file.Close() }()
-	lines := json.NewDecoder(file)
-	if lines.Decode(&s) == nil {
-		_ = lines.Decode(&s)
-	}
-	return s, true
-}
-
 // stopCause is the cause of the stop request, or "" if there is none.
 func stopCause(dir string) string {
 	data, _ := os.ReadFile(filepath.Join(dir, stopFile))
 	cause, _, _ := strings.Cut(string(data), "\n")
+	if unwritten, ok := unwrittenStops.Load(dir); ok && cause == "" {
+		return unwritten.(string)
+	}
 	return cause
 }
 

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,46 +19,79 @@ const launchTries = 3
 // Run launches the round in dir, or adopts or ingests the one that is there, and blocks
 // until its result. prepare is called only if the round must be launched, and gives its
 // spec and environment; the environment is never written to disk. Ending ctx leaves the
-// round running and returns ctx.Err(). Any other trouble is a Result.
-//
-// Whoever holds the folder's lock decides the round's fate. A launcher hands the lock to
-// its supervisor without ever letting go, so a successor cannot slip in between the two.
+// round running and returns ctx.Err(). Any other trouble is a Result, except a full disk:
+// then prepare and the launch are tried again until there is room or the round is stopped.
 func (l *Launcher) Run(ctx context.Context, dir string, prepare func() (Spec, []string, error)) (Result, error) {
 	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
 	if err != nil {
 		return unstarted(CauseSpawn, notRecorded(err)), nil
 	}
+	defer unwrittenStops.Delete(dir)
+	defer l.waiting.Delete(dir)
+	for pause := longestRoomPause / 8; ; pause = min(2*pause, longestRoomPause) {
+		result, err := l.try(ctx, dir, prepare)
+		if !result.NoRoom {
+			return result, err
+		}
+		if cause := l.awaitRoom(ctx, dir, result.Error, pause); cause != "" {
+			return unstarted(cause, nil), nil
+		} else if ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		}
+	}
+}
+
+// try is Run without the wait for room.
+//
+// Whoever holds the folder's lock decides the round's fate. A launcher hands the lock to
+// its supervisor without ever letting go, so a successor cannot slip in between the two.
+func (l *Launcher) try(ctx context.Context, dir string, prepare func() (Spec, []string, error)) (Result, error) {
 	prepared := sync.OnceValues(func() (order, error) {
 		spec, env, err := prepare()
 		return order{spec, env}, err
 	})
 	var failure error
 	for try := 0; ; try++ {
-		lock, err := acquire(ctx, dir)
+		lock, err := lockRound(ctx, dir)
 		if err != nil {
 			return withoutLock(ctx, dir, err)
 		}
 		result, over := settle(dir)
-		if !over && try < launchTries {
+		if !over && try < launchTries && !IsDiskFull(failure) {
 			var supervisor *launched
 			if supervisor, failure = l.launch(dir, lock, prepared); failure == nil {
 				_ = lock.Close()
-				if result, failure = supervisor.wait(ctx); failure == nil {
+				if result, failure = supervisor.wait(ctx); result.NoRoom {
+					failure = fmt.Errorf("%s (the disk is full)", result.Error)
+				} else if failure == nil {
 					return result, nil
 				}
 				continue
 			}
 		}
 		if !over {
-			result = unstarted(CauseSpawn, failure)
-			_ = saveResult(dir, result)
+			if result = unlaunched(failure); result.NoRoom {
+				_ = os.Remove(filepath.Join(dir, specFile)) // after a reboot it would stand for a start
+			} else {
+				_ = saveResult(dir, result)
+			}
 		}
 		_ = lock.Close()
 		return result, nil
 	}
+}
+
+// lockRound returns once no supervisor has the round.
+func lockRound(ctx context.Context, dir string) (*os.File, error) {
+	if _, err := os.Stat(filepath.Join(dir, startedFile)); err != nil {
+		if err := awaitUnlocked(ctx, dir); err != nil {
+			return nil, err
+		}
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return acquire(ctx, dir)
 }
 
 // withoutLock says what can be said of a round whose lock cannot be had.
@@ -72,7 +106,7 @@ func withoutLock(ctx context.Context, dir string, cause error) (Result, error) {
 	if _, exists := readStarted(dir); exists {
 		return unstarted(CauseInterrupted, fmt.Errorf("the round's folder can no longer be used: %w", cause)), nil
 	}
-	return unstarted(CauseSpawn, notRecorded(cause)), nil
+	return unlaunched(notRecorded(cause)), nil
 }
 
 func notRecorded(err error) error {
@@ -88,15 +122,15 @@ func settle(dir string) (result Result, over bool) {
 	}
 	var spec storedSpec
 	// The start marker is not flushed, so a power cut can lose it. The spec is flushed first.
-	rebooted := readJSON(dir, specFile, &spec) == nil && spec.Boot != bootID()
 	marker, begun := readStarted(dir)
+	rebooted := readJSON(dir, specFile, &spec) == nil && spec.Boot != bootID() || marker.ID != "" && marker.Boot != bootID()
 	cause := stopCause(dir)
 	switch {
 	case rebooted:
 		result = interrupted(dir, marker, "The machine restarted while this was running.")
 	case begun || !errors.Is(err, os.ErrNotExist):
-		sweep(spec.ID, marker)
-		result = interrupted(dir, marker, "Its supervisor was killed while this was running, so its outcome is unknown.")
+		sweep(cmp.Or(spec.ID, marker.ID), marker)
+		result = interrupted(dir, marker, "Its supervisor was killed while this was running, or its folder was removed, so its outcome is unknown.")
 	case cause != "":
 		result = unstarted(cause, nil)
 	default:
@@ -126,19 +160,21 @@ func interrupted(dir string, marker started, why string) Result {
 // Stop asks the round in dir to end with this cause, and returns at once. The first cause
 // stands. If the round has not started, it never will.
 func Stop(dir, cause string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
+	_ = os.MkdirAll(dir, 0o700) // the next step fails too
 	file, err := os.OpenFile(filepath.Join(dir, stopFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err == nil {
 		defer func() { _ = file.Close() }()
 		_, err = file.WriteString(cause + "\n")
 	}
+	if err != nil {
+		unwrittenStops.LoadOrStore(dir, cause) // for a round that waits for room
+	}
 	// The supervisor writes its marker, listens and then looks for this file; this does the
 	// reverse, so one always sees the other. On a full disk the wake-up alone stops the job.
 	var spec storedSpec
 	_ = readJSON(dir, specFile, &spec)
-	if marker, _ := readStarted(dir); (spec.ID == "" || spec.Boot == bootID()) && wake(marker.Supervisor) && err != nil {
+	marker, _ := readStarted(dir)
+	if boot := cmp.Or(spec.Boot, marker.Boot); (boot == "" || boot == bootID()) && wake(marker.Supervisor) && err != nil {
 		return nil
 	}
 	if err != nil {

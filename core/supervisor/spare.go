@@ -14,7 +14,11 @@ const spareLife = 2 * time.Second
 
 // Launcher runs rounds.
 type Launcher struct {
-	program string // the errand binary
+	// OnFull, if set, is called when a round begins to wait for room on a disk.
+	OnFull func()
+
+	program string   // the errand binary
+	waiting sync.Map // why each such round waits, by its folder
 
 	mu    sync.Mutex
 	spare *spare

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,14 +38,14 @@ func withOwnDisk(t *testing.T, test func(*rig.App)) {
 	}
 	a := rig.New(t)
 	must(t, a.Home.Prepare())
-	must(t, syscall.Mount("tmpfs", string(a.Home), "tmpfs", 0, "size=8m,mode=700"))
+	must(t, syscall.Mount("tmpfs", string(a.Home), "tmpfs", 0, "size=16m,mode=700"))
 	defer func() { _ = syscall.Unmount(string(a.Home), syscall.MNT_DETACH) }()
 	test(a)
 	a.Quit()
 }
 
 func fill(a *rig.App) (free func()) {
-	if os.WriteFile(a.Home.Path("filler"), make([]byte, 9<<20), 0o600) == nil {
+	if os.WriteFile(a.Home.Path("filler"), make([]byte, 17<<20), 0o600) == nil {
 		a.T.Fatal("the disk did not fill")
 	}
 	return func() { must(a.T, os.Remove(a.Home.Path("filler"))) }
@@ -99,6 +100,72 @@ func TestAppRecoversWhenThereIsRoomAgain(t *testing.T) {
 		free()
 		want(a, "job", task.Failed, task.ReasonExit)
 		rig.Until(t, "the problem to clear", func() bool { return rig.Do(a, ops.AppStatus, ops.None{}).Problem == "" })
+	})
+}
+
+func TestAQueueWaitsOutAFullDisk(t *testing.T) {
+	withOwnDisk(t, func(a *rig.App) {
+		a.Start()
+		a.Set("dispatch", false)
+		const names = "a b c d e f g h i j"
+		for name := range strings.FieldsSeq(names) {
+			script(a, name, "echo "+name+" >>ledger")
+		}
+		// The database's log keeps its size, so from here on commits succeed on a full disk.
+		rig.Do(a, ops.BoardSave, ops.BoardState{State: strings.Repeat("x", 2<<20)})
+		rig.Do(a, ops.BoardSave, ops.BoardState{State: strings.Repeat("y", 2<<20)})
+		rig.Do(a, ops.BoardSave, ops.BoardState{})
+		free := fill(a)
+		a.Set("dispatch", true)
+		holds := func() {
+			t.Helper()
+			rig.Until(t, "the problem to show", func() bool { return strings.Contains(a.OK("status"), "is full") })
+			if queue := a.OK("queue"); strings.Count(queue, "held: Errand's disk is full") != 10 || a.Read("ledger") != "" {
+				t.Fatalf("%s\nran: %s", queue, a.Read("ledger"))
+			}
+		}
+		holds()
+		for _, end := range []func(){a.Quit, a.Kill, a.Quit} {
+			end()
+			fill(a) // with whatever the app has let go of
+			a.Start()
+			holds()
+		}
+		free()
+		for name := range strings.FieldsSeq(names) {
+			want(a, name, task.Done, "")
+		}
+		if ran := slices.Sorted(strings.FieldsSeq(a.Read("ledger"))); strings.Join(ran, " ") != names {
+			t.Errorf("ran %q", ran)
+		}
+		if problem := rig.Do(a, ops.AppStatus, ops.None{}).Problem; problem != "" {
+			t.Error(problem)
+		}
+	})
+}
+
+// The gate is under way when the disk fills, so the command's round is past the queue.
+func TestANextRoundWaitsForRoom(t *testing.T) {
+	withOwnDisk(t, func(a *rig.App) {
+		a.Start()
+		for _, name := range []string{"goes-on", "stopped"} {
+			script(a, name, "echo "+name+" >>ledger", "--only-if", "echo before; until test -e go; do sleep 0.02; done")
+			awaitOutput(a, name, "before")
+		}
+		rig.Do(a, ops.BoardSave, ops.BoardState{State: strings.Repeat("x", 2<<20)})
+		rig.Do(a, ops.BoardSave, ops.BoardState{State: strings.Repeat("y", 2<<20)})
+		rig.Do(a, ops.BoardSave, ops.BoardState{})
+		free := fill(a)
+		a.Write("go", "")
+		rig.Until(t, "both to wait", func() bool {
+			return strings.Contains(rig.Do(a, ops.AppStatus, ops.None{}).Problem, "space") && a.Runs("stopped")[0].Rounds+a.Runs("goes-on")[0].Rounds == 2
+		})
+		a.OK("stop", "stopped")
+		want(a, "stopped", task.Stopped, task.ReasonUser)
+		free()
+		if want(a, "goes-on", task.Done, ""); a.Read("ledger") != "goes-on\n" {
+			t.Errorf("ran %q", a.Read("ledger"))
+		}
 	})
 }
 
