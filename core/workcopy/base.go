@@ -1,0 +1,119 @@
+package workcopy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"errand/core/task"
+)
+
+const fetchLimit = 2 * time.Minute
+
+// findBase settles which commit a first run starts from.
+func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
+	name := o.Base
+	if name == "" && o.Recurs {
+		name = src.defaultBranch(ctx)
+	}
+	name = cmp.Or(name, "HEAD")
+	if name == "HEAD" || strings.HasSuffix(name, "/HEAD") {
+		if branch, _ := src.Run(ctx, "rev-parse", "--abbrev-ref", name, "--"); branch != "" {
+			if branch, _, _ = strings.Cut(branch, "\n"); commit(ctx, src.Git, branch) != "" {
+				name = branch
+			}
+		}
+	}
+	s.Base = name
+	if s.BaseCommit = commit(ctx, src.Git, "refs/heads/"+name); s.BaseCommit != "" {
+		s.OwnCode = !strings.HasPrefix(name, branchPrefix)
+		return nil
+	}
+	var offline error
+	if remote, branch := src.remoteOf(name); remote != "" {
+		o.progress("Fetching " + name + ".")
+		offline = src.fetch(ctx, remote, fmt.Sprintf("+refs/heads/%s:refs/remotes/%s/%[1]s", branch, remote))
+	}
+	s.BaseCommit = commit(ctx, src.Git, name)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case s.BaseCommit == "" && offline != nil:
+		return fmt.Errorf("the base %s has never been fetched, and cannot be now: %w", name, offline)
+	case s.BaseCommit == "" && name == "HEAD":
+		return fmt.Errorf("the repository %s has no commit yet; make one, or switch worktree off", s.Repo)
+	case s.BaseCommit == "":
+		return fmt.Errorf("the base %q is no branch or commit of %s; correct the task's base", name, s.Repo)
+	case offline != nil:
+		s.Stale = true
+		s.note("%s could not be fetched, so the run starts from where it was last fetched (%s).", name, task.Shorten(offline.Error(), 200))
+	}
+	s.OwnCode = !src.isAgents(ctx, s.BaseCommit)
+	return nil
+}
+
+// defaultBranch gives "" for a repository that has none of the usual ones.
+func (s *source) defaultBranch(ctx context.Context) string {
+	upstream, _ := s.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	named := strings.TrimPrefix(upstream, "refs/remotes/origin/")
+	for _, ref := range []string{"heads/" + named, "remotes/origin/" + named, "heads/" + s.get("init.defaultbranch"), "heads/main", "heads/master"} {
+		if !strings.HasSuffix(ref, "/") && commit(ctx, s.Git, "refs/"+ref) != "" {
+			_, name, _ := strings.Cut(ref, "/")
+			return name
+		}
+	}
+	return ""
+}
+
+// remoteOf splits origin/main, or origin/main~2, if the repository has such a remote.
+func (s *source) remoteOf(name string) (remote, branch string) {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/")
+	if end := strings.IndexAny(name, "~^@:"); end >= 0 {
+		name = name[:end]
+	}
+	for i := range name {
+		if name[i] == '/' && s.get("remote."+name[:i]+".url") != "" {
+			return name[:i], name[i+1:]
+		}
+	}
+	return "", ""
+}
+
+func (s *source) fetch(ctx context.Context, remote, spec string) (err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, fetchLimit, errors.New("the remote did not answer in time"))
+	defer cancel()
+	for range 3 { // runs that start together race for the ref
+		_, err = s.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote, spec)
+		if err == nil || !strings.Contains(err.Error(), "lock") {
+			break
+		}
+	}
+	return err
+}
+
+// isAgents is true for a commit that is on none of the user's own branches or tags.
+func (s *source) isAgents(ctx context.Context, id string) bool {
+	own, err := s.Run(ctx, "rev-list", "-1", id, "--not", "--exclude="+branchPrefix+"*", "--branches", "--exclude=*/"+branchPrefix+"*", "--remotes", "--tags")
+	return err != nil || own != ""
+}
+
+// continueFrom has a reply go on where the run that it answers left off, with whatever the
+// user has added to the branch since.
+func (s *site) continueFrom(ctx context.Context, src *source, earlier *Copy) bool {
+	if earlier.Result() != "" {
+		s.Expect = commit(ctx, src.Git, "refs/heads/"+earlier.Branch)
+	}
+	s.Base, s.BaseCommit, s.Stale = earlier.Base, earlier.BaseCommit, earlier.Stale
+	if s.Start = s.Expect; s.Start == "" && earlier.Start != "" {
+		s.Start = commit(ctx, src.Git, cmp.Or(earlier.Tip, earlier.Start))
+	}
+	if s.Start == "" && earlier.Result() != "" {
+		s.note("The branch %s and its commits are gone, so this reply starts without the earlier work.", earlier.Branch)
+		s.Advice = append(s.Advice, "Your earlier changes are no longer in the folder: the user has merged or dropped them. Look at how things stand first.")
+	}
+	s.OwnCode = earlier.OwnCode && s.Start == earlier.Start
+	return s.Start != ""
+}

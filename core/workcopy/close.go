@@ -1,0 +1,186 @@
+package workcopy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"errand/core/task"
+)
+
+const removedInUse = "The run's copy was removed while it was in use, so its work is lost."
+
+// closeLimit ends a git that waits for ever, as on a pipe that the run put in a file's place.
+const closeLimit = 15 * time.Minute
+
+// Close commits what the run left, and gives the user's repository the branch. The copy comes
+// back Closed, or Kept if the branch could not take all of the work. Closing twice changes
+// nothing. It fails only if ctx ends or nothing can be written, and may then be tried again.
+func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
+	defer lock(c.Path)()
+	at, found := s.open(&c)
+	switch {
+	case !found && c.isWorktree():
+		at.books = books{Copy: c}
+		if err := at.convert(ctx, &c, false); err != nil {
+			c.Lost = "The run's changes cannot be committed: " + err.Error()
+			return c, ctx.Err()
+		}
+	case !found && c.State == Open:
+		c.State, c.Lost = Closed, removedInUse
+		return c, nil
+	case !found:
+		return c, nil
+	case at.State != Open:
+		return at.Copy, nil
+	}
+	at.ClosedAt = cmp.Or(at.ClosedAt, time.Now().Unix()) // a second try then makes the same commit
+	if err := at.save(); err != nil {
+		return c, err
+	}
+	limited, cancel := context.WithTimeoutCause(ctx, closeLimit, errors.New("git did not finish in time"))
+	defer cancel()
+	lost, err := at.collect(limited)
+	at.State = Kept
+	switch {
+	case ctx.Err() != nil:
+		return c, ctx.Err()
+	case !exists(at.Path):
+		at.State, at.Lost = Closed, removedInUse
+	case err != nil:
+		at.Lost = fmt.Sprintf("The run's changes could not be committed (%s). They are kept in %s.", task.Shorten(err.Error(), 600), at.Path)
+	case len(lost) > 0:
+		at.Lost = fmt.Sprintf("The run left work that its branch cannot hold: %s. All of it is kept in %s.", some(slices.Compact(lost)), at.Path)
+	default:
+		at.State = Closed
+	}
+	return at.Copy, at.save()
+}
+
+// collect gives the places in which work stays behind.
+func (s *site) collect(ctx context.Context) (lost []string, err error) {
+	if err := s.liftLayers(); err != nil {
+		return nil, err
+	}
+	s.makeBox(ctx)
+	top := &s.Parts[0]
+	l, err := s.newLook(ctx, top)
+	if err != nil {
+		return nil, err
+	}
+	defer l.close()
+	if !l.findHead(ctx, s.Start) {
+		s.note("The run left the git history of its copy unreadable, so its files were committed as they lay.")
+	}
+	if err := l.gather(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.undoSetup(ctx); err != nil {
+		return nil, err
+	}
+	ignored, err := l.followSubmodules(ctx, s.Start)
+	if err != nil {
+		return nil, err
+	}
+	tip, err := l.commitRest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l.findStrays(ctx, top, tip)
+	from, own := l.startOfWork(ctx, tip)
+	diff, err := l.Diff(ctx, from, tip)
+	if err == nil {
+		err = writeJSON(s.diffFile(&s.Copy), diff)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if own || tip != s.Start && l.isOnBranch(ctx) {
+		if err := l.deliver(ctx, tip); err != nil {
+			return nil, err
+		}
+		s.From, s.Tip = from, tip
+	} else if s.Expect != "" {
+		s.From, s.Tip = s.Start, s.Start
+	}
+	if len(l.lost) > 0 {
+		return l.lost, nil
+	}
+	return nil, s.keepIgnored(append(ignored, l.ignored(ctx)...))
+}
+
+// commitRest commits what the run did not, and gives the last commit.
+func (l *look) commitRest(ctx context.Context) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", l.tree, "-p", l.head}
+	merging := strings.Fields(readPlain(filepath.Join(l.gitDir, "MERGE_HEAD")))
+	for _, other := range merging {
+		if isID(other) && commit(ctx, l.Git, other) != "" {
+			args = append(args, "-p", other)
+		}
+	}
+	if committed, err := l.run(ctx, "rev-parse", l.head+"^{tree}"); err != nil || committed == l.tree {
+		return l.head, err
+	}
+	g := l.Git
+	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
+		g = g.WithEnv(role+"NAME=Errand", role+"EMAIL=errand@localhost", fmt.Sprintf("%sDATE=@%d +0000", role, l.ClosedAt))
+	}
+	return g.Feed(ctx, cmp.Or(l.Title, l.Name)+"\n", args...)
+}
+
+// isOnBranch tells a run that moved its branch from one that only went to look at another.
+func (l *look) isOnBranch(ctx context.Context) bool {
+	head, _ := l.asData(l.gitDir).Run(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return head == "refs/heads/"+l.Branch
+}
+
+// startOfWork gives what the run's own changes apply to: it may have rebased onto the user's
+// commits, or merged them in. own is false if it made no commit.
+func (l *look) startOfWork(ctx context.Context, tip string) (from string, own bool) {
+	if tip == l.Start {
+		return tip, false
+	}
+	list, err := l.run(ctx, "rev-list", "--ignore-missing", "--boundary", tip, "--not", "--all")
+	var known []string
+	for line := range strings.FieldsSeq(list) {
+		if id, isBoundary := strings.CutPrefix(line, "-"); isBoundary {
+			known = append(known, id)
+		}
+	}
+	switch {
+	case err == nil && list == "" && !l.isOnBranch(ctx):
+		return tip, false
+	case len(known) == 0 || len(known) == 1 && known[0] == l.Start:
+		return l.Start, err != nil || list != ""
+	case l.Start != l.BaseCommit: // a reply may have rewritten the earlier run's commits
+		known = append(known, l.Start)
+	}
+	newest, _ := l.run(ctx, append([]string{"merge-base", "--independent"}, known...)...)
+	if known = strings.Fields(newest); len(known) == 1 {
+		return known[0], true
+	} else if len(known) == 2 {
+		// With a conflict this gives a tree too, against which the diff shows how it was resolved.
+		merged, _ := l.run(ctx, "merge-tree", "--write-tree", known[0], known[1])
+		if merged, _, _ = strings.Cut(merged, "\n"); isID(merged) {
+			return merged, true
+		}
+	}
+	return l.Start, true
+}
+
+// Release removes the folders of a copy once it is stored as closed.
+func (s Store) Release(c *Copy) error {
+	defer lock(c.Path)()
+	if at, found := s.open(c); found && at.State == Closed {
+		return at.remove()
+	}
+	return nil
+}
+
+// maxListed bounds the lists that are stored with a run.
+const maxListed = 200

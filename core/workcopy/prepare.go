@@ -1,0 +1,257 @@
+package workcopy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"errand/core/workcopy/git"
+)
+
+// Options say how a run wants its copy.
+type Options struct {
+	Folder   string // the task's working folder, in the user's checkout
+	Base     string
+	Recurs   bool
+	HasSetup bool
+	Confined bool
+	Mount    bool // at the checkout's own path, if the system allows
+	Progress func(sentence string)
+}
+
+func (o *Options) progress(sentence string) {
+	if o.Progress != nil {
+		o.Progress(sentence)
+	}
+}
+
+// Prepare makes a planned copy, and gives it open. If it fails, nothing of it is left.
+func (s Store) Prepare(ctx context.Context, planned Copy, o Options) (Copy, error) {
+	earlier := planned.Earlier
+	at := &site{Store: s, books: books{Copy: planned}}
+	at.Earlier, at.Confined = nil, o.Confined
+	if earlier != nil && earlier.State != Planned {
+		// Some CLIs find a session by its folder.
+		at.Repo, at.Path, at.Inside, at.Branch = earlier.Repo, earlier.Path, earlier.Inside, earlier.Branch
+		at.Confined = o.Confined || earlier.Confined
+	} else {
+		earlier = nil
+	}
+	defer lock(at.Path)()
+	if err := at.locate(o.Folder); err != nil {
+		return planned, err
+	}
+	taken, err := at.takeOver(ctx, earlier, &o)
+	if !taken {
+		if err = at.make(ctx, earlier, &o); err != nil {
+			err = errors.Join(err, at.remove())
+		}
+	}
+	if err != nil {
+		return planned, err
+	}
+	return at.Copy, nil
+}
+
+// locate finds the checkout, and the working folder's place in it.
+func (s *site) locate(folder string) (err error) {
+	if s.Repo == "" {
+		if folder, err = filepath.EvalSymlinks(folder); err != nil {
+			return fmt.Errorf("the task's folder cannot be reached; create it, or choose another: %w", err)
+		}
+		s.Repo, _ = git.Root(folder)
+		s.Inside, _ = filepath.Rel(s.Repo, folder)
+	}
+	if root, inGit := git.Root(s.Repo); !inGit || root != s.Repo {
+		return fmt.Errorf("%s is no longer a git repository; choose another workdir, or switch worktree off", s.Repo)
+	}
+	return nil
+}
+
+// claim finds a folder that holds nobody's work.
+func (s *site) claim() error {
+	for n, first := 2, s.Path; ; n++ {
+		other, found := s.readBooks(&s.Copy)
+		if found && (other.State == Closed || other.Run == s.Run && other.TaskID == s.TaskID) || !found && (exists(s.path()) || !exists(s.Path)) {
+			break
+		}
+		s.Path = fmt.Sprintf("%s-%d", first, n)
+	}
+	if err := s.Discard(s.Path, s.path()); err != nil {
+		return err
+	}
+	return cmp.Or(os.MkdirAll(s.path(), 0o700), os.MkdirAll(s.Path, 0o700))
+}
+
+func (s *site) make(ctx context.Context, earlier *Copy, o *Options) error {
+	if err := s.claim(); err != nil {
+		return err
+	}
+	// On a large checkout this takes as long as checking out does.
+	var ignored []string
+	var listErr error
+	var listing sync.WaitGroup
+	listing.Go(func() { ignored, listErr = ignoredIn(ctx, git.In(s.Repo, s.Env)) })
+	defer listing.Wait()
+
+	src, err := readSource(ctx, s.Repo, s.Env)
+	if err != nil {
+		return err
+	}
+	if earlier == nil || !s.continueFrom(ctx, src, earlier) {
+		if err := s.findBase(ctx, src, o); err != nil {
+			return err
+		}
+		s.Start = s.BaseCommit
+	}
+	o.progress("Checking out " + s.Base + ".")
+	top, err := s.makeTop(ctx, src, s.Start)
+	if err == nil {
+		err = s.checkOut(ctx, top)
+	}
+	if err == nil {
+		err = s.addSubmodules(ctx, top, o)
+	}
+	if listing.Wait(); err == nil && listErr != nil {
+		err = fmt.Errorf("the checkout's ignored files cannot be listed: %w", listErr)
+	}
+	if err == nil {
+		err = s.furnish(ctx, ignored, o)
+	}
+	if err != nil {
+		return err
+	}
+	s.compareLockFiles(ctx, top, o)
+	if err := s.setMark(); err != nil {
+		return err
+	}
+	if earlier != nil {
+		if err := s.restoreIgnored(ctx, earlier); err != nil {
+			return err
+		}
+	}
+	return s.finishOpening()
+}
+
+// makeTop makes the git folders of the copy itself, and keeps the user's gc from what they borrow.
+func (s *site) makeTop(ctx context.Context, src *source, head string) (*part, error) {
+	if _, err := src.Run(ctx, "update-ref", s.pin(), s.Start); err != nil {
+		return nil, fmt.Errorf("the repository %s cannot be written to, so it could not take the run's branch: %w", s.Repo, err)
+	}
+	top, err := s.makePart(ctx, src, part{GitDir: ".git", Start: s.Start}, head)
+	if strings.Contains(src.refs, " refs/heads/errand\n") {
+		return nil, fmt.Errorf("the branch errand leaves no room for the branch %s; rename it", s.Branch)
+	}
+	return top, err
+}
+
+func (s *site) pin() string { return "refs/errand/bases/" + filepath.Base(s.Path) }
+
+func (s *site) finishOpening() error {
+	if !reachable(s.Path, filepath.Join(s.Inside, "x")) {
+		return fmt.Errorf("%s is not a folder in %s; choose another workdir or base", s.Inside, s.Base)
+	}
+	s.State = Open
+	return cmp.Or(os.MkdirAll(s.inTree(s.Inside), 0o777), s.save())
+}
+
+// remove takes the copy's folders away, and lets go of what it borrowed.
+func (s *site) remove() error {
+	if s.Start != "" {
+		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+		defer cancel()
+		_, _ = git.In(s.Repo, s.Env).Run(ctx, "update-ref", "-d", s.pin()) // the repository may be gone
+	}
+	return s.Discard(s.Path, s.path())
+}
+
+// takeOver has a reply go on in a folder that still holds the earlier run's work.
+func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken bool, err error) {
+	if earlier == nil || !exists(s.Path) {
+		return false, nil
+	}
+	old, found := s.readBooks(&s.Copy)
+	switch {
+	case !found && earlier.isWorktree():
+		return true, s.convert(ctx, earlier, true)
+	case !found || old.State == Closed || old.TaskID != s.TaskID || old.Run != earlier.Run && old.Run != s.Run:
+		return false, nil
+	case old.Run == s.Run: // made just before a crash
+		s.books = old
+		return true, nil
+	}
+	old.Run, old.Name, old.Title, old.Confined, old.OwnCode = s.Run, s.Name, s.Title, s.Confined, false
+	old.Start, old.Expect = cmp.Or(old.Tip, old.Start), cmp.Or(old.Tip, old.Expect)
+	old.Notes, old.From, old.Tip, old.Lost, old.ClosedAt, old.Before = nil, "", "", "", 0, ""
+	old.Parts[0].Start = old.Start
+	s.books = old
+	w := &writer{}
+	w.file(filepath.Join(s.keeperDir(&s.Parts[0]), "HEAD"), s.Start+"\n")
+	if err := cmp.Or(w.err, s.lowerLayers()); err != nil {
+		return true, err
+	}
+	if layers := s.Layers; s.Mounted && !o.Mount { // the reply has been given rights that a mount would spoil
+		s.Mounted, s.Layers, s.Advice = false, nil, nil
+		if err := s.bringPlainly(ctx, layers, o); err != nil {
+			return true, err
+		}
+	}
+	return true, s.finishOpening()
+}
+
+// setMark notes the time by the file system's clock, which moves in steps, and waits for its next.
+func (s *site) setMark() error {
+	for s.Mark = 0; ; time.Sleep(500 * time.Microsecond) {
+		if err := os.WriteFile(s.path("mark"), []byte("now"), 0o600); err != nil {
+			return err
+		}
+		info, err := os.Stat(s.path("mark"))
+		if err != nil || s.Mark != 0 && changedAt(info) != s.Mark {
+			return err
+		}
+		s.Mark = changedAt(info)
+	}
+}
+
+var lockFiles = []string{
+	"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "deno.lock",
+	"poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock", "pixi.lock", "requirements.txt", "requirements-dev.txt",
+	"Cargo.lock", "go.sum", "Gemfile.lock", "composer.lock", "mix.lock", "pubspec.lock", "Podfile.lock", "Package.resolved",
+	"packages.lock.json", "gradle.lockfile",
+}
+
+// compareLockFiles says so if the dependencies that came along were installed for other code.
+func (s *site) compareLockFiles(ctx context.Context, top *part, o *Options) {
+	if o.HasSetup {
+		return
+	}
+	tracked, _ := s.trusted(top).List(ctx, "ls-files", "-z") // it is only advice
+	var differ []string
+	for _, name := range tracked {
+		if slices.Contains(lockFiles, path.Base(name)) && exists(s.inTree(name)) && readPlain(s.inTree(name)) != readPlain(filepath.Join(s.Repo, name)) {
+			differ = append(differ, name)
+		}
+	}
+	if len(differ) > 0 {
+		sentence := fmt.Sprintf("The installed dependencies come from the checkout, and may not fit this code, because their lock files differ: %s.", some(differ))
+		s.Advice = append(s.Advice, sentence)
+		s.note("%s To install the right ones, give the task a setup line.", sentence)
+	}
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

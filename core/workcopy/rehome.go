@@ -1,0 +1,105 @@
+package workcopy
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Much that is installed or built holds the checkout's full path. Left so in a plain copy, it
+// would test the user's code in place of the run's, or install into the user's environment.
+
+// fixedPathMarks are the files by which such folders are known.
+var fixedPathMarks = []string{"pyvenv.cfg", "CMakeCache.txt", "build.ninja"}
+
+// relink points a link into the checkout at the copy, and one out of it at where it led.
+func (s *site) relink(from, target string) string {
+	switch full := filepath.Join(filepath.Dir(from), target); {
+	case filepath.IsAbs(target) && inside(target, s.Repo):
+		return s.Path + strings.TrimPrefix(filepath.Clean(target), s.Repo)
+	case !filepath.IsAbs(target) && !inside(full, s.Repo):
+		return full
+	}
+	return target
+}
+
+// rehome ties the copied environments to the copy, and takes out what cannot be.
+func (s *site) rehome(marks []string, o *Options) error {
+	brought := setOf(s.Brought)
+	for _, mark := range marks {
+		dir := filepath.Dir(mark)
+		name, _ := filepath.Rel(s.Path, dir)
+		name = filepath.ToSlash(name)
+		if filepath.Base(mark) == "pyvenv.cfg" {
+			if err := s.rehomeVenv(name); err != nil {
+				return err
+			}
+		} else if strings.Contains(readPlain(mark), filepath.ToSlash(s.Repo)) {
+			s.Unmoved = append(s.Unmoved, "the build folder "+name)
+			if !covers(brought, name) { // it holds tracked files too
+				dir = mark
+			}
+			if err := removeAll(dir); err != nil {
+				return err
+			}
+		}
+	}
+	// These tools keep an environment for each project's path, outside the project.
+	for _, dir := range slices.Compact([]string{".", filepath.ToSlash(s.Inside)}) {
+		has := func(name string) bool { return exists(s.inTree(path.Join(dir, name))) }
+		switch {
+		case has(".venv"):
+		case has("poetry.lock") || strings.Contains(readPlain(s.inTree(path.Join(dir, "pyproject.toml"))), "[tool.poetry"):
+			s.Unmoved = append(s.Unmoved, "Poetry's environment")
+		case has("Pipfile"):
+			s.Unmoved = append(s.Unmoved, "Pipenv's environment")
+		}
+	}
+	if s.Unmoved = slices.Compact(s.Unmoved); len(s.Unmoved) > 0 && !o.HasSetup {
+		s.Advice = append(s.Advice, "This copy is at another path than the user's checkout, so it lacks "+some(s.Unmoved)+". If you need that, report that the task needs a setup line.")
+		s.note("The copy is at a path of its own, so it lacks %s; a setup line can make that there.", some(s.Unmoved))
+	}
+	return nil
+}
+
+func (s *site) rehomeVenv(name string) error {
+	root, err := os.OpenRoot(s.inTree(name))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	holding := func(patterns ...string) (files []string) {
+		for _, pattern := range patterns {
+			found, _ := fs.Glob(root.FS(), pattern)
+			files = append(files, slices.DeleteFunc(found, func(file string) bool {
+				text := readPlain(filepath.Join(root.Name(), file))
+				return !strings.Contains(text, s.Repo) || strings.Contains(text, "\x00")
+			})...)
+		}
+		return files
+	}
+	theirs := filepath.Join(s.Repo, name)
+	for _, file := range holding("bin/*", "Scripts/*") {
+		text := readPlain(filepath.Join(root.Name(), file))
+		if err := root.WriteFile(file, []byte(strings.ReplaceAll(text, theirs, root.Name())), 0o755); err != nil {
+			return err
+		}
+	}
+	for _, packages := range []string{"lib/*/site-packages/", "Lib/site-packages/"} {
+		for _, file := range holding(packages+"*.pth", packages+"*.egg-link", packages+"_*editable*.py") {
+			s.Unmoved = append(s.Unmoved, "the editable install in "+name)
+			if strings.HasSuffix(file, ".py") { // a .pth file imports it
+				err = root.WriteFile(file, []byte("def install(): pass\n"), 0o644)
+			} else {
+				err = root.Remove(file)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package workcopy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"errand/core/ops"
+	"errand/core/task"
+	"errand/core/workcopy/git"
+)
+
+// In database format 1 a run has a linked git worktree. Beside its folder lies a record of
+// the commit that it started from and of git's folder for it, for as long as it has a branch.
+
+func (c *Copy) worktreeRecord() (base, gitDir string) {
+	if c.State == "" {
+		base, gitDir, _ = strings.Cut(readPlain(c.Path+".base"), "\n")
+	}
+	return base, gitDir
+}
+
+// isWorktree is true while the folder is still linked to the user's repository.
+func (c *Copy) isWorktree() bool {
+	_, gitDir := c.worktreeRecord()
+	return gitDir != "" && exists(gitDir) && exists(c.Path)
+}
+
+// Upgrade fills in what format 1 kept elsewhere. folder is where the run worked.
+func (c *Copy) Upgrade(run *task.Run, taskID, folder string) {
+	if c.State == "" {
+		c.Run, c.TaskID, c.Title, c.Name = run.ID, taskID, run.Title, fmt.Sprintf("%s-%d", task.Slug(run.Task), run.ID)
+		c.Inside, _ = filepath.Rel(c.Path, folder)
+		c.Confined = run.Agent != ""
+	}
+}
+
+func (c *Copy) describeWorktree(d *ops.RunDetail) { d.Branch = c.Result() }
+
+// Convert turns the worktree of a run that is under way into a private copy.
+func (s Store) Convert(ctx context.Context, c Copy, o Options) (Copy, error) {
+	unlock := lock(c.Path)
+	at, found := s.open(&c)
+	if !found && !c.isWorktree() { // it was not made yet, or this is a reply and it is gone
+		unlock()
+		earlier := c
+		c.State, c.Earlier, o.Base = Planned, &earlier, "HEAD"
+		return s.Prepare(ctx, c, o)
+	}
+	defer unlock()
+	if found {
+		return at.Copy, nil
+	}
+	at.books = books{Copy: c}
+	err := at.convert(ctx, &c, false)
+	return at.Copy, err
+}
+
+// convert gives a worktree's folder a clone of its own, with all its files as they are.
+func (s *site) convert(ctx context.Context, old *Copy, isReply bool) error {
+	base, gitDir := old.worktreeRecord()
+	src, err := readSource(ctx, s.Repo, s.Env)
+	if err != nil {
+		return err
+	}
+	s.Expect = commit(ctx, src.Git, "refs/heads/"+s.Branch)
+	head := cmp.Or(commit(ctx, src.With("--git-dir", gitDir), "HEAD"), s.Expect, base)
+	if s.Base, s.BaseCommit, s.Start = "HEAD", base, base; isReply {
+		s.Start = head
+	}
+	if err := s.Discard(s.path(), s.inTree(".git")); err != nil {
+		return err
+	}
+	top, err := s.makeTop(ctx, src, head)
+	if err != nil {
+		return err
+	}
+	w := &writer{}
+	if !isReply { // what is on the branch so far is this run's own work
+		refs := filepath.Join(s.keeperDir(top), "packed-refs")
+		w.file(refs, strings.Replace(readPlain(refs), s.Expect+" refs/heads/"+s.Branch+"\n", "", 1))
+	}
+	if _, err := s.trusted(top).Run(ctx, "read-tree", head); err != nil {
+		return err
+	}
+	w.copy(ctx, filepath.Join(s.keeperDir(top), "index"), s.inTree(".git/index"))
+	if err := cmp.Or(w.err, s.finishOpening()); err != nil {
+		return err
+	}
+	if inside(gitDir, filepath.Join(src.common, "worktrees")) {
+		return os.RemoveAll(gitDir)
+	}
+	return nil
+}
+
+// worktreeDiff reads from the branch's log where it stood when the run began and ended: its
+// replies share the branch, and the user may have rebased it.
+func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Diff, error) {
+	base, _ := c.worktreeRecord()
+	if base == "" {
+		return ops.Diff{Files: []ops.ChangedFile{}}, nil
+	}
+	g := git.In(c.Repo, s.Env)
+	from, to := "", ""
+	log, _ := g.Run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "refs/heads/"+c.Branch, "--") // it may be gone
+	for line := range strings.Lines(log) {                                                                                                   // newest first
+		id, rest, _ := strings.Cut(line, " ")
+		stamp, why, _ := strings.Cut(rest[strings.Index(rest, "@{")+2:], "}")
+		at, _ := strconv.ParseInt(stamp, 10, 64)
+		// The closing commit came just after the end.
+		ended := run.EndedAt.Std().Unix()
+		if to == "" && (run.State.Live() || at <= ended || at <= ended+2 && strings.TrimSpace(why) == "commit: "+run.Title) {
+			to = id
+		}
+		if from == "" && run.Trigger == task.ByReply && at < run.StartedAt.Std().Unix() {
+			from = id
+		}
+	}
+	diff, err := g.Diff(ctx, cmp.Or(from, base), cmp.Or(to, "refs/heads/"+c.Branch))
+	if err != nil {
+		return diff, errGone(c)
+	}
+	if !run.State.Live() && exists(s.Home.Run(c.Run)) {
+		_ = writeJSON(s.diffFile(c), diff) // else it is worked out again
+	}
+	return diff, nil
+}
+
+// retireWorktree removes the folder of a worktree whose run is gone, if its branch holds all of it.
+func (s Store) retireWorktree(ctx context.Context, c *Copy) {
+	defer lock(c.Path)()
+	if !c.isWorktree() {
+		return
+	}
+	_, gitDir := c.worktreeRecord()
+	g := git.In(c.Repo, s.Env)
+	there := g.With("--git-dir", gitDir, "--work-tree", c.Path, "-C", c.Path)
+	if others, err := there.Run(ctx, "ls-files", "--others", "--directory"); err == nil && others == "" && commit(ctx, there, "HEAD") == commit(ctx, g, "refs/heads/"+c.Branch) {
+		_, _ = g.Run(ctx, "worktree", "remove", c.Path) // refused if it has changes or a nested repository
+	}
+}
