@@ -179,7 +179,7 @@ func (c *Change) earlierReports(t *store.Task) (reports []goal.Earlier, err erro
 			return nil, err
 		}
 		report := cmp.Or(details.Words, details.Output)
-		if s, _ := ReadSnapshot(&details); s != nil && s.Worktree != nil && s.Worktree.Kept() {
+		if s, _ := ReadSnapshot(&details); s != nil && s.Worktree != nil && s.Worktree.Result() != "" {
 			report += "\n\nIts changes are on the git branch " + s.Worktree.Branch + "."
 		}
 		reports = append(reports, goal.Earlier{Task: earlier.Name, Report: report})

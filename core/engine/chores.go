@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -13,7 +12,7 @@ import (
 	"errand/core/report"
 	"errand/core/store"
 	"errand/core/task"
-	"errand/core/worktree"
+	"errand/core/workcopy"
 )
 
 const (
@@ -65,11 +64,14 @@ func (e *Engine) keepHouse() {
 			return
 		case <-e.chores:
 			e.doChores(atStart)
+			e.runner.Trim(e.ctx)
 			atStart = false
 		case <-e.sweep:
+			e.runner.CloseAbandoned(e.ctx)
 			if err := e.emptyTrash(); err != nil {
 				slog.Error("cannot remove old runs' files", "cause", err)
 			}
+			e.runner.EmptyTrash(e.ctx)
 		}
 	}
 }
@@ -81,11 +83,9 @@ func (e *Engine) emptyTrash() error {
 			return err
 		}
 		for _, item := range trash {
-			var tree worktree.Tree
-			if json.Unmarshal(item.Worktree, &tree) == nil && !e.replying() {
-				env, _ := e.Env(e.ctx)
-				tree.Retire(env)
-			}
+			var gone *workcopy.Copy
+			_ = json.Unmarshal(item.Worktree, &gone) // most runs have none
+			e.runner.Forget(e.ctx, item.Run, gone)
 			if err := os.RemoveAll(e.Home.Run(item.Run)); err != nil {
 				slog.Warn("cannot remove a run's files", "run", item.Run, "cause", err)
 			}
@@ -103,51 +103,17 @@ func (e *Engine) emptyTrash() error {
 	return nil
 }
 
-// replying is true while a reply is live: it may be working in an older run's worktree.
-func (e *Engine) replying() (replying bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, run := range e.active {
-		replying = replying || run.Trigger == task.ByReply
-	}
-	return replying
-}
-
 // removeCache first moves a deleted task's cache out of the way of a new task of that name.
 func (e *Engine) removeCache(t *store.Task) {
 	_ = os.Remove(e.Home.Work(t.Name)) // only if it is empty
-	old := e.Home.Cache(".deleted-" + rand.Text())
-	if os.Rename(e.Home.Cache(t.Name), old) != nil {
-		return // most tasks have none
-	}
-	e.workers.Go(func() {
-		// Go makes its module cache read-only, which would stop the removal halfway.
-		_ = filepath.WalkDir(old, func(path string, entry os.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-		if err := os.RemoveAll(old); err != nil {
-			slog.Warn("cannot remove a task's cache", "task", t.Name, "cause", err)
-		}
-	})
-}
-
-// settleStopped commits the work of a run that was stopped between two rounds.
-func (e *Engine) settleStopped(run *store.Run) {
-	w, err := loadWork(e.Store.Reader, run)
-	if err == nil {
-		err = e.settle(w)
-	}
-	if err != nil {
-		slog.Warn("cannot commit a stopped run's work", "run", run.ID, "cause", err)
+	if err := (workcopy.Store{Home: e.Home}).Discard(e.Home.Cache(t.Name)); err != nil {
+		slog.Warn("cannot remove a task's cache", "task", t.Name, "cause", err)
 	}
 }
 
 // writeReport leaves a copy of the report beside the run's logs. The database has the original.
 func (e *Engine) writeReport(id int64) {
-	detail, err := e.Detail(id)
+	detail, err := e.Detail(e.ctx, id)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(e.Home.Run(id), "report.md"), []byte(report.Page(&detail)), 0o600)
 	}

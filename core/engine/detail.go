@@ -1,13 +1,15 @@
 package engine
 
 import (
+	"context"
+
 	"errand/core/goal"
 	"errand/core/ops"
 	"errand/core/task"
 )
 
 // Detail puts together what is stored of a run, apart from its report page and deliveries.
-func (e *Engine) Detail(id int64) (ops.RunDetail, error) {
+func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 	run, err := e.Store.Run(id)
 	if err != nil {
 		return ops.RunDetail{}, err
@@ -25,11 +27,19 @@ func (e *Engine) Detail(id int64) (ops.RunDetail, error) {
 		return detail, err
 	}
 	detail.Spec, detail.Folder = &s.Spec, s.Folder
-	if run.SessionID != "" {
-		detail.ResumeCommand = goal.ResumeCommand(e.Job(run, s), &run.Run)
+	err = e.runner.Describe(ctx, &detail)
+	if job := e.Job(run, s); run.SessionID != "" {
+		job.Folder = detail.Folder
+		detail.ResumeCommand = goal.ResumeCommand(job, &run.Run)
 	}
-	if s.Worktree != nil && s.Worktree.Kept() {
-		detail.Branch = s.Worktree.Branch
+	return detail, err
+}
+
+// Diff gives what a run changed.
+func (e *Engine) Diff(ctx context.Context, id int64) (ops.Diff, error) {
+	run, err := e.Store.Run(id)
+	if err != nil {
+		return ops.Diff{}, err
 	}
-	return detail, nil
+	return e.runner.Diff(ctx, &run.Run)
 }

@@ -13,6 +13,7 @@ import (
 
 	"errand/core/goal"
 	"errand/core/host"
+	"errand/core/runner"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/supervisor"
@@ -50,6 +51,7 @@ type Engine struct {
 	cancel   context.CancelFunc
 	workers  sync.WaitGroup
 	launcher *supervisor.Launcher
+	runner   *runner.Runner
 	settings atomic.Pointer[settings.Settings]
 	envReady chan struct{}
 	env      []string
@@ -80,6 +82,7 @@ func Start(options Options) (*Engine, error) {
 		sweep: make(chan struct{}, 1), chores: make(chan struct{}, 1),
 		slow: map[int64]task.Time{}, shares: map[int64]store.Spending{}, watching: task.At(options.Now()),
 	}
+	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now, Untidy: e.sweepSoon}
 	if err := e.load(e.Store.Reader); err != nil {
 		return nil, err
 	}

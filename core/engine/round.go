@@ -3,12 +3,12 @@ package engine
 import (
 	"cmp"
 	"log/slog"
-	"os"
 	"slices"
 	"time"
 
 	"errand/core/goal"
 	"errand/core/report"
+	"errand/core/runner"
 	"errand/core/store"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -23,24 +23,20 @@ func (e *Engine) supervise(id int64, w *work) {
 		}) {
 			return
 		}
-		job := e.Job(w.run, w.snapshot)
-		dir := e.Home.Round(id, w.run.Round)
 		if w.run.Stop != "" {
 			e.requestStop(w.run)
 		}
-		result, err := e.launcher.Run(e.ctx, dir, func() (supervisor.Spec, []string, error) { return e.prepare(job, w, dir) })
-		if err != nil || e.ctx.Err() != nil {
+		outcome, err := e.runner.Play(e.ctx, runner.Round{
+			Job: e.Job(w.run, w.snapshot), Run: w.run.Run, Number: w.run.Round, Progress: w.progress, Copy: w.snapshot.Worktree,
+		})
+		if err != nil {
 			return
 		}
-		after, progress := w.run.Run, w.progress
-		step := goal.Advance(job, &after, &progress, result, task.At(e.Now()))
-		if !step.State.Live() {
-			if err := e.settle(w); err != nil {
-				step.Events = append(step.Events, task.Event{At: task.At(e.Now()), Kind: "step", Step: "note", Text: err.Error(), Failed: true})
-			}
-		}
+		w.snapshot.Worktree = outcome.Copy
 		e.persist(func() error {
-			return e.Do(func(c *Change) error { return c.ingest(*w, after, progress, result, step) })
+			return e.Do(func(c *Change) error {
+				return c.ingest(*w, outcome.Run, outcome.Progress, outcome.Result, outcome.Step)
+			})
 		})
 	})
 }
@@ -79,33 +75,6 @@ func (c *Change) adopt(id int64) (*work, error) {
 	}
 	c.expectEnd(t, w)
 	return w, nil
-}
-
-// settle commits what an ended run left in its worktree, if it has one.
-func (e *Engine) settle(w *work) error {
-	if w.snapshot.Worktree == nil {
-		return nil
-	}
-	env, _ := e.Env(e.ctx)
-	return w.snapshot.Worktree.Settle(env, w.run.Title)
-}
-
-func (e *Engine) prepare(job goal.Job, w *work, dir string) (_ supervisor.Spec, _ []string, err error) {
-	<-e.envReady
-	if tree := w.snapshot.Worktree; tree != nil {
-		if job.GitDir, err = tree.Ensure(e.env); err != nil {
-			return supervisor.Spec{}, nil, err
-		}
-	}
-	if job.Spec.Workdir == "" || w.snapshot.Worktree != nil {
-		err = os.MkdirAll(job.Folder, 0o700)
-	} else {
-		err = CheckFolder(job.Folder)
-	}
-	if err != nil {
-		return supervisor.Spec{}, nil, err
-	}
-	return goal.Prepare(job, w.progress, dir, e.env)
 }
 
 // ingest records a round's end and takes the step that follows from it. It works on

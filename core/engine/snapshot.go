@@ -10,7 +10,7 @@ import (
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
-	"errand/core/worktree"
+	"errand/core/workcopy"
 )
 
 // Snapshot is what a run works from. It is fixed when the run starts, so later edits to
@@ -19,7 +19,7 @@ type Snapshot struct {
 	Spec     task.Spec      `json:"spec"`
 	TaskID   string         `json:"taskId"`
 	Folder   string         `json:"folder"`
-	Worktree *worktree.Tree `json:"worktree,omitempty"`
+	Worktree *workcopy.Copy `json:"worktree,omitempty"`
 	Given    goal.Given     `json:"given,omitzero"`
 	// defaultAgent is set when nothing names the agent, so it may still change while waiting.
 	defaultAgent bool

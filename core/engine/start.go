@@ -4,14 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"errand/core/goal"
 	"errand/core/store"
-	"errand/core/supervisor"
 	"errand/core/task"
-	"errand/core/worktree"
+	"errand/core/workcopy"
 )
 
 // work is a started run, as it is handed from one round to the next.
@@ -29,6 +27,9 @@ func loadWork(r *store.Reader, run *store.Run) (w *work, err error) {
 	}
 	if w.snapshot, err = ReadSnapshot(&w.details); err == nil && len(w.details.Progress) > 0 {
 		err = json.Unmarshal(w.details.Progress, &w.progress)
+	}
+	if s := w.snapshot; s != nil && s.Worktree != nil {
+		s.Worktree.Upgrade(&run.Run, s.TaskID, s.Folder)
 	}
 	return w, err
 }
@@ -73,7 +74,7 @@ func (c *Change) begin(t *store.Task, w *work) error {
 			return err
 		}
 		if task.Value(w.snapshot.Spec.Worktree) {
-			w.snapshot.Worktree, w.snapshot.Folder = worktree.Plan(w.snapshot.Folder, c.Home.Path("worktrees"), fmt.Sprintf("%s-%d", task.Slug(t.Name), run.ID))
+			w.snapshot.Worktree = workcopy.Plan(c.Home, &run.Run, t.ID)
 		}
 	}
 	if given := &w.snapshot.Given; given.Session != "" {
@@ -174,18 +175,14 @@ func (c *Change) requestStops() bool {
 	return len(c.stopping) > 0
 }
 
-func (e *Engine) requestStop(run *store.Run) {
-	if err := supervisor.Stop(e.Home.Round(run.ID, run.Round), string(run.Stop)); err != nil {
-		slog.Error("cannot ask a run to stop", "run", run.ID, "cause", err)
-	}
-}
+func (e *Engine) requestStop(run *store.Run) { e.runner.Stop(run.ID, run.Round, run.Stop) }
 
 // stopBetweenRounds ends a run that has no process.
 func (c *Change) stopBetweenRounds(t *store.Task, run *store.Run, reason task.Reason) error {
 	message := "You stopped it before it started."
 	if run.Round > 0 {
 		message = goal.StopMessage(reason)
-		c.afterCommit(func() { c.workers.Go(func() { c.settleStopped(run) }) })
+		c.afterCommit(func() { c.workers.Go(func() { c.runner.Stopped(c.ctx, run.ID) }) })
 	} else if reason == task.ReasonDeadline {
 		message = "Its deadline passed before it could start; move the deadline, or run it by hand."
 	}

@@ -99,7 +99,7 @@ func (c *Change) Reply(id int64, r ops.Reply) (int64, error) {
 	}
 	s := c.snapshot(&store.Task{Task: task.Task{ID: t.ID, Spec: widened}})
 	if past.snapshot != nil && (past.snapshot.Spec.Workdir != "" || s.Spec.Workdir != "") { // its own folder may have been renamed
-		s.Folder, s.Worktree = past.snapshot.Folder, past.snapshot.Worktree
+		s.Folder, s.Spec.Base = past.snapshot.Folder, past.snapshot.Spec.Base
 		s.Spec.Workdir, s.Spec.Worktree = past.snapshot.Spec.Workdir, past.snapshot.Spec.Worktree
 	}
 	s.Given.IsReply, s.Given.Reply, s.Given.Allowed = true, r.Text, r.Allow
@@ -108,6 +108,9 @@ func (c *Change) Reply(id int64, r ops.Reply) (int64, error) {
 	run := c.newRun(t, task.ByReply, 0)
 	c.issueTicket(run, s)
 	c.saveRun(t, run)
+	if past.snapshot != nil && past.snapshot.Worktree != nil {
+		s.Worktree = past.snapshot.Worktree.Reply(c.Home, &run.Run)
+	}
 	c.Tx.MarkRead(id)
 	if t.Attention == id {
 		t.Attention = 0
@@ -256,6 +259,6 @@ func (c *Change) Delete(t *store.Task) error {
 		c.remember(store.Live{ID: run.ID, Task: t.Key})
 	}
 	c.Tx.DeleteTask(t.Key)
-	c.afterCommit(func() { c.sweepSoon(); c.removeCache(t) })
+	c.afterCommit(func() { c.removeCache(t); c.sweepSoon() })
 	return c.eachFollower(t.Name, c.reviewFollower)
 }

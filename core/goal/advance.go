@@ -48,6 +48,8 @@ func Advance(job Job, run *task.Run, p *Progress, r supervisor.Result, now task.
 		return t.next(p.Kind)
 	case p.Kind == KindGate:
 		return t.afterGate()
+	case p.Kind == KindSetup:
+		return t.afterSetup()
 	case p.Kind == KindCheck:
 		return t.afterCheck()
 	case p.Kind == KindAgent:
@@ -134,7 +136,9 @@ func (t *turn) next(kind string) Step {
 	if t.outOfTime() {
 		return t.timedOut()
 	}
-	t.p.Kind = kind
+	if t.p.Kind = kind; kind == workKind(t.job) {
+		t.p.Kind = t.p.firstKind(t.job)
+	}
 	return t.end(task.Running, "", "")
 }
 
@@ -154,7 +158,7 @@ func (t *turn) timedOut() Step {
 
 // fail ends the attempt, and the run too if that was its last.
 func (t *turn) fail(reason task.Reason, format string, args ...any) Step {
-	message := fmt.Sprintf(format, args...)
+	message := fmt.Sprintf(format, args...) + t.setupHint(reason)
 	attempts := t.job.Spec.MaxAttempts
 	if t.p.Attempt >= attempts || t.overBudget() {
 		return t.end(task.Failed, reason, "%s", message)
@@ -168,7 +172,7 @@ func (t *turn) fail(reason task.Reason, format string, args ...any) Step {
 		t.newSession("retry", problem)
 	}
 	t.p.Attempt++
-	t.p.Kind, t.p.Try = workKind(t.job), Try{}
+	t.p.Kind, t.p.Try = t.p.firstKind(t.job), Try{}
 	return t.wait(task.ReasonRetry, until, "Waiting for attempt %d of %d. %s", t.p.Attempt, attempts, message)
 }
 

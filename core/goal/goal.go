@@ -33,13 +33,14 @@ type Job struct {
 	ScheduledFor task.Time
 	Folder       string // absolute, and it exists
 	Cache        string // absolute; made when needed
-	GitDir       string // with a worktree: the repository's common git folder
 	// Place is where the run's private copy lies. It is zero for a run in the folder itself.
 	Place     sandbox.Place
 	Home      host.Home
 	Protected []string // Errand's own files, which a run must neither read nor write
 	// OwnCode is true while a copy holds nothing that an agent wrote.
-	OwnCode  bool
+	OwnCode bool
+	// Unmoved is what the copy lacks and a setup line could make.
+	Unmoved  []string
 	Settings *settings.Settings
 	Deadline task.Time
 	Zone     *time.Location
@@ -75,7 +76,8 @@ type Progress struct {
 	Attempt int         `json:"attempt"`
 	Rounds  int         `json:"rounds,omitempty"` // ended, over all attempts
 	Gate    string      `json:"gate,omitempty"`   // what only-if printed
-	Claim   task.Reason `json:"claim,omitempty"`  // the kind of done that awaits the check
+	IsSetUp bool        `json:"isSetUp,omitempty"`
+	Claim   task.Reason `json:"claim,omitempty"` // the kind of done that awaits the check
 	Try     Try         `json:"try,omitzero"`
 
 	Agent string `json:"agent,omitempty"` // of the next round
@@ -153,7 +155,8 @@ type Hold struct {
 
 // Start gives the progress of a run that has had no round yet.
 func Start(job Job, run *task.Run) Progress {
-	p := Progress{Kind: workKind(job), Attempt: 1}
+	p := Progress{Attempt: 1}
+	p.Kind = p.firstKind(job)
 	if job.Spec.OnlyIf != "" && !job.Given.IsReply {
 		p.Kind = KindGate
 	}
@@ -178,6 +181,14 @@ func Begin(run *task.Run, p Progress) {
 	if p.Kind == KindAgent || p.Kind == KindCommand {
 		run.Rounds++
 	}
+}
+
+// firstKind is the kind of round with which an attempt begins, once the gate is open.
+func (p *Progress) firstKind(job Job) string {
+	if job.Spec.Setup != "" && task.Value(job.Spec.Worktree) && !p.IsSetUp {
+		return KindSetup
+	}
+	return workKind(job)
 }
 
 func workKind(job Job) string {

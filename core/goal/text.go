@@ -14,7 +14,13 @@ const maxQuoteBytes = 240
 
 // quote fits text into a sentence: one line, short, without its full stop.
 func quote(text string) string {
-	return strings.TrimRight(agent.Head(strings.Join(strings.Fields(text), " "), maxQuoteBytes), ". ")
+	text = agent.Head(strings.Join(strings.Fields(text), " "), maxQuoteBytes)
+	before, stop := strings.CutSuffix(text, ".")
+	// A dot after anything else is part of a path or a command, as in "go test ./..." and "git add .".
+	if last, _ := utf8.DecodeLastRuneInString(before); stop && (unicode.IsLetter(last) || unicode.IsDigit(last)) {
+		return before
+	}
+	return text
 }
 
 // aside is text in brackets, or nothing.

@@ -4,6 +4,7 @@ package ops
 type Diff struct {
 	Files     []ChangedFile `json:"files"`
 	Patch     string        `json:"patch"` // unified; cut at 1 MiB
+	Raw       string        `json:"raw,omitempty" help:"the exact patch in base64, if it is not all UTF-8"`
 	Truncated bool          `json:"truncated,omitempty"`
 }
 

@@ -92,12 +92,12 @@ func (s *Service) listRuns(_ context.Context, q ops.RunQuery) (page ops.RunPage,
 	return page, err
 }
 
-func (s *Service) getRun(_ context.Context, ref ops.RunRef) (detail ops.RunDetail, err error) {
+func (s *Service) getRun(ctx context.Context, ref ops.RunRef) (detail ops.RunDetail, err error) {
 	id, err := findRun(s.store.Reader, ref)
 	if err != nil {
 		return detail, err
 	}
-	if detail, err = s.engine.Detail(id); err != nil {
+	if detail, err = s.engine.Detail(ctx, id); err != nil {
 		return detail, err
 	}
 	s.engine.Look(func(v engine.View) { v.Explain(&detail.Run) })
@@ -132,19 +132,7 @@ func (s *Service) diffRun(ctx context.Context, ref ops.RunRef) (diff ops.Diff, e
 	if err != nil {
 		return diff, err
 	}
-	if _, err := s.store.Run(id); err != nil {
-		return diff, err
-	}
-	details, err := s.store.Details(id)
-	if err != nil {
-		return diff, err
-	}
-	snapshot, err := engine.ReadSnapshot(&details)
-	if snapshot == nil || snapshot.Worktree == nil {
-		return ops.Diff{Files: []ops.ChangedFile{}}, err
-	}
-	env, _ := s.engine.Env(ctx)
-	return snapshot.Worktree.Diff(env)
+	return s.engine.Diff(ctx, id)
 }
 
 func (s *Service) listQueue(_ context.Context, page ops.Page) (queue ops.Queue, err error) {

@@ -17,12 +17,14 @@ func (s *Settings) NeedsApproval(spec task.Spec) string {
 	switch {
 	case !spec.IsAgent():
 		return "it runs a command"
-	case spec.Check != "" || spec.OnlyIf != "":
+	case spec.Check != "" || spec.OnlyIf != "" || spec.Setup != "":
 		return "it runs a shell line"
 	case len(spec.Env) > 0:
 		return "it sets environment variables"
 	case spec.CLI != nil || isPreset(spec.Agent) || isPreset(spec.Fallback):
 		return "it chooses the program that runs"
+	case spec.Base != "" && spec.Base != base.Base:
+		return "it chooses the code that it starts from"
 	case spec.Webhook != "":
 		return "it calls a webhook"
 	case spec.Workdir != "" && !inWorkspace:

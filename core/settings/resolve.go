@@ -36,6 +36,9 @@ func (s *Settings) Resolve(spec task.Spec, found string) task.Spec {
 		spec.Agent = agentOf(&spec, found)
 		s.fillFromPreset(&spec)
 	}
+	if !task.Value(spec.Worktree) { // in the checkout itself, a default "npm ci" would empty the user's node_modules
+		spec.Base, spec.Setup = "", ""
+	}
 	spec.Title = spec.Heading()
 	if spec.Notify == "" {
 		spec.Notify = "always"

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/core/supervisor"
 	"errand/core/task"
 )
 
@@ -50,6 +51,8 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 	switch {
 	case ctx.Err() != nil:
 		return c, ctx.Err()
+	case supervisor.IsDiskFull(err):
+		return c, err
 	case !exists(at.Path):
 		at.State, at.Lost = Closed, removedInUse
 	case err != nil:
@@ -176,7 +179,7 @@ func (l *look) startOfWork(ctx context.Context, tip string) (from string, own bo
 // Release removes the folders of a copy once it is stored as closed.
 func (s Store) Release(c *Copy) error {
 	defer lock(c.Path)()
-	if at, found := s.open(c); found && at.State == Closed {
+	if at, found := s.open(c); found && (at.State == Closed || at.State == Kept && !exists(at.Path)) {
 		return at.remove()
 	}
 	return nil

@@ -68,6 +68,15 @@ func Plan(home host.Home, run *task.Run, taskID string) *Copy {
 	return &Copy{State: Planned, Run: run.ID, Name: name, TaskID: taskID, Title: run.Title, Path: home.Path("worktrees", name), Branch: branchPrefix + name}
 }
 
+// Reply plans the copy of a run that answers this one's.
+func (c *Copy) Reply(home host.Home, run *task.Run) *Copy {
+	next := Plan(home, run, c.TaskID)
+	if next.Earlier = c; c.State == Planned { // it was never made
+		next.Earlier = c.Earlier
+	}
+	return next
+}
+
 const branchPrefix = "errand/"
 
 // Folder is the working folder, as the run sees it.
@@ -83,7 +92,7 @@ func (c *Copy) top() string {
 // Describe fills in what users see of the copy.
 func (c *Copy) Describe(d *ops.RunDetail) {
 	if c.State == "" {
-		c.describeWorktree(d)
+		d.Branch = c.Result()
 		return
 	} else if c.State == Planned {
 		return

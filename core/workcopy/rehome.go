@@ -103,3 +103,15 @@ func (s *site) rehomeVenv(name string) error {
 	}
 	return nil
 }
+
+// Lacks says what may have made a round in a plain copy fail, given the end of its output.
+func (c *Copy) Lacks(output string) []string {
+	lacks := slices.Clone(c.Unmoved)
+	if len(c.LeftOut) > 0 {
+		lacks = append(lacks, some(c.LeftOut))
+	}
+	if !c.Mounted && c.Repo != "" && len(lacks) == 0 && strings.Contains(output, c.Repo+string(filepath.Separator)) {
+		lacks = append(lacks, "what its output looks for in "+c.Repo)
+	}
+	return lacks
+}

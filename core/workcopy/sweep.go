@@ -26,18 +26,16 @@ func (s Store) list(folder string) []fs.DirEntry {
 	return entries
 }
 
-// Unclosed lists the copies that have not been closed and removed. It lets go of a kept one
-// whose folder the user has deleted.
-func (s Store) Unclosed(now time.Time) (copies []Copy) {
+// Unclosed lists the copies that have yet to be closed or released, as a kept one has once the
+// user has deleted its folder.
+func (s Store) Unclosed() (copies []Copy) {
 	for _, entry := range s.list("copies") {
 		c := &Copy{Path: s.Home.Path("worktrees", entry.Name())}
 		b, found := s.readBooks(c)
 		switch info, err := entry.Info(); {
-		case found && b.State == Kept && !exists(b.Path):
-			_ = (&site{Store: s, books: b}).remove() // it is tried again
-		case found && b.State != Kept:
+		case found && (b.State != Kept || !exists(b.Path)):
 			copies = append(copies, b.Copy)
-		case !found && err == nil && now.Sub(info.ModTime()) > unfinishedAt && !exists(c.Path+".base") && !exists(s.side(c, booksFile)):
+		case !found && err == nil && time.Since(info.ModTime()) > unfinishedAt && !exists(c.Path+".base") && !exists(s.side(c, booksFile)):
 			_ = s.Discard(c.Path, s.side(c))
 		}
 	}
@@ -70,9 +68,9 @@ var unlimited = size{math.MaxInt64, math.MaxInt64}
 
 // Trim discards the caches and large files that are past their age, and caches past their size,
 // longest unused first. It takes a cache through claim, which says false if that is in use.
-func (s Store) Trim(ctx context.Context, now time.Time, claim func(cache string, discard func()) bool) {
+func (s Store) Trim(ctx context.Context, claim func(cache string, discard func()) bool) {
 	for _, entry := range s.list("kept") {
-		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > keptFor {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keptFor {
 			_ = s.Discard(s.Home.Path("kept", entry.Name())) // it is tried again
 		}
 	}
@@ -90,7 +88,7 @@ func (s Store) Trim(ctx context.Context, now time.Time, claim func(cache string,
 	var total int64
 	for _, c := range caches {
 		bytes := measure(ctx, c.path, unlimited).bytes
-		over := bytes > cacheLimit || total+bytes > cachesLimit || now.Sub(c.used) > keptFor || strings.HasPrefix(filepath.Base(c.path), ".deleted-")
+		over := bytes > cacheLimit || total+bytes > cachesLimit || time.Since(c.used) > keptFor || strings.HasPrefix(filepath.Base(c.path), ".deleted-")
 		if !over || !claim(c.path, func() { _ = s.Discard(c.path) }) {
 			total += bytes
 		}

@@ -39,8 +39,6 @@ func (c *Copy) Upgrade(run *task.Run, taskID, folder string) {
 	}
 }
 
-func (c *Copy) describeWorktree(d *ops.RunDetail) { d.Branch = c.Result() }
-
 // Convert turns the worktree of a run that is under way into a private copy.
 func (s Store) Convert(ctx context.Context, c Copy, o Options) (Copy, error) {
 	unlock := lock(c.Path)

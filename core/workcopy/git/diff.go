@@ -34,7 +34,8 @@ func (g Git) Diff(ctx context.Context, from, to string) (ops.Diff, error) {
 	if _, err = g.Stream(ctx, nil, &patch, compare("--patch")...); patch.full {
 		err = nil
 	}
-	diff.Patch, diff.Truncated = strings.ToValidUTF8(patch.text.String(), "\uFFFD"), patch.full
+	diff.Patch, diff.Raw = ops.Carry(patch.text.String())
+	diff.Truncated = patch.full
 	return diff, err
 }
 

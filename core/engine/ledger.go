@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+
+	"errand/core/task"
+	"errand/core/workcopy"
+)
+
+// ledger is the engine as its runner sees it.
+type ledger struct{ e *Engine }
+
+func (l ledger) Env(ctx context.Context) ([]string, bool) { return l.e.Env(ctx) }
+
+func (l ledger) Standing(id int64) (live bool, stop task.Reason) {
+	l.e.mu.Lock()
+	defer l.e.mu.Unlock()
+	if run := l.e.live(id); run != nil {
+		return true, run.Stop
+	}
+	return false, ""
+}
+
+func (l ledger) HasStarted(name string) bool {
+	t, err := l.e.Store.FindTask(name)
+	l.e.mu.Lock()
+	defer l.e.mu.Unlock()
+	return err != nil || t != nil && l.e.liveOf(t.Key, isStarted) != nil
+}
+
+func (l ledger) Copy(id int64) (*workcopy.Copy, error) {
+	run, err := l.e.Store.Run(id)
+	if err != nil {
+		return nil, unlessGone(err)
+	}
+	w, err := loadWork(l.e.Store.Reader, run)
+	if err != nil || w.snapshot == nil {
+		return nil, err
+	}
+	return w.snapshot.Worktree, nil
+}
+
+func (l ledger) SaveCopy(id int64, made workcopy.Copy) error {
+	return l.e.Do(func(c *Change) error {
+		run, err := c.Tx.Run(id)
+		if err != nil {
+			return unlessGone(err)
+		}
+		w, err := loadWork(c.Tx.Reader, run)
+		if err != nil || w.snapshot == nil || w.snapshot.TaskID != made.TaskID { // a restored backup has other runs under the same ids
+			return err
+		}
+		w.snapshot.Worktree = &made
+		return c.saveWork(w)
+	})
+}
+
+func (l ledger) Say(id int64, message string) {
+	_ = l.e.Do(func(c *Change) error { // it is only news of progress
+		run, t, err := c.runAndTask(id)
+		if err == nil && run.State == task.Running && run.Message != message {
+			run.Message = message
+			c.saveRun(t, run)
+		}
+		return err
+	})
+}
+
+func unlessGone(err error) error {
+	if task.AsError(err).Code == task.NotFound {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,187 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"errand/core/goal"
+	"errand/core/host"
+	"errand/core/reach"
+	"errand/core/supervisor"
+	"errand/core/task"
+	"errand/core/workcopy"
+)
+
+// prepare does what must come before a round: the copy or the checkpoint. It is cheap to repeat.
+func (r *Runner) prepare(ctx context.Context, round *Round) error {
+	id, kind := round.Run.ID, round.Progress.Kind
+	switch {
+	case round.Copy != nil && round.Copy.State == workcopy.Planned:
+		return r.slowly(ctx, round, func(ctx context.Context, say func(string)) error { return r.makeCopy(ctx, round, say) })
+	case round.Copy == nil && kind == goal.KindAgent && round.Progress.Rounds == 0 && round.Job.Spec.Workdir != "":
+		return r.slowly(ctx, round, func(ctx context.Context, say func(string)) error {
+			if reach.Folder(round.Job.Folder) != nil {
+				return nil //nolint:nilerr // Starting the round names the cause.
+			}
+			say("Taking a checkpoint of the checkout.")
+			return r.checkpoints(ctx).Before(ctx, id, round.Job.Folder)
+		})
+	}
+	return nil
+}
+
+// progressEvery is how soon, and how often, slow work says what it is at.
+const progressEvery = time.Second
+
+// slowly runs work within the run's limits, and shows its progress.
+func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context.Context, say func(string)) error) error {
+	id := round.Run.ID
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	r.preparing.Store(id, cancel)
+	defer r.preparing.Delete(id)
+	if _, stop := r.Ledger.Standing(id); stop != "" { // the engine also stops a run at its deadline
+		cancel(stopCause(stop))
+	}
+	if limit := task.Value(round.Job.Spec.Timeout).Std(); limit > 0 {
+		defer time.AfterFunc(limit-round.Progress.Try.Elapsed, func() { cancel(stopCause(supervisor.CauseTimeout)) }).Stop()
+	}
+	var latest atomic.Value
+	latest.Store("Getting its folder ready.")
+	done := make(chan error, 1)
+	go func() {
+		done <- r.whenThereIsRoom(ctx, id, func() error { return work(ctx, func(sentence string) { latest.Store(sentence) }) })
+	}()
+	ticks := time.NewTicker(progressEvery)
+	defer ticks.Stop()
+	for shown := ""; ; {
+		select {
+		case <-ticks.C:
+			if sentence := latest.Load().(string); sentence != shown {
+				shown = sentence
+				r.Ledger.Say(id, shown)
+			}
+		case err := <-done:
+			if shown != "" {
+				r.Ledger.Say(id, "")
+			}
+			if err != nil && ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return err
+		}
+	}
+}
+
+func (r *Runner) makeCopy(ctx context.Context, round *Round, say func(string)) error {
+	planned, folder := *round.Copy, round.Job.Folder
+	if planned.Earlier != nil {
+		// The run that is answered may have been stopped between rounds, and closed since.
+		earlier, err := r.Ended(ctx, planned.Earlier.Run)
+		if err != nil {
+			return err
+		} else if earlier != nil {
+			planned.Earlier = earlier
+		}
+		if planned.Earlier.Repo != "" {
+			folder = planned.Earlier.Repo
+		}
+	}
+	if err := reach.Folder(folder); err != nil {
+		return err
+	}
+	options := optionsFor(round)
+	options.Progress = say
+	made, err := r.copiesFor(ctx, round).Prepare(ctx, planned, options)
+	if r.Untidy(); err != nil {
+		return err
+	}
+	return r.keep(ctx, round, made)
+}
+
+// keep stores the copy before anything runs in it.
+func (r *Runner) keep(ctx context.Context, round *Round, c workcopy.Copy) error {
+	round.Copy = &c
+	return r.whenThereIsRoom(ctx, c.Run, func() error { return r.Ledger.SaveCopy(c.Run, c) })
+}
+
+func optionsFor(round *Round) workcopy.Options {
+	spec := &round.Job.Spec
+	return workcopy.Options{
+		Folder: round.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",
+		Confined: spec.IsAgent() && spec.Access != task.Full, Mount: goal.Mountable(*spec, round.Job.Settings),
+	}
+}
+
+// copiesFor adds the task's variables, which may be what a fetch or a filter needs.
+func (r *Runner) copiesFor(ctx context.Context, round *Round) workcopy.Store {
+	store, env := r.copies(ctx), round.Job.Spec.Env
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		store.Env = host.Setenv(store.Env, name+"="+env[name])
+	}
+	return store
+}
+
+// process builds the process of a round that has certainly not started. It is not cut short,
+// because its error would become the round's result.
+func (r *Runner) process(ctx context.Context, round *Round, dir string) (_ supervisor.Spec, _ []string, err error) {
+	ctx = context.WithoutCancel(ctx)
+	env, _ := r.Ledger.Env(ctx)
+	job := round.Job
+	switch {
+	case round.Copy != nil:
+		err = r.enterCopy(ctx, round, &job)
+	case job.Spec.Workdir == "":
+		err = os.MkdirAll(job.Folder, 0o700)
+	default:
+		err = reach.Folder(job.Folder)
+	}
+	if err != nil {
+		return supervisor.Spec{}, nil, err
+	}
+	if job.Spec.IsAgent() {
+		r.caches.RLock()
+		defer r.caches.RUnlock()
+		r.touchCache(ctx, round)
+	}
+	return goal.Prepare(job, round.Progress, dir, env)
+}
+
+// enterCopy points a job at its copy.
+func (r *Runner) enterCopy(ctx context.Context, round *Round, job *goal.Job) (err error) {
+	store := r.copiesFor(ctx, round)
+	if round.Copy.State == "" { // the run began under database format 1
+		converted, err := store.Convert(ctx, *round.Copy, optionsFor(round))
+		if err == nil {
+			err = r.keep(ctx, round, converted)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if round.Progress.Kind == goal.KindSetup {
+		if err := r.copies(ctx).BeforeSetup(ctx, round.Copy); err != nil {
+			return err
+		}
+	}
+	job.Folder = round.Copy.Folder()
+	job.OwnCode = round.Copy.OwnCode && round.Progress.Rounds == 0 && round.Progress.Kind != goal.KindAgent
+	job.Place, err = store.Place(round.Copy)
+	return err
+}
+
+// touchCache marks the task's cache as used, and gives a new run an empty temporary folder.
+func (r *Runner) touchCache(ctx context.Context, round *Round) {
+	cache, now := round.Job.Cache, time.Now()
+	if os.Chtimes(cache, now, now) != nil || round.Number > 1 || round.Job.Given.IsReply {
+		return
+	}
+	if left, _ := os.ReadDir(filepath.Join(cache, "tmp")); len(left) > 0 && r.copies(ctx).Discard(filepath.Join(cache, "tmp")) == nil {
+		r.Untidy()
+	}
+}

@@ -1,0 +1,144 @@
+// Package runner does a run's slow work, away from the engine's lock: it gets the folder
+// ready, sees each round to its end, and collects what the run changed.
+package runner
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"errand/core/goal"
+	"errand/core/host"
+	"errand/core/supervisor"
+	"errand/core/task"
+	"errand/core/workcopy"
+	"errand/core/workcopy/checkpoint"
+)
+
+// Ledger is what the runner needs of the engine.
+type Ledger interface {
+	// Env is the jobs' environment, unless ctx ends before that is known.
+	Env(ctx context.Context) (env []string, ok bool)
+	// Standing says whether a run has yet to end, and why it has been asked to stop.
+	Standing(run int64) (live bool, stop task.Reason)
+	// HasStarted is true while a task has a run that is under way or between rounds.
+	HasStarted(task string) bool
+	// Copy gives nil for a run that has none, or is gone.
+	Copy(run int64) (*workcopy.Copy, error)
+	SaveCopy(run int64, c workcopy.Copy) error
+	// Say gives a running run its message.
+	Say(run int64, message string)
+}
+
+// Runner works for one home.
+type Runner struct {
+	Home     host.Home
+	Launcher *supervisor.Launcher
+	Ledger   Ledger
+	Now      func() time.Time
+	// Untidy is called when there is something for Sweep to do.
+	Untidy func()
+
+	preparing sync.Map     // by run: what calls its preparation off
+	caches    sync.RWMutex // held for writing while a cache is taken away
+}
+
+// Round is a run as it stands when one of its rounds is due.
+type Round struct {
+	Job      goal.Job
+	Run      task.Run
+	Number   int
+	Progress goal.Progress
+	Copy     *workcopy.Copy // nil for a run in the folder itself
+}
+
+// Outcome is the same run after that round.
+type Outcome struct {
+	Round
+	Result supervisor.Result
+	Step   goal.Step
+}
+
+// Play sees a round to its end, whether it has yet to start, is running or is over. It fails
+// only if ctx ends, and can then be called again for the same round.
+func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
+	o := Outcome{Round: round}
+	began := time.Now()
+	err := r.prepare(ctx, &o.Round)
+	o.Progress.Try.Elapsed += time.Since(began).Truncate(time.Millisecond)
+	if err == nil {
+		dir := r.Home.Round(o.Run.ID, o.Number)
+		o.Result, err = r.Launcher.Run(ctx, dir, func() (supervisor.Spec, []string, error) { return r.process(ctx, &o.Round, dir) })
+	}
+	if err == nil && o.Progress.Kind == goal.KindSetup {
+		err = r.whenThereIsRoom(ctx, o.Run.ID, func() error { return r.copies(ctx).AfterSetup(ctx, o.Copy) })
+	}
+	if ctx.Err() != nil {
+		return o, ctx.Err()
+	}
+	now := task.At(r.Now())
+	if o.Copy != nil {
+		o.Job.Unmoved, o.Job.OwnCode = o.Copy.Lacks(o.Result.Tail), o.Copy.OwnCode
+	}
+	if cause, cutShort := errors.AsType[stopCause](err); cutShort {
+		o.Step = goal.Unprepared(o.Job, &o.Run, &o.Progress, string(cause), nil)
+	} else if err != nil {
+		o.Step = goal.Unprepared(o.Job, &o.Run, &o.Progress, "", err)
+	} else {
+		o.Step = goal.Advance(o.Job, &o.Run, &o.Progress, o.Result, now)
+	}
+	if !o.Step.State.Live() {
+		if o.Copy, err = r.collect(ctx, o.Run.ID, o.Copy, o.Run.Agent != ""); err != nil {
+			return o, err
+		}
+	}
+	if o.Copy != nil {
+		goal.AddCopy(&o.Step, &o.Progress, o.Copy.Notes, o.Copy.Lost, now)
+	}
+	return o, nil
+}
+
+// Stop asks a run's round, or its preparation, to end. It returns at once.
+func (r *Runner) Stop(run int64, round int, cause task.Reason) {
+	if cancel, ok := r.preparing.Load(run); ok {
+		cancel.(context.CancelCauseFunc)(stopCause(cause))
+	}
+	if err := supervisor.Stop(r.Home.Round(run, round), string(cause)); err != nil {
+		slog.Error("cannot ask a run to stop", "run", run, "cause", err)
+	}
+}
+
+// stopCause is why preparation was called off, as a supervisor would name it.
+type stopCause string
+
+func (c stopCause) Error() string { return "called off: " + string(c) }
+
+func (r *Runner) copies(ctx context.Context) workcopy.Store {
+	env, _ := r.Ledger.Env(ctx) // if ctx has ended, so does whatever would use it
+	return workcopy.Store{Home: r.Home, Env: env}
+}
+
+func (r *Runner) checkpoints(ctx context.Context) checkpoint.Store {
+	return checkpoint.Store{Home: r.Home, Env: r.copies(ctx).Env}
+}
+
+// roomPause lies between two tries on a full disk.
+const roomPause = 3 * time.Second
+
+// whenThereIsRoom tries until the disk is not what fails.
+func (r *Runner) whenThereIsRoom(ctx context.Context, run int64, try func() error) error {
+	for {
+		err := try()
+		if !supervisor.IsDiskFull(err) {
+			return err
+		}
+		r.Ledger.Say(run, "The disk is full; this goes on when there is room.")
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(roomPause):
+		}
+	}
+}
