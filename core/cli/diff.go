@@ -13,7 +13,8 @@ import (
 func (c *cli) diff() *cobra.Command {
 	var ref ops.RunRef
 	cmd := &cobra.Command{
-		Use: "diff NAME", Short: "Show what a run changed in its worktree",
+		Use: "diff NAME", Short: "Show what a run changed",
+		Long:    "Show one run's own work, committed or not. A reply's diff has only what the reply changed.",
 		Example: "  errand diff upgrade --stat\n  errand diff upgrade | git apply",
 	}
 	declareRun(cmd, &ref.Run)
@@ -23,11 +24,7 @@ func (c *cli) diff() *cobra.Command {
 		return ask(c, ops.RunDiff, ref, func(diff ops.Diff) {
 			switch {
 			case len(diff.Files) == 0:
-				if run, err := call(c, ops.RunGet, ref); err == nil && run.Spec != nil && !task.Value(run.Spec.Worktree) {
-					c.note("The run had no worktree, so its changes are not known. Give it one with: %s", command("edit", run.Task, "--worktree"))
-				} else {
-					c.note("The run changed nothing.")
-				}
+				c.explainNoChanges(ref)
 			case *stat:
 				c.drawChangedFiles(diff.Files)
 			default:
@@ -35,6 +32,17 @@ func (c *cli) diff() *cobra.Command {
 			}
 		})
 	})
+}
+
+func (c *cli) explainNoChanges(ref ops.RunRef) {
+	switch run, err := call(c, ops.RunGet, ref); {
+	case err == nil && run.Spec != nil && !task.Value(run.Spec.Worktree) && run.Checkpoint == nil && run.Rounds > 0:
+		c.note("The run had no worktree and no checkpoint, so its changes are not known. Give it a copy with: %s", command("edit", run.Task, "--worktree"))
+	case err == nil && run.Branch != "":
+		c.note("This run changed nothing. The branch %s has the work of the runs that it followed.", cleanLine(run.Branch))
+	default:
+		c.note("The run changed nothing that git would commit.")
+	}
 }
 
 func (c *cli) drawChangedFiles(files []ops.ChangedFile) {
@@ -52,7 +60,11 @@ func (c *cli) drawChangedFiles(files []ops.ChangedFile) {
 
 func (c *cli) drawPatch(diff ops.Diff) {
 	shades := map[byte]tint{'+': green, '-': red, '@': cyan, 'd': bold}
-	for line := range strings.Lines(diff.Patch) {
+	patch := diff.Patch
+	if exact, err := ops.Exact(diff.Patch, diff.Raw); err == nil && !c.screen.terminal {
+		patch = exact
+	}
+	for line := range strings.Lines(patch) {
 		if c.screen.terminal {
 			c.say("%s", c.screen.paint(shades[line[0]], strings.TrimSuffix(cleanText(line), "\n")))
 		} else {

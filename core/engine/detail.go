@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"errand/core/goal"
@@ -29,7 +30,7 @@ func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 	detail.Spec, detail.Folder = &s.Spec, s.Folder
 	err = e.runner.Describe(ctx, &detail)
 	if job := e.Job(run, s); run.SessionID != "" {
-		job.Folder = detail.Folder
+		job.Folder = cmp.Or(detail.Folder, s.Folder) // a copy is gone once its branch has the work
 		detail.ResumeCommand = goal.ResumeCommand(job, &run.Run)
 	}
 	return detail, err

@@ -4,7 +4,6 @@ package engine_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -62,18 +61,18 @@ func TestEachRunGetsItsOwnBranch(t *testing.T) {
 	}
 }
 
-func TestOnlyAnUnchangedWorktreeIsRemoved(t *testing.T) {
+func TestOnlyWorkLeavesABranch(t *testing.T) {
 	w := newWorld(t)
 	repo := w.repository()
 	for name, line := range map[string]string{"idle": "true", "ignored": "echo result >a.out", "failed": "echo half >>sub/file; exit 1"} {
 		w.add(name, "command", line, "shell", true, "workdir", repo, "worktree", true)
 	}
 	w.rest()
-	for name, kept := range map[string]bool{"idle": false, "ignored": true, "failed": true} {
-		run := do(w, ops.RunGet, ops.RunRef{Name: name})
-		if _, err := os.Stat(run.Folder); (err == nil) != kept || (w.sh(repo, "git branch --list 'errand/"+name+"-*'") != "") != kept {
-			t.Errorf("%s: kept should be %v (%v)", name, kept, err)
-		}
+	if got := w.sh(repo, "git for-each-ref --format='%(refname)'; ls "+w.home.Path("worktrees")); got != "refs/heads/"+do(w, ops.RunGet, ops.RunRef{Name: "failed"}).Branch+"\nrefs/heads/main" {
+		t.Errorf("left: %s", got)
+	}
+	if listed := do(w, ops.RunGet, ops.RunRef{Name: "ignored"}).Copy.Ignored; len(listed) != 1 || w.sh(repo, "cat "+listed[0].Kept) != "result" {
+		t.Errorf("ignored files: %+v", listed)
 	}
 	do(w, ops.TaskDelete, ops.Name{Name: "failed"})
 	if w.sh(repo, "git branch --list 'errand/failed-*'") == "" {
@@ -101,7 +100,7 @@ func TestWorkIsCommittedOnTheRunsBranchAlone(t *testing.T) {
 	w.add("forked", "command", "echo a >sub/file; "+commit+"; git checkout -q dev; echo b >sub/file", "shell", true, "workdir", repo, "worktree", true)
 	w.rest()
 	run := do(w, ops.RunGet, ops.RunRef{Name: "forked"})
-	if got := w.sh(run.Folder, "git show "+run.Branch+":sub/file; cat sub/file"); got != "a\nb" || !strings.Contains(run.Report, "uncommitted") {
+	if got := w.sh(run.Folder, "git show "+run.Branch+":sub/file; cat sub/file"); got != "a\nb" || run.Reason != task.ReasonCopy {
 		t.Errorf("%q is left, and the report says: %s", got, run.Report)
 	}
 	if w.sh(repo, "git rev-parse dev") != before {

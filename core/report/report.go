@@ -92,6 +92,9 @@ func Page(d *ops.RunDetail) string {
 	}
 	list(&page, "Denied", denied)
 	list(&page, "What Errand did", steps)
+	list(&page, "Its copy", aboutCopy(d.Copy))
+	list(&page, "Ignored files that it wrote", ignoredFiles(d))
+	list(&page, "Its checkpoint", aboutCheckpoint(d.Checkpoint))
 	if d.StartedAt != 0 {
 		page.WriteString("\n---\n\n" + strings.Join(facts(d), " · ") + "\n")
 	}

@@ -106,7 +106,8 @@ func (s *site) continueFrom(ctx context.Context, src *source, earlier *Copy) boo
 	if earlier.Result() != "" {
 		s.Expect = commit(ctx, src.Git, "refs/heads/"+earlier.Branch)
 	}
-	s.Base, s.BaseCommit, s.Stale = earlier.Base, earlier.BaseCommit, earlier.Stale
+	older, _ := earlier.worktreeRecord()
+	s.Base, s.BaseCommit, s.Stale = cmp.Or(earlier.Base, "HEAD"), cmp.Or(earlier.BaseCommit, older), earlier.Stale
 	if s.Start = s.Expect; s.Start == "" && earlier.Start != "" {
 		s.Start = commit(ctx, src.Git, cmp.Or(earlier.Tip, earlier.Start))
 	}

@@ -107,7 +107,7 @@ func (c *Copy) Describe(d *ops.RunDetail) {
 		}
 		d.Copy.Ignored = append(d.Copy.Ignored, file)
 	}
-	if d.Folder = filepath.Join(c.Repo, c.Inside); c.State != Closed && exists(c.Path) {
+	if d.Folder = ""; c.State != Closed && exists(c.Path) {
 		d.Folder = filepath.Join(c.Path, c.Inside)
 		if c.State == Kept {
 			d.Copy.Kept = c.Path
