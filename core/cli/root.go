@@ -50,7 +50,7 @@ On its own, errand opens the board, and starts the desktop app if needed.`,
 		}
 	}
 	group("Tasks", c.add(), c.ls(), c.show(), c.edit(), c.export(), c.approve(), c.archive(), c.restore(), c.rm())
-	group("Runs", c.run(), c.stop(), c.wait(), c.runs(), c.report(), c.logs(), c.diff(), c.reply(), c.digest())
+	group("Runs", c.run(), c.stop(), c.wait(), c.runs(), c.report(), c.logs(), c.diff(), c.undo(), c.reply(), c.digest())
 	group("Schedules and the queue", c.pause(), c.resume(), c.skip(), c.unskip(), c.next(), c.queue())
 	group("The app", c.openVerb(), c.serve(), c.status(), c.quit(), c.config(), c.doctor(), c.autostart(), c.token(), c.scan(), c.importVerb(), c.mcp())
 	// cobra's own two verbs would answer a typo with their help, and exit 0.

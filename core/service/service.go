@@ -52,6 +52,7 @@ func New(e *engine.Engine) *Service {
 	s.serveOutput()
 	s.serveOverview()
 	s.serveSettings()
+	Handle(s, ops.RunUndo, s.undoRun)
 	return s
 }
 

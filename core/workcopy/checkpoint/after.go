@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -62,24 +61,20 @@ func (s Store) compare(ctx context.Context, dir string, v *vault) (*comparison, 
 
 // pair finds the differences, and sets aside those that undo could not reverse without loss.
 func (c *comparison) pair(before, now manifest, began time.Time) {
-	inodes, sums := map[uint64]bool{}, map[string]bool{} // of what the run moved, changed or removed
 	for name, was := range before.Entries {
 		is := now.Entries[name]
-		if was.same(is) || is.Kind == absent && now.hides(name) || was.Kind == folder && is.Kind == closed {
-			continue
-		}
-		c.back = append(c.back, change{name, is, was})
-		if was.held() {
-			inodes[was.Inode], sums[was.Sum] = was.Inode != 0, true
+		if unseen := is.Kind == absent && now.hides(name) || was.Kind == folder && is.Kind == closed; !unseen && !was.same(is) {
+			c.back = append(c.back, change{name, is, was})
 		}
 	}
+	wasHeld := before.knower()
 	for name, is := range now.Entries {
 		if _, known := before.Entries[name]; known {
 			continue
 		}
 		c.back = append(c.back, change{Path: name, From: is})
 		// A file that is older than the run was moved here, and may be the only one of its kind.
-		if is.held() && !inodes[is.Inode] && !sums[is.Sum] && born(filepath.Join(c.Repository.Root, name), is).Before(began) {
+		if is.held() && born(filepath.Join(c.Repository.Root, name), is).Before(began) && !wasHeld(is) {
 			c.left = append(c.left, name)
 		}
 	}
@@ -89,7 +84,7 @@ func (c *comparison) pair(before, now manifest, began time.Time) {
 		}
 	}
 	slices.Sort(c.left)
-	slices.SortFunc(c.back, func(a, b change) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(c.back, byPath)
 }
 
 // end works out how to take the run back, and keeps all that this will need.
@@ -124,5 +119,5 @@ func (s Store) end(ctx context.Context, dir string, sum *summary) error {
 	if err := v.sync(); err != nil {
 		return err
 	}
-	return save(filepath.Join(dir, stepFile), record{Repository: c.Repository, Run: back})
+	return save(filepath.Join(dir, stepFile), record{Repository: c.Repository, Busy: c.Busy, Next: back, Run: back.Files})
 }

@@ -16,6 +16,7 @@ type start struct {
 	Repository repository
 	History    history
 	Ignored    map[string]bool
+	Busy       string
 }
 
 func (s Store) mirrors() string { return s.Home.Path("checkpoints", "mirrors") }
@@ -54,6 +55,7 @@ func (s Store) begin(ctx context.Context, dir string, sum *summary) error {
 	if first.History, err = repo.history(ctx, v); err != nil {
 		return err
 	}
+	first.Busy = first.Repository.busy()
 	now := manifest{Taken: time.Now()}
 	if now.Entries, err = s.list(ctx, top, first.Ignored, nil, len(earlier.Entries)); err != nil {
 		return err
@@ -66,7 +68,6 @@ func (s Store) begin(ctx context.Context, dir string, sum *summary) error {
 	}
 	sum.NotHeld, sum.MoreNotHeld = shortList(now.missed())
 	return errors.Join(
-		os.Chtimes(v.file.Name(), now.Taken, now.Taken), // so that Trim sees it used
 		os.Link(filepath.Join(mirror, manifestFile), filepath.Join(dir, manifestFile)),
 		os.Link(filepath.Join(mirror, mirrorFile), filepath.Join(dir, mirrorFile)),
 		save(filepath.Join(dir, startFile), first),

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"errand/core/host"
+	"errand/core/ops"
+	"errand/core/task"
 )
 
 // checkout is a real repository with a home beside it.
@@ -104,4 +106,39 @@ func (c checkout) equal(what string, got, want any) {
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		c.Fatalf("%s:\n%v\nwant:\n%v", what, got, want)
 	}
+}
+
+func (c checkout) try(u Undoing) (ops.Undo, error) {
+	u.Run, u.Task, u.Idle = 1, "tidy", func(string) error { return nil }
+	return c.Undo(c.Context(), u)
+}
+
+func (c checkout) undo() ops.Undo {
+	c.Helper()
+	done, err := c.try(Undoing{})
+	c.must(err)
+	return done
+}
+
+// state is all that an undo should bring back. A commit counts by its files.
+func (c checkout) state() string {
+	c.Helper()
+	return c.files(c.root) + c.sh(`git symbolic-ref -q HEAD || echo detached; git ls-files -sv; echo committed; git ls-tree -r HEAD 2>/dev/null || true`)
+}
+
+// refuses checks that an undo names its reason, and touches nothing.
+func (c checkout) refuses(naming string) {
+	c.Helper()
+	whole := filepath.Join(c.root, ".git")
+	before := c.files(c.root) + c.files(whole)
+	if _, err := c.try(Undoing{}); err == nil || !strings.Contains(err.Error(), naming) || task.AsError(err).Code != task.Conflict {
+		c.Fatalf("the undo gave %v, and not a refusal with %q", err, naming)
+	}
+	c.equal("after the refusal", c.files(c.root)+c.files(whole), before)
+}
+
+// lower changes the limits for one test, which must not be parallel.
+func lower(t *testing.T) {
+	usual := limits
+	t.Cleanup(func() { limits = usual })
 }

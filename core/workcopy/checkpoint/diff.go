@@ -58,13 +58,13 @@ func (s Store) diff(ctx context.Context, dir string, live bool) (diff ops.Diff, 
 			return diff, err
 		}
 		c.mirror.close()
-		r.Run.Files = c.back
+		r.Run = c.back
 	} else if err := load(filepath.Join(dir, stepFile), &r); err != nil {
 		return diff, err
 	}
 	var shown []change
 	diff.Files = []ops.ChangedFile{}
-	for _, c := range r.Run.Files {
+	for _, c := range r.Run {
 		if c.ignored() || !c.hasContent() {
 			continue
 		} else if c.From.missed() || c.To.missed() {

@@ -1,8 +1,10 @@
 package checkpoint
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
+	"slices"
 	"time"
 )
 
@@ -13,7 +15,7 @@ const (
 	file
 	link
 	folder
-	closed    // a folder that was not looked into, a socket, a device
+	closed    // a folder that was not looked into, a socket, a device, a path in conflict in git's index
 	submodule // in git's index and trees
 )
 
@@ -24,7 +26,7 @@ type entry struct {
 	Size    int64
 	Sum     string // of the content, if that is in a vault
 	At      int64  // where in the vault
-	Object  string // git's name for it, in the index and in commits
+	Object  string // git's name for it, in the index and in commits; of a conflict, a line for each side
 	Ignored bool
 
 	Modified, Changed int64 // in nanoseconds; no program can set the second
@@ -76,6 +78,17 @@ type change struct {
 	From, To entry
 }
 
+func byPath(a, b change) int { return cmp.Compare(a.Path, b.Path) }
+
+// find looks a path up in sorted changes.
+func find(changes []change, name string) (change, bool) {
+	i, found := slices.BinarySearchFunc(changes, change{Path: name}, byPath)
+	if !found {
+		return change{}, false
+	}
+	return changes[i], true
+}
+
 func (c change) ignored() bool { return c.To.Ignored || c.To.Kind == absent && c.From.Ignored }
 
 func (c change) hasContent() bool { return c.From.hasContent() || c.To.hasContent() }
@@ -86,14 +99,28 @@ type manifest struct {
 	Entries map[string]entry
 }
 
-// tick is the coarsest step of a file system's clock.
-var tick = 2 * time.Second
-
 // vouches is true if a file cannot have changed since the manifest held it. One that was
 // written just before may have been written again within the same tick.
 func (m manifest) vouches(old, now entry) bool {
 	return old.held() && old.Kind == now.Kind && old.Size == now.Size && old.Inode == now.Inode &&
-		old.Modified == now.Modified && old.Changed == now.Changed && max(old.Modified, old.Changed) < m.Taken.Add(-tick).UnixNano()
+		old.Modified == now.Modified && old.Changed == now.Changed && max(old.Modified, old.Changed) < m.Taken.Add(-limits.tick).UnixNano()
+}
+
+// knower gives a test of whether the manifest holds a file under any name.
+func (m manifest) knower() func(entry) bool {
+	var inodes map[uint64]bool
+	var sums map[string]bool
+	return func(e entry) bool {
+		if sums == nil {
+			inodes, sums = map[uint64]bool{}, map[string]bool{}
+			for _, old := range m.Entries {
+				if old.held() {
+					inodes[old.Inode], sums[old.Sum] = old.Inode != 0, true
+				}
+			}
+		}
+		return inodes[e.Inode] || sums[e.Sum]
+	}
 }
 
 // hides is true of a path that lies in a closed folder.

@@ -129,17 +129,17 @@ func (g userGit) wayBack(ctx context.Context, was history, mirror, v *vault) (ba
 
 // across takes two ways from one commit, and gives the way from the end of the first to the end of the second.
 func across(first, second []change) []change {
-	byPath := map[string]change{}
+	ways := map[string]change{}
 	for _, c := range first {
-		byPath[c.Path] = change{c.Path, c.To, c.From}
+		ways[c.Path] = change{c.Path, c.To, c.From}
 	}
 	for _, c := range second {
-		if other, both := byPath[c.Path]; both {
+		if other, both := ways[c.Path]; both {
 			c.From = other.From
 		}
-		byPath[c.Path] = c
+		ways[c.Path] = c
 	}
-	all := slices.SortedFunc(maps.Values(byPath), func(a, b change) int { return cmp.Compare(a.Path, b.Path) })
+	all := slices.SortedFunc(maps.Values(ways), byPath)
 	return slices.DeleteFunc(all, func(c change) bool { return c.From.same(c.To) })
 }
 

@@ -16,28 +16,31 @@ var limits = struct {
 	ignoredEntries, entries int   // in an ignored folder, and in the checkout
 	home                    int64 // bytes, of all mirrors and runs
 	time, age, mirrorAge    time.Duration
+	tick                    time.Duration // the coarsest step of a file system's clock
 }{
 	file: 64 << 20, checkout: 2 << 30, ignoredFile: 8 << 20, allIgnored: 128 << 20, ignoredEntries: 200, entries: 500_000,
-	home: 5 << 30, time: 2 * time.Minute, age: 30 * 24 * time.Hour, mirrorAge: 7 * 24 * time.Hour,
+	home: 5 << 30, time: 2 * time.Minute, age: 30 * 24 * time.Hour, mirrorAge: 7 * 24 * time.Hour, tick: 2 * time.Second,
 }
 
 func withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limits.time, fmt.Errorf("it took longer than %.0f seconds", limits.time.Seconds()))
 }
 
-// holding is a folder that Trim may empty, by the file whose time says when it was last used.
+// holding is a folder that Trim may empty.
 type holding struct {
 	dir   string
 	used  time.Time
 	bytes int64
 }
 
-func holdings(parent, mark string) (all []holding) {
+// holdings gives the folders that have a vault, by the time of one of their files, newest first.
+func holdings(parent, vault, dated string) (all []holding) {
 	folders, _ := os.ReadDir(parent) // there is none before the first checkpoint
 	for _, folder := range folders {
 		dir := filepath.Join(parent, folder.Name())
-		if info, err := os.Stat(filepath.Join(dir, mark)); err == nil {
-			all = append(all, holding{dir, info.ModTime(), info.Size()})
+		content, missing := os.Stat(filepath.Join(dir, vault))
+		if date, err := os.Stat(filepath.Join(dir, dated)); err == nil && missing == nil {
+			all = append(all, holding{dir, date.ModTime(), content.Size()})
 		}
 	}
 	slices.SortFunc(all, func(a, b holding) int { return b.used.Compare(a.used) })
@@ -47,7 +50,7 @@ func holdings(parent, mark string) (all []holding) {
 // Trim enforces the limits of age and total size. Mirrors go first, since they only save time.
 func (s Store) Trim(ctx context.Context, now time.Time) {
 	var total int64
-	for _, run := range holdings(s.runs(), keptFile) {
+	for _, run := range holdings(s.runs(), keptFile, summaryFile) {
 		if now.Sub(run.used) > limits.age {
 			expire(ctx, run.dir, fmt.Sprintf("its checkpoint expired after %d days", limits.age/(24*time.Hour)))
 		} else if total > 0 && total+run.bytes > limits.home {
@@ -56,7 +59,7 @@ func (s Store) Trim(ctx context.Context, now time.Time) {
 			total += run.bytes
 		}
 	}
-	for _, mirror := range holdings(s.mirrors(), mirrorFile) {
+	for _, mirror := range holdings(s.mirrors(), mirrorFile, ".") {
 		if now.Sub(mirror.used) <= limits.mirrorAge && total+mirror.bytes <= limits.home {
 			total += mirror.bytes
 		} else if unlock, err := lock(ctx, mirror.dir); err == nil {

@@ -43,9 +43,17 @@ func (g userGit) treeOf(ctx context.Context, commit string) (string, error) {
 	return g.Run(ctx, "hash-object", "-t", "tree", "--stdin")
 }
 
-// staged gives the way from a commit to the index. A path in conflict counts as unchanged.
+// staged gives the way from a commit to the index.
 func (g userGit) staged(ctx context.Context, commit string) ([]change, error) {
-	return g.differences(ctx, []string{"diff-index", "--cached", "--ita-invisible-in-index"}, commit)
+	changes, err := g.differences(ctx, []string{"diff-index", "--cached", "--ita-invisible-in-index"}, commit)
+	if err != nil || !slices.ContainsFunc(changes, func(c change) bool { return c.To.Kind == closed }) {
+		return changes, err
+	}
+	index, _, err := g.index(ctx) // for the sides of the conflicts
+	for i, c := range changes {
+		changes[i].To = index[c.Path]
+	}
+	return changes, err
 }
 
 // between gives the way from one commit to another.
@@ -64,8 +72,12 @@ func (g userGit) differences(ctx context.Context, verb []string, commits ...stri
 	}
 	items, err := g.List(ctx, slices.Concat(verb, []string{"-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none"}, commits, []string{"--"})...)
 	for pair := range slices.Chunk(items, 2) {
-		if f := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(pair) == 2 && len(f) == 5 && f[4] != "U" {
-			changes = append(changes, change{pair[1], gitEntry(f[0], f[2]), gitEntry(f[1], f[3])})
+		if f := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(pair) == 2 && len(f) == 5 {
+			c := change{pair[1], gitEntry(f[0], f[2]), gitEntry(f[1], f[3])}
+			if f[4] == "U" {
+				c.To = entry{Kind: closed}
+			}
+			changes = append(changes, c)
 		}
 	}
 	return changes, err
@@ -129,4 +141,43 @@ func ends(lists ...[]change) (entries []*entry) {
 		}
 	}
 	return entries
+}
+
+// index lists an index's entries, and the flags of those that have one.
+func (g userGit) index(ctx context.Context) (entries map[string]entry, flags map[string]byte, err error) {
+	items, err := g.List(ctx, "ls-files", "-z", "--stage", "-v")
+	entries, flags = make(map[string]entry, len(items)), map[string]byte{}
+	for _, item := range items {
+		facts, name, _ := strings.Cut(item, "\t")
+		if f := strings.Fields(facts); len(f) != 4 || f[3] != "0" {
+			entries[name] = entry{Kind: closed, Object: entries[name].Object + facts[2:] + "\n"}
+		} else if entries[name] = gitEntry(f[1], f[2]); f[0] != "H" {
+			flags[name] = f[0][0]
+		}
+	}
+	return entries, flags, err
+}
+
+// missing gives those of some objects that the repository no longer has.
+func (g userGit) missing(ctx context.Context, objects []string) (map[string]bool, error) {
+	if len(objects) == 0 {
+		return nil, nil
+	}
+	answers, err := g.Feed(ctx, strings.Join(objects, "\n")+"\n", "cat-file", "--batch-check")
+	gone := map[string]bool{}
+	for answer := range strings.SplitSeq(answers, "\n") {
+		if object, is := strings.CutSuffix(answer, " missing"); is {
+			gone[object] = true
+		}
+	}
+	return gone, err
+}
+
+func (g userGit) stillThere(ctx context.Context, refs []ref) ([]ref, error) {
+	var objects []string
+	for _, r := range refs {
+		objects = append(objects, r.Object)
+	}
+	gone, err := g.missing(ctx, objects)
+	return slices.DeleteFunc(refs, func(r ref) bool { return gone[r.Object] }), err
 }

@@ -3,7 +3,11 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -11,7 +15,10 @@ import (
 )
 
 // repository is where a checkout and its git data lay before the run, whatever the run points them at.
-type repository struct{ Root, Dir, Common string }
+type repository struct {
+	Root, Dir, Common string
+	Links             string // where git writes: it follows them, so an undo needs them unchanged
+}
 
 func findRepository(ctx context.Context, root string, env []string) (r repository, err error) {
 	g := git.In(root, env).WithEnv("GIT_CEILING_DIRECTORIES=" + filepath.Dir(root))
@@ -22,7 +29,35 @@ func findRepository(ctx context.Context, root string, env []string) (r repositor
 	if r.Common, err = g.Run(ctx, "rev-parse", "--git-common-dir"); !filepath.IsAbs(r.Common) {
 		r.Common = filepath.Join(root, r.Common)
 	}
+	r.Common = resolved(r.Common)
+	r.Links = links(r.Dir, false) + links(r.Common, false) + links(filepath.Join(r.Common, "objects"), false) +
+		links(filepath.Join(r.Dir, "logs"), true) + links(filepath.Join(r.Common, "logs"), true) + links(filepath.Join(r.Common, "refs"), true) +
+		links(filepath.Join(r.Common, "reftable"), false)
 	return r, err
+}
+
+func links(dir string, deep bool) (found string) {
+	items, _ := os.ReadDir(dir) // git cannot write through what is not there
+	for _, item := range items {
+		if name := filepath.Join(dir, item.Name()); item.Type() == fs.ModeSymlink {
+			found += name + "\x00" + resolved(name) + "\x00"
+		} else if deep && item.IsDir() {
+			found += links(name, true)
+		}
+	}
+	return found
+}
+
+// busy names the git command that is half done, if any.
+func (r repository) busy() string {
+	for _, mark := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	} {
+		if _, err := os.Lstat(filepath.Join(r.Dir, mark[0])); err == nil {
+			return mark[1]
+		}
+	}
+	return ""
 }
 
 // userGit is git in the user's repository, whose configuration the run may have written.
@@ -34,12 +69,26 @@ func (r repository) open(env []string) userGit {
 		WithEnv("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")}
 }
 
+// writing readies git to write an index, which runs the clean filter of any file that was edited just before.
+func (g userGit) writing(ctx context.Context) (userGit, error) {
+	keys, _, err := g.ask(ctx, "config", "-z", "--name-only", "--get-regexp", `^(filter\..*\.(clean|smudge|process|required)|hook\..*\.event)$`)
+	env := []string{"GIT_CONFIG_COUNT=0"}
+	for i, key := range strings.FieldsFunc(keys, func(r rune) bool { return r == 0 }) {
+		env[0] = fmt.Sprintf("GIT_CONFIG_COUNT=%d", i+1)
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
+	}
+	return userGit{g.WithEnv(env...)}, err
+}
+
 // ignored gives the topmost paths that git ignores.
 func (g userGit) ignored(ctx context.Context) (map[string]bool, error) {
 	names, err := g.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	set := make(map[string]bool, len(names))
 	for _, name := range names {
 		set[strings.TrimSuffix(name, "/")] = true
+	}
+	for _, name := range names {
+		delete(set, path.Dir(strings.TrimSuffix(name, "/"))) // git also lists a folder that merely has nothing else in it
 	}
 	return set, err
 }

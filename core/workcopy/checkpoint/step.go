@@ -23,11 +23,20 @@ func (s step) empty() bool {
 	return len(s.Files)+len(s.Index)+len(s.Tree)+len(s.Lost) == 0 && s.From.Ref == s.To.Ref
 }
 
+func reversed(changes []change) []change {
+	back := make([]change, len(changes))
+	for i, c := range changes {
+		back[i] = change{c.Path, c.To, c.From}
+	}
+	return back
+}
+
 // record is a run's changes, and how far they have been taken back.
 type record struct {
 	Repository repository
-	Run        step  // back over the run
-	Last       *step // back over the latest undo
-	Pending    *step // the latest undo, until it is complete
+	Busy       string   // what git was in the middle of before the run
+	Run        []change // back over the run's files
+	Next       step     // back over the run, or over the latest undo
+	Begun      bool     // Next has been worked out against the checkout, and may be half done
 	Undos      int
 }

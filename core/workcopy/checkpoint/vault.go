@@ -72,6 +72,12 @@ func (v *vault) take(e entry, from *vault) (entry, error) {
 
 func (v *vault) sync() error { return errors.Join(v.out.Flush(), v.file.Sync()) }
 
+// cut drops what was added since the vault had a size. It is not for a mirror.
+func (v *vault) cut(size int64) {
+	v.out.Reset(v.file)
+	_ = os.Truncate(v.file.Name(), size) // or it stays, and does no harm
+}
+
 // close drops what was not synced.
 func (v *vault) close() { _ = v.file.Close() }
 

@@ -1,0 +1,72 @@
+package service
+
+import (
+	"context"
+
+	"errand/core/engine"
+	"errand/core/ops"
+	"errand/core/store"
+	"errand/core/task"
+	"errand/core/workcopy/checkpoint"
+	"errand/core/workcopy/git"
+)
+
+func (s *Service) undoRun(ctx context.Context, r ops.UndoRequest) (ops.Undo, error) {
+	id, err := findRun(s.store.Reader, r.RunRef)
+	if err != nil {
+		return ops.Undo{}, err
+	}
+	run, err := s.store.Run(id)
+	if err != nil {
+		return ops.Undo{}, err
+	} else if run.State.Live() {
+		return ops.Undo{}, task.Errorf(task.Conflict, "run %d has not ended yet; wait for it, stop it, or name an earlier run", id)
+	}
+	switch snapshot, err := s.snapshotOf(id); {
+	case err != nil:
+		return ops.Undo{}, err
+	case snapshot != nil && task.Value(snapshot.Spec.Worktree):
+		return ops.Undo{}, task.Errorf(task.Conflict, "run %d worked in a copy, so the checkout was not touched; its work, if any, is on its branch, which errand report names", id)
+	}
+	env, _ := s.engine.Env(ctx)
+	done, err := checkpoint.Store{Home: s.engine.Home, Env: env}.Undo(ctx, checkpoint.Undoing{
+		Run: id, Task: run.Task, Preview: r.Preview, Plan: r.Plan, Idle: s.idle,
+	})
+	if !r.Preview {
+		s.engine.Changed.Tick() // the board shows whether a run is undone
+	}
+	return done, err
+}
+
+func (s *Service) snapshotOf(run int64) (*engine.Snapshot, error) {
+	details, err := s.store.Details(run)
+	if err != nil {
+		return nil, err
+	}
+	return engine.ReadSnapshot(&details)
+}
+
+// idle fails while a run works in a checkout, or waits there for its next round.
+func (s *Service) idle(checkout string) error {
+	var started []int64
+	err := s.store.EachLiveRun(func(run store.Live) {
+		if run.State == task.Running || run.Round > 0 {
+			started = append(started, run.ID)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range started {
+		snapshot, err := s.snapshotOf(id)
+		if err != nil {
+			return err
+		} else if snapshot == nil || task.Value(snapshot.Spec.Worktree) {
+			continue
+		}
+		if root, _ := git.Root(snapshot.Folder); root == checkout {
+			return task.Errorf(task.Conflict, "%s is running in %s; wait for it, or stop it", snapshot.Spec.Name, checkout)
+		}
+	}
+	return nil
+}

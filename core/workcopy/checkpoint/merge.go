@@ -1,0 +1,64 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// merger carries a change over to an entry that the user may have changed since.
+type merger struct {
+	bench bench
+	vault *vault
+}
+
+// carry gives what is to replace now, or false if the change and the user's overlap.
+func (m merger) carry(ctx context.Context, c change, now entry) (result entry, ok bool, err error) {
+	switch {
+	case now.Kind == c.From.Kind && now.Kind == c.To.Kind && now.Kind != submodule:
+		// Content and mode are carried over apart, below.
+	case now.sameContent(c.To):
+		return now, true, nil
+	default:
+		return c.To, now.sameContent(c.From), nil
+	}
+	switch {
+	case now.sameContent(c.To) || c.From.sameContent(c.To):
+		result = now
+	case now.sameContent(c.From):
+		result = c.To
+	case now.Kind != file || !now.held() || !c.From.held() || !c.To.held():
+		return now, false, nil
+	default:
+		if result, ok, err = m.lines(ctx, now, c.From, c.To); !ok {
+			return now, false, err
+		}
+	}
+	if result.Perm = now.Perm; now.Perm == c.From.Perm {
+		result.Perm = c.To.Perm
+	}
+	return result, true, nil
+}
+
+// lines merges text that was edited in different places.
+func (m merger) lines(ctx context.Context, now, from, to entry) (entry, bool, error) {
+	for name, e := range map[string]entry{"now": now, "from": from, "to": to} {
+		data, err := m.vault.get(e)
+		if err == nil {
+			err = os.WriteFile(m.bench.path(name), data, 0o600)
+		}
+		if err != nil {
+			return now, false, err
+		}
+	}
+	var merged strings.Builder
+	_, err := m.bench.Stream(ctx, nil, &merged, "merge-file", "--stdout", "now", "from", "to")
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return now, false, nil // the edits overlap, or the file is binary
+	} else if err != nil {
+		return now, false, err
+	}
+	return m.vault.put(entry{Kind: file, Ignored: to.Ignored}, []byte(merged.String())), true, nil
+}
