@@ -84,7 +84,7 @@ func (s *snapshot) menu() []entry {
 		return link("   "+oneLine(cmp.Or(title, name), nameLength)+" · "+detail, ops.Place{Task: name, Run: run})
 	}
 	result := func(r task.Run) entry {
-		return row(r.Task, r.Title, l.outcome(r.State, r.Reason)+" "+l.moment(r.EndedAt, s.now), r.ID)
+		return row(r.Task, r.Title, l.outcome(r.State, r.Verdict())+" "+l.moment(r.EndedAt, s.now), r.ID)
 	}
 	var needs, running, next, recent []entry
 	for _, t := range s.today.Approvals {

@@ -113,7 +113,7 @@ func TestAFailureToShowIsReported(t *testing.T) {
 }
 
 func TestEveryEndAndKindHasWordsOfItsOwnInBothLanguages(t *testing.T) {
-	var notices []task.Notice
+	notices := []task.Notice{ended("T", task.Done, task.ReasonDenied)}
 	for state, reasons := range task.Reasons {
 		for _, reason := range reasons {
 			if !state.Live() {
@@ -121,7 +121,7 @@ func TestEveryEndAndKindHasWordsOfItsOwnInBothLanguages(t *testing.T) {
 			}
 		}
 	}
-	for _, kind := range []string{"approval", "rejected", "paused", "slow", "budget", "storage"} {
+	for _, kind := range []string{"approval", "rejected", "paused", "slow", "budget", "storage", "lost"} {
 		notices = append(notices, task.Notice{Kind: kind, Title: "T"})
 	}
 	isHan := func(r rune) bool { return unicode.Is(unicode.Han, r) }

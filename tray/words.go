@@ -37,6 +37,8 @@ func (l language) outcome(state task.State, reason task.Reason) string {
 	switch {
 	case reason == task.ReasonUnconfirmed:
 		return l.say("unconfirmed", "未确认")
+	case reason == task.ReasonDenied:
+		return l.say("done, but denied something", "已结束，但有操作被拒")
 	case reason == task.ReasonNothing:
 		return l.say("nothing to do", "无事可做")
 	case state == task.Done:
@@ -56,6 +58,7 @@ func (l language) cause(reason task.Reason) string {
 		task.ReasonVerified:    {"Its check passed.", "检查已通过。"},
 		task.ReasonNothing:     {"There was nothing to do.", "没有需要处理的事项。"},
 		task.ReasonUnconfirmed: {"The agent never said that it had finished.", "智能体没有确认已完成。"},
+		task.ReasonDenied:      {"Something was denied, so a part may be undone.", "有操作被拒绝，可能有部分未完成。"},
 		task.ReasonExit:        {"It exited with an error.", "程序出错退出。"},
 		task.ReasonSpawn:       {"It could not be started.", "无法启动。"},
 		task.ReasonTimeout:     {"It ran out of time.", "运行超时。"},
@@ -67,6 +70,8 @@ func (l language) cause(reason task.Reason) string {
 		task.ReasonAuth:        {"The agent needs you to sign in.", "智能体需要你登录。"},
 		task.ReasonCheck:       {"Its check failed.", "检查未通过。"},
 		task.ReasonGate:        {"Its only-if test did not pass.", "前置条件未通过。"},
+		task.ReasonCopy:        {"There was trouble with its private copy.", "它的独立副本出了问题。"},
+		task.ReasonSetup:       {"Its setup failed.", "准备步骤失败。"},
 		task.ReasonBudget:      {"It reached its budget.", "已达到预算上限。"},
 		task.ReasonInterrupted: {"It was interrupted.", "运行被中断。"},
 		task.ReasonUser:        {"You asked for this.", "按你的要求结束。"},
@@ -106,6 +111,9 @@ func (l language) notice(n task.Notice) (title, cause string) {
 	case "budget":
 		return l.say("The daily budget is used up", "今日预算已用完"),
 			l.say("Agent runs wait until tomorrow.", "智能体任务将等到明天。")
+	case "lost":
+		return l.say("Errand has lost stored data", "Errand 丢失了已保存的数据"),
+			l.say("The board says which, and what to do.", "详情和处理方法见看板。")
 	case "storage":
 		return l.say("Errand cannot save", "Errand 无法保存数据"),
 			l.say("Nothing new starts until it can. Is the disk full?", "恢复之前不会启动新任务。请检查磁盘空间。")

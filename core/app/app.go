@@ -64,7 +64,20 @@ func Start(options Options) (*App, error) {
 		a.Ready(a.Port())
 	}
 	slog.Info("started", "version", host.Version, "port", a.Port(), "desktop", a.Desktop != nil)
+	a.tellOfLoss()
 	return a, nil
+}
+
+// tellOfLoss speaks up if stored data was missing or unreadable.
+func (a *App) tellOfLoss() {
+	var status ops.Status
+	if a.engine.Look(func(v engine.View) { v.Status(&status) }); status.Warning == "" {
+		return
+	}
+	slog.Warn(status.Warning)
+	if a.Desktop != nil {
+		a.Desktop.Notify(task.Notice{Kind: "lost", Title: "Errand", Message: status.Warning})
+	}
 }
 
 func (a *App) start() error {
@@ -124,7 +137,12 @@ func (a *App) startEngine() error {
 	if err != nil {
 		return err
 	}
-	a.onClose(func() { _ = db.Close() })
+	a.onClose(func() {
+		if err := db.FirstBackup(time.Now().In(host.Zone())); err != nil {
+			slog.Warn("cannot make the first backup", "cause", err)
+		}
+		_ = db.Close()
+	})
 	self, err := os.Executable()
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +31,7 @@ func (c *cli) drawStatus(s ops.Status) {
 	c.say("Errand %s is running %s (process %d, port %d).", s.Version, mode, s.PID, s.Port)
 	facts := newFacts()
 	facts.fact("problem", cell{s.Problem, red})
+	facts.fact("warning", cell{s.Warning, yellow})
 	if s.Quitting {
 		facts.fact("quitting", cell{"once the live runs have ended", yellow})
 	}
@@ -48,7 +50,7 @@ func (c *cli) drawToday(today ops.Today) {
 		t := newList(4)
 		for i := range runs {
 			run := &runs[i]
-			t.add(cell{run.Task, bold}, outcome(run.State, run.Reason), text(c.relative(began(run))), text(run.Gist()))
+			t.add(cell{run.Task, bold}, verdict(run.State, run.Verdict()), text(c.relative(began(run))), text(run.Gist()))
 		}
 		return t
 	}
@@ -57,6 +59,7 @@ func (c *cli) drawToday(today ops.Today) {
 		addApprovals(needsYou, t.Name)
 	}
 	c.section("Needs you", needsYou)
+	c.section("Done, but denied something", list(slices.DeleteFunc(today.Unread, func(run task.Run) bool { return !run.Denied() })))
 	c.section("Running", list(today.Running))
 
 	const shown = 5

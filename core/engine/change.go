@@ -127,9 +127,15 @@ func (c *Change) nextRunID() int64 {
 
 // Notify puts a notice in the outbox, if there is a desktop to show it.
 func (c *Change) Notify(notice task.Notice) {
-	if c.Alert != nil && c.Settings().Notifications {
-		c.post(notice.Run, "", notice)
+	if c.Alert == nil || !c.Settings().Notifications {
+		return
 	}
+	if notice.Task != "" {
+		if t, err := c.Task(notice.Task); err == nil {
+			notice.Title = t.Label()
+		}
+	}
+	c.post(notice.Run, "", notice)
 }
 
 func (c *Change) post(run int64, url string, body any) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"errand/core/store"
@@ -15,30 +16,31 @@ const authQuiet = 6 * time.Hour
 
 // end is the one way that a run ends for good. Whatever follows from that is stored with it.
 func (c *Change) end(t *store.Task, run *store.Run, state task.State, reason task.Reason, message string) error {
-	run.State, run.Reason, run.Message = state, reason, message
+	run.State, run.Reason = state, reason
 	run.EndedAt, run.WaitUntil = cmp.Or(run.EndedAt, c.Now), 0
+	run.Message = strings.TrimSpace(run.Caveat() + " " + message)
 	spec := c.Resolve(t.Spec)
 	isResult := state != task.Skipped && reason != task.ReasonUser
 	isNews := isResult && c.isNews(t, &run.Run, spec.Notify)
 	// A routine success of a frequent command would bury the results that matter.
-	run.Unread = isResult && (isNews || !t.Recurs() || !run.Succeeded() || run.IsAgent && reason != task.ReasonNothing) ||
+	run.Unread = isResult && (isNews || !t.Recurs() || !run.Clean() || run.IsAgent && reason != task.ReasonNothing) ||
 		state == task.Skipped && !t.Scheduled() || t.At != "" && reason != task.ReasonUser
 	c.saveRun(t, run)
 
 	if isNews && !c.toldOfAuth(run) {
 		t.NotifiedAt = c.Now
-		c.Notify(task.Notice{Kind: "ended", Task: t.Name, Title: run.Title, Run: run.ID, State: state, Reason: reason, Message: run.Gist()})
+		c.Notify(task.Notice{Kind: "ended", Task: t.Name, Title: run.Title, Run: run.ID, State: state, Reason: run.Verdict(), Message: run.Gist()})
 	}
 	if spec.Webhook != "" && state != task.Skipped {
 		c.post(run.ID, spec.Webhook, webhookBody(&run.Run))
 	}
 	c.record(t, run)
 	spent := t.At != "" && t.NextRunAt == 0
-	if (spent || !t.Scheduled() && len(t.After) == 0 && state == task.Done && task.Value(spec.AutoArchive)) && len(c.byTask[t.Key]) == 0 {
+	if (spent || !t.Scheduled() && len(t.After) == 0 && state == task.Done && !run.Denied() && task.Value(spec.AutoArchive)) && len(c.byTask[t.Key]) == 0 {
 		t.ArchivedAt = cmp.Or(t.ArchivedAt, c.Now)
 	}
 	c.saveTask(t)
-	if c.Tx.Prune(t, c.Settings().KeepRuns, run.ID) {
+	if c.Tx.Prune(t, c.Settings().KeepRuns, run) {
 		c.afterCommit(c.sweepSoon)
 	}
 	if run.Round > 0 {
@@ -61,8 +63,8 @@ func passedOver(run *task.Run) bool {
 }
 
 func outcome(run *task.Run) string {
-	if run.Reason == task.ReasonUnconfirmed {
-		return string(run.Reason)
+	if run.State == task.Done && !run.Clean() {
+		return string(run.Verdict())
 	}
 	return string(run.State)
 }
@@ -70,12 +72,12 @@ func outcome(run *task.Run) string {
 // isNews applies a task's notify rule to a result.
 func (c *Change) isNews(t *store.Task, run *task.Run, rule string) bool {
 	switch {
-	case rule == "never", run.Reason == task.ReasonNothing && t.Recurs():
+	case rule == "never", run.Verdict() == task.ReasonNothing && t.Recurs():
 		return false
 	case rule == "failure":
-		return !run.Succeeded()
+		return !run.Clean()
 	case rule == "change":
-		return outcome(run) != t.Outcome || !run.Succeeded() && c.Now.Sub(t.NotifiedAt) >= 24*time.Hour
+		return outcome(run) != t.Outcome || !run.Clean() && c.Now.Sub(t.NotifiedAt) >= 24*time.Hour
 	}
 	return true
 }
@@ -131,8 +133,9 @@ func webhookBody(run *task.Run) any {
 		Attempts       int        `json:"attempts"`
 		BlockedResumes int        `json:"blockedResumes"`
 		FinishedAt     task.Time  `json:"finishedAt"`
+		Denied         bool       `json:"denied"`
 		Run            *task.Run  `json:"run"`
-	}{run.Task, run.State, run.State, nil, run.Attempts, run.Unblocks, run.EndedAt, run}
+	}{run.Task, run.State, run.State, nil, run.Attempts, run.Unblocks, run.EndedAt, run.Denied(), run}
 	if run.State != task.Done {
 		body.Error = &run.Message
 	}

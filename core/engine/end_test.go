@@ -100,6 +100,7 @@ func TestPruningAndDeletingRemoveFiles(t *testing.T) {
 	}
 	for range 5 {
 		w.run("a")
+		do(w, ops.RunMarkRead, ops.ReadMark{All: true})
 	}
 	w.expect("a", "done", "done")
 	folders(2)

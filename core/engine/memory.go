@@ -28,6 +28,8 @@ type memory struct {
 	lastRun         int64
 	today, tomorrow task.Time // the midnights between which spent counts
 	spent           store.Spending
+	loaded          *settings.Settings // as they were read
+	health          store.Health       // of those
 }
 
 // agentState is what all of one agent's runs share.
@@ -44,9 +46,12 @@ func (e *Engine) load(r *store.Reader) error {
 		agents: map[string]agentState{},
 	}
 	stored := settings.Default()
-	var err error
+	var err, settingsErr error
 	m.lastRun, err = r.LastRunID()
-	err = errors.Join(err, r.Load(keySettings, stored), r.Load(keyAgents, &m.agents), r.Load(keyZone, &m.plannedZone), r.EachLiveRun(m.remember))
+	m.health, settingsErr = r.Recover(keySettings, stored)
+	// The lost settings may have narrowed agents' access, or named the folders to run in.
+	stored.Paused, m.loaded = stored.Paused || m.health == store.Lost, stored
+	err = errors.Join(err, settingsErr, r.Load(keyAgents, &m.agents), r.Load(keyZone, &m.plannedZone), r.EachLiveRun(m.remember))
 	if err != nil {
 		return e.Store.Explain(err)
 	}

@@ -165,7 +165,7 @@ func (c *Change) dispatch() error {
 			if c.live(run.ID) != run.Live || g.waitOf(run.Live).reason != "" {
 				continue // an earlier start took what it needs
 			}
-			if err := c.start(run.ID); err != nil {
+			if err := c.startIfReadable(run.ID); err != nil {
 				return err
 			}
 			if started := c.active[run.ID]; started != nil {

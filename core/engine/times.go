@@ -65,14 +65,17 @@ func ZoneOf(spec *task.Spec, system *time.Location) *time.Location {
 	return system
 }
 
-// timetable cannot fail: the expression was checked when it was saved.
+// timetable gives a damaged expression one time a day, at which its run fails and says why.
 func (c *Change) timetable(t *store.Task) Timetable {
 	zone := c.zone
 	if t.Cron != "" {
 		spec := c.Resolve(t.Spec)
 		zone = ZoneOf(&spec, c.zone)
 	}
-	table, _ := NewTimetable(t.Cron, t.Every, zone)
+	table, err := NewTimetable(t.Cron, t.Every, zone)
+	if err != nil {
+		return Timetable{every: 24 * time.Hour}
+	}
 	return table
 }
 
@@ -114,7 +117,10 @@ func (c *Change) deadlineAfter(spec *task.Spec, at task.Time) task.Time {
 	if spec.Deadline == "" || at == 0 {
 		return 0
 	}
-	table, _ := NewTimetable(spec.Deadline, 0, ZoneOf(spec, c.zone))
+	table, err := NewTimetable(spec.Deadline, 0, ZoneOf(spec, c.zone))
+	if err != nil {
+		return 0 // the run will not start; see whyUnreadable
+	}
 	return table.After(at)
 }
 

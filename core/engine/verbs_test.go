@@ -50,7 +50,7 @@ func TestAReplyFindsTheRunThatAnAgentWorkedOn(t *testing.T) {
 	w.run("a")
 	do(w, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Name: "a"}, Text: "Again"})
 	w.rest()
-	w.expect("a", "skipped:gate", "done")
+	w.expect("a", "done", "skipped:gate", "skipped:gate", "done")
 }
 
 func TestAJoinCanBeAnsweredWhileItAwaitsTheNextSuccess(t *testing.T) {

@@ -60,7 +60,10 @@ func (v View) Resolve(spec task.Spec) task.Spec { return v.g.s.Resolve(spec, v.g
 // Status fills in what only the engine knows.
 func (v View) Status(s *ops.Status) {
 	s.Paused, s.Quitting, s.Problem = v.g.s.Paused, v.g.quitting, v.g.problem
-	s.Running = v.g.running()
+	s.Running, s.Warning = v.g.running(), v.g.Store.Warning
+	if v.g.s == v.g.loaded { // else they have been saved since
+		s.Warning = cmp.Or(s.Warning, settingsWarning(v.g.health))
+	}
 	s.Waiting = len(v.g.active) + len(v.g.queued) - s.Running
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"net/url"
 	"sync"
 	"time"
 
@@ -16,7 +17,8 @@ import (
 
 const (
 	longestNap = 30 * time.Second // timers can stop during sleep
-	maxSenders = 64
+	// Calls at one time, to one server and to all. A server may have any number of addresses.
+	maxPerServer, maxSenders = 32, 512
 )
 
 // Outbox delivers what the engine has posted.
@@ -63,8 +65,10 @@ func (o *Outbox) drain(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case url := <-finished:
-			delete(busy, url)
+		case address := <-finished:
+			for delete(busy, address); len(finished) > 0; {
+				delete(busy, <-finished)
+			}
 		case <-posted:
 		case <-retry:
 		}
@@ -78,6 +82,10 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 	if err != nil {
 		return 0, err
 	}
+	calls := map[string]int{}
+	for address := range busy {
+		calls[serverOf(address)]++
+	}
 	var shown []int64
 	for _, m := range messages {
 		var notice task.Notice
@@ -87,8 +95,9 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 				o.engine.Alert(notice)
 			}
 			shown = append(shown, m.ID)
-		case !busy[m.URL] && len(busy) < maxSenders:
+		case !busy[m.URL] && len(busy) < maxSenders && calls[serverOf(m.URL)] < maxPerServer:
 			busy[m.URL] = true
+			calls[serverOf(m.URL)]++
 			o.workers.Go(func() {
 				o.deliver(ctx, &m)
 				finished <- m.URL
@@ -106,4 +115,11 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 	}
 	next, err := o.engine.Store.NextMessage(now)
 	return max(0, next.Sub(now)), err
+}
+
+func serverOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host
+	}
+	return address
 }

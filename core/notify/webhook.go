@@ -67,7 +67,13 @@ func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
 	default:
 		m.NextAt = m.LastAt.Add(retryDelays[m.Attempts-1])
 	}
-	if err := o.engine.Store.Update(func(tx *store.Tx) error { tx.SaveDelivery(m); return nil }); err != nil {
+	if err := o.engine.Store.Update(func(tx *store.Tx) error {
+		// Each call to a dead receiver may take callLimit. One by one, its backlog would only grow.
+		if tx.SaveDelivery(m); status == 0 {
+			tx.ShareFailure(m, retryDelays[:])
+		}
+		return nil
+	}); err != nil {
 		slog.Error("cannot record a webhook's delivery", "cause", err)
 		select { // it still counts as due, and must not be sent again in a loop
 		case <-ctx.Done():

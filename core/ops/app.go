@@ -37,6 +37,7 @@ type Status struct {
 	Paused   bool   `json:"paused"`
 	Quitting bool   `json:"quitting"`          // waiting for live runs to end
 	Problem  string `json:"problem,omitempty"` // set while nothing can be saved
+	Warning  string `json:"warning,omitempty"` // stored data was missing or unreadable at this start
 	Tasks    int    `json:"tasks"`             // not archived
 	Running  int    `json:"running"`
 	Waiting  int    `json:"waiting"`

@@ -37,6 +37,15 @@ func (s *Store) Backup(day time.Time) error {
 	return nil
 }
 
+// FirstBackup makes a copy if there are tasks and no backup has them yet.
+func (s *Store) FirstBackup(day time.Time) error {
+	var hasTasks bool
+	if err := s.one(`SELECT 1 FROM tasks LIMIT 1`, nil, &hasTasks); err != nil || !hasTasks || len(s.dailyBackups()) > 0 {
+		return err
+	}
+	return s.Backup(day)
+}
+
 // dailyBackups lists file names, oldest first.
 func (s *Store) dailyBackups() (names []string) {
 	entries, _ := os.ReadDir(s.home.Backups()) // no folder, no backups
@@ -52,10 +61,14 @@ func (s *Store) dailyBackups() (names []string) {
 func (s *Store) copyTo(name string) error {
 	r := s.connect(1)
 	defer r.db.Close()
+	return s.copyFrom(r, name)
+}
+
+func (s *Store) copyFrom(r *Reader, name string) error {
 	if err := s.check(r); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.home.Backups(), 0o700); err != nil {
+	if err := os.Mkdir(s.home.Backups(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
 	partial, err := os.OpenFile(filepath.Join(s.home.Backups(), "partial"), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)

@@ -15,16 +15,22 @@ type Details struct {
 	Snapshot json.RawMessage
 }
 
-// Details gives the zero value for a run that has none yet.
+// Details gives the zero value for a run that has none yet, and for any part that is not JSON.
 func (r *Reader) Details(run int64) (d Details, err error) {
 	err = r.one(`SELECT words, output, rounds, progress, snapshot FROM details WHERE run = ?`, []any{run},
-		&d.Words, &d.Output, jsonColumn{&d.Rounds}, (*[]byte)(&d.Progress), (*[]byte)(&d.Snapshot))
+		&d.Words, &d.Output, lenientColumn{&d.Rounds, func(error) {}}, (*[]byte)(&d.Progress), (*[]byte)(&d.Snapshot))
+	if !json.Valid(d.Progress) {
+		d.Progress = nil
+	}
+	if !json.Valid(d.Snapshot) {
+		d.Snapshot = nil
+	}
 	return d, err
 }
 
 // Rounds reads just the rounds.
 func (r *Reader) Rounds(run int64) (rounds []task.Round, err error) {
-	err = r.one(`SELECT rounds FROM details WHERE run = ?`, []any{run}, jsonColumn{&rounds})
+	err = r.one(`SELECT rounds FROM details WHERE run = ?`, []any{run}, lenientColumn{&rounds, func(error) {}})
 	return rounds, err
 }
 

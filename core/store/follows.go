@@ -1,5 +1,7 @@
 package store
 
+import "unicode/utf8"
+
 // Earlier is a task that another follows. Key is 0 if it has been deleted.
 type Earlier struct {
 	Name string
@@ -23,9 +25,17 @@ func (r *Reader) LaterTasks(name string) ([]string, error) {
 // SaveFollows stores a task's after field. On a new link, a success from before counts
 // only if countPast is set.
 func (tx *Tx) SaveFollows(t *Task, countPast bool) {
-	names := tx.json(t.After)
-	tx.exec(`DELETE FROM follows WHERE task = ? AND earlier NOT IN (SELECT value FROM json_each(?) WHERE value NOT NULL)`, t.Key, names)
-	tx.exec(`INSERT OR IGNORE INTO follows SELECT ?, name, iif(?, 0, success) FROM json_each(?) JOIN tasks ON name = value`, t.Key, countPast, names)
+	names, named := tx.json(t.After), `tasks earlier ON earlier.key = `+keyOf("value")
+	tx.exec(`DELETE FROM follows WHERE task = ? AND earlier NOT IN (SELECT coalesce(earlier.name, value) FROM json_each(?) LEFT JOIN `+named+` WHERE value NOT NULL)`, t.Key, names)
+	tx.exec(`INSERT OR IGNORE INTO follows SELECT ?, earlier.name, iif(?, 0, earlier.success) FROM json_each(?) CROSS JOIN `+named, t.Key, countPast, names)
+}
+
+// adoptFollowers gives a task those that followed a deleted one of its name, in whatever spelling.
+// Links are matched without regard to ASCII case anyway.
+func (tx *Tx) adoptFollowers(name string) {
+	if utf8.RuneCountInString(name) < len(name) {
+		tx.exec(`UPDATE OR REPLACE follows SET earlier = ?1 WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE name = earlier) AND fold(earlier) = fold(?1)`, name)
+	}
 }
 
 // UseSuccesses marks the earlier tasks' present successes as used.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"errand/core/ops"
 	"errand/core/task"
@@ -62,7 +63,7 @@ func (r *Reader) taskFilter(q ops.TaskQuery) (f filter, order string) {
 		f.and(notArchived)
 	}
 	if q.Name != "" {
-		f.and(`(name = ? OR id = ?)`, q.Name, q.Name)
+		f.and(`(key = `+keyOf("?")+` OR id = ?)`, q.Name, q.Name, q.Name)
 	}
 	if q.Filter != "" {
 		f.and(map[string]string{
@@ -71,7 +72,7 @@ func (r *Reader) taskFilter(q ops.TaskQuery) (f filter, order string) {
 		}[q.Filter])
 	}
 	if text := strings.ToLower(strings.TrimSpace(q.Text)); text != "" {
-		f.among(r, `key`, `SELECT task AS key FROM definitions WHERE instr(search, ?)`, text)
+		f.among(r, `key`, `SELECT task AS key FROM definitions WHERE instr(search, ?1)`+orInName(text), text)
 	}
 	orders := map[string]string{"newest": `key DESC`, "updated": `max(updated_at, last_at) DESC, key DESC`, "name": `name`}
 	return f, ` ORDER BY ` + cmp.Or(orders[q.Order], `key`)
@@ -161,7 +162,7 @@ func (r *Reader) ListRuns(key int64, q ops.RunQuery) ([]task.Run, int, error) {
 		f.and(`id IN (SELECT id FROM runs WHERE unread)`)
 	}
 	if text := strings.TrimSpace(q.Text); text != "" {
-		f.among(r, `task`, `SELECT key FROM tasks WHERE name LIKE ?1 ESCAPE '\' OR title LIKE ?1 ESCAPE '\'`, contains(text))
+		f.among(r, `task`, `SELECT key FROM tasks WHERE name LIKE ?2 ESCAPE '\' OR title LIKE ?2 ESCAPE '\'`+orInName(text), text, contains(text))
 	}
 	runs, err := r.runs(`WHERE r.id IN (SELECT id FROM runs r WHERE 1`+f.where+order+` LIMIT ?+0 OFFSET ?)`+order, f.paged(q.Offset, q.Limit)...)
 	if err != nil {
@@ -169,6 +170,14 @@ func (r *Reader) ListRuns(key int64, q ops.RunQuery) ([]task.Run, int, error) {
 	}
 	total, err := r.total("runs", f, q.Offset, q.Limit, len(runs))
 	return runs, total, err
+}
+
+// orInName widens a search for text outside ASCII, which is ?1, to any spelling in a name or title.
+func orInName(text string) string {
+	if utf8.RuneCountInString(text) == len(text) {
+		return ""
+	}
+	return ` UNION SELECT key FROM tasks WHERE instr(folded, fold(?1)) OR instr(fold(title), fold(?1))`
 }
 
 func contains(text string) string {

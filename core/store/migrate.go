@@ -20,7 +20,9 @@ const (
 // inspect refuses a file that this program must not write to.
 func (s *Store) inspect() error {
 	info, err := os.Stat(s.home.Database())
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.missing()
+	} else if err != nil {
 		return nil //nolint:nilerr // Opening it for writing comes next, and names the cause.
 	}
 	if info.Size() == 0 {
@@ -28,6 +30,9 @@ func (s *Store) inspect() error {
 			return s.damaged(errors.New("it is empty"))
 		}
 		return nil
+	}
+	if err := s.setAsideForeignLog(); err != nil {
+		return err
 	}
 	r := s.connect(1, "query_only(ON)")
 	defer r.db.Close()

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"time"
+
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -21,10 +23,16 @@ func deliveryPlaces(d *ops.Delivery) []any {
 	return []any{&d.URL, &d.State, &d.Attempts, &d.LastAt, &d.NextAt, &d.Result}
 }
 
-// DueMessages gives the next message that is due for each receiver, and all notices.
+// DueMessages gives all notices, and the next message that is due for each address, those
+// that have failed least first. It steps from address to address, and reads no backlog.
 func (r *Reader) DueMessages(now task.Time) ([]Message, error) {
-	return all(r, `SELECT url, state, attempts, last_at, next_at, result, min(id), body FROM outbox INDEXED BY outbox_pending
-		WHERE state = 'pending' AND next_at <= ? GROUP BY iif(url = '', id, url) ORDER BY 7`, []any{now},
+	const pending = ` FROM outbox INDEXED BY outbox_receiver WHERE state = 'pending' `
+	return all(r, `WITH RECURSIVE receivers (address) AS (
+			SELECT '' UNION ALL SELECT (SELECT url`+pending+`AND url > address ORDER BY url LIMIT 1) FROM receivers WHERE address NOT NULL)
+		SELECT url, state, attempts, last_at, next_at, result, id, body FROM outbox WHERE id IN (
+			SELECT id`+pending+`AND url = '' UNION ALL
+			SELECT (SELECT id`+pending+`AND url = address AND next_at <= ? ORDER BY next_at, id LIMIT 1) FROM receivers)
+		ORDER BY attempts, id`, []any{now},
 		func(m *Message) []any { return append(deliveryPlaces(&m.Delivery), &m.ID, &m.Body) })
 }
 
@@ -42,6 +50,14 @@ func (r *Reader) Deliveries(run int64) ([]ops.Delivery, error) {
 // SaveDelivery records an attempt.
 func (tx *Tx) SaveDelivery(m *Message) {
 	tx.exec(`UPDATE outbox SET (state, attempts, last_at, next_at, result) = (?, ?, ?, ?, ?) WHERE id = ?`, m.State, m.Attempts, m.LastAt, m.NextAt, m.Result, m.ID)
+}
+
+// ShareFailure counts a call that got no answer against all else that is due for its address,
+// which then waits by delays too, or is given up. They come due just before m does.
+func (tx *Tx) ShareFailure(m *Message, delays []time.Duration) {
+	tx.exec(`UPDATE outbox INDEXED BY outbox_receiver SET attempts = attempts + 1, last_at = ?1, result = ?2,
+		next_at = coalesce(?1 + (?3 ->> attempts) / 1000000 - 1, 0), state = iif(?3 ->> attempts IS NULL, 'failed', state)
+		WHERE state = 'pending' AND url = ?4 AND next_at <= ?1 AND id != ?5`, m.LastAt, m.Result, tx.json(delays), m.URL, m.ID)
 }
 
 // DeleteMessage removes a notice that has been shown.

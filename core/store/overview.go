@@ -59,7 +59,7 @@ type Ending struct {
 
 // EndingsSince groups the runs that ended after one time and up to another, newest first.
 func (r *Reader) EndingsSince(since, until task.Time) ([]Ending, error) {
-	return all(r, `SELECT CASE WHEN state = 'failed' OR reason IN ('unconfirmed', 'deadline') THEN 'needsYou'
+	return all(r, `SELECT CASE WHEN state = 'failed' OR denied OR reason IN ('unconfirmed', 'deadline') THEN 'needsYou'
 			WHEN reason = 'nothing' OR reason = 'gate' THEN 'nothing' WHEN state = 'done' THEN 'done' ELSE 'other' END AS kind,
 		max(id), count(*), total(cost), coalesce(sum(tokens), 0) FROM runs INDEXED BY runs_ended WHERE ended_at > 0 AND ended_at > ? AND ended_at <= ?
 		GROUP BY task, kind ORDER BY 2 DESC`, []any{since, until},

@@ -109,7 +109,16 @@ func (c jsonColumn) Scan(value any) error {
 	return nil
 }
 
-// Load reads a value that Save stored, and leaves into as it is if there is none.
-func (r *Reader) Load(key string, into any) error {
-	return r.one(`SELECT value FROM state WHERE key = ?`, []any{key}, jsonColumn{into})
+// lenientColumn is jsonColumn for text whose damage must not fail the whole query.
+type lenientColumn struct {
+	into    any
+	damaged func(error)
+}
+
+func (c lenientColumn) Scan(value any) error {
+	if err := (jsonColumn{c.into}).Scan(value); err != nil {
+		reflect.ValueOf(c.into).Elem().SetZero()
+		c.damaged(err)
+	}
+	return nil
 }

@@ -27,7 +27,7 @@ type Ticket struct {
 
 const (
 	runColumns = `state, reason, trigger, started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed,
-		cost, tokens, agent, session, message, summary, denials, is_agent, fallback, folder, priority, difficulty, deadline, round, stop`
+		cost, tokens, agent, session, message, summary, denials, denied, is_agent, fallback, folder, priority, difficulty, deadline, round, stop`
 	selectRuns = `SELECT r.id, task, name, title, scheduled_for, queued_at, state, reason, trigger, started_at, ended_at, wait_until,
 		unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, summary, denials`
 	fromRuns = ` FROM runs r CROSS JOIN tasks ON key = task `
@@ -37,7 +37,7 @@ func runPlaces(r *task.Run) []any {
 	return []any{
 		&r.ID, &r.TaskKey, &r.Task, &r.Title, &r.ScheduledFor, &r.QueuedAt, &r.State, &r.Reason, &r.Trigger, &r.StartedAt, &r.EndedAt, &r.WaitUntil,
 		&r.Unread, &r.ExitCode, &r.Attempts, &r.Rounds, &r.Unblocks, &r.Missed, &r.CostUSD, &r.Tokens, &r.Agent, &r.SessionID, &r.Message, &r.Summary,
-		jsonColumn{&r.Denials},
+		lenientColumn{&r.Denials, func(error) { r.Denials = []task.Denial{{Tool: "something", Detail: "the record of it cannot be read"}} }},
 	}
 }
 
@@ -124,7 +124,7 @@ func (tx *Tx) runValues(r *Run) []any {
 	}
 	return []any{
 		r.State, r.Reason, r.Trigger, r.StartedAt, r.EndedAt, r.WaitUntil, r.Unread, r.ExitCode, r.Attempts, r.Rounds, r.Unblocks, r.Missed,
-		r.CostUSD, r.Tokens, r.Agent, r.SessionID, r.Message, r.Summary, denials,
+		r.CostUSD, r.Tokens, r.Agent, r.SessionID, r.Message, r.Summary, denials, r.Denied(),
 		r.IsAgent, r.Fallback, r.Folder, r.Priority, r.Difficulty, r.Deadline, r.Round, r.Stop,
 	}
 }
@@ -150,7 +150,7 @@ func (tx *Tx) SaveRun(r *Run) {
 func (tx *Tx) reflectRun(r *task.Run) {
 	tx.exec(`UPDATE tasks SET recent = substr(recent || ?, -20), (last_run, last_state, last_reason, last_at) = (max(last_run, ?2),
 		iif(last_run > ?2, last_state, ?3), iif(last_run > ?2, last_reason, ?4), iif(last_run > ?2, last_at, ?5)) WHERE key = ?6`,
-		letter(r), r.ID, r.State, r.Reason, cmp.Or(r.EndedAt, r.StartedAt, r.QueuedAt), r.TaskKey)
+		letter(r), r.ID, r.State, r.Verdict(), cmp.Or(r.EndedAt, r.StartedAt, r.QueuedAt), r.TaskKey)
 	if !r.State.Live() {
 		tx.addTotal(r.EndedAt, totalOf(r))
 	}
@@ -161,23 +161,14 @@ func letter(r *task.Run) string {
 	switch {
 	case r.State.Live():
 		return ""
+	case r.Denied():
+		return "r"
 	case r.Reason == task.ReasonUnconfirmed || r.Reason == task.ReasonNothing:
 		return string(r.Reason[:1])
 	case r.State == task.Stopped:
 		return "x"
 	}
 	return string(r.State[:1])
-}
-
-// Prune deletes a task's ended runs beyond the newest keep, and says if there were any.
-// The run that has just ended stays: a long one may be older than all the times that it
-// caused to be skipped. So does a failure that the user has yet to see, and an agent's
-// last piece of work, which a frequent gate's skips would push out before the morning.
-func (tx *Tx) Prune(t *Task, keep int, ended int64) bool {
-	deleted, _ := tx.exec(`DELETE FROM runs WHERE task = ?1 AND ended_at > 0 AND id != ?3 AND id != ?4
-		AND id <= (SELECT id FROM runs WHERE task = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)
-		AND (NOT is_agent OR rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = ?1 AND newer.id > runs.id AND newer.rounds > 0))`, t.Key, keep, ended, t.Attention)
-	return deleted > 0
 }
 
 // MarkRead clears the unread mark of some runs or, given none, of all.

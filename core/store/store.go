@@ -24,6 +24,10 @@ const readers = 4
 // Store is an open database. Its Reader sees committed data only.
 type Store struct {
 	*Reader
+	// Warning is set if a home that had been used was found without its database.
+	Warning string
+
+	file    os.FileInfo // the database, as it was opened
 	home    host.Home
 	cramped bool // the disk had no room when it was opened
 	writer  *Reader
@@ -45,6 +49,7 @@ func Open(home host.Home) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to Errand's home: %w", err)
 	}
+	s.file, _ = file.Stat()
 	_ = file.Close()
 	s.writer = s.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
 	s.Reader = s.connect(readers, "query_only(ON)")
@@ -58,7 +63,7 @@ func Open(home host.Home) (*Store, error) {
 func (s *Store) connect(connections int, pragmas ...string) *Reader {
 	// The system caches the file already, and SQLite's allocator keeps much of what it frees.
 	pragmas = append(pragmas, "busy_timeout(5000)", "cache_size(-1024)")
-	options := url.Values{"_pragma": pragmas}
+	options := url.Values{"_pragma": pragmas, "mode": {"rw"}}
 	if s.cramped && runtime.GOOS != "windows" {
 		options.Set("vfs", "unix-excl") // needs no new file for the log's index, but shuts other programs out
 	}
@@ -82,6 +87,7 @@ func (s *Store) Shrink() {
 func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	s.rescue()
 	return errors.Join(s.db.Close(), s.writer.db.Close())
 }
 
@@ -91,6 +97,9 @@ func (s *Store) Explain(err error) error {
 	cause, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
 		return err
+	}
+	if s.removed() {
+		return s.removedError()
 	}
 	switch cause.Code() & 0xff {
 	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
@@ -106,6 +115,5 @@ func (s *Store) Explain(err error) error {
 var errDamaged = errors.New("is damaged")
 
 func (s *Store) damaged(cause error) error {
-	return fmt.Errorf("the database %s %w (%s) and was left as it is; to restore it, quit Errand, move errand.db* aside and copy the newest file in %s to errand.db",
-		s.home.Database(), errDamaged, cause.Error(), s.home.Backups())
+	return fmt.Errorf("the database %s %w (%s) and was left as it is; %s", s.home.Database(), errDamaged, cause.Error(), s.howToRestore())
 }

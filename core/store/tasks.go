@@ -1,6 +1,9 @@
 package store
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -12,6 +15,9 @@ type Task struct {
 	task.Task
 	Record
 	LastRunID int64
+	// Unreadable is a sentence for the user if the stored definition cannot be read. Spec then
+	// has only the name and the schedule: no prompt, and no command.
+	Unreadable string
 }
 
 // Record is how a task has fared.
@@ -28,17 +34,38 @@ type Record struct {
 func (t *Task) Active() bool { return !t.Paused && !t.Archived && !t.NeedsApproval }
 
 const selectTasks = `SELECT key, id, created_at, updated_at, paused, archived_at, archived_at > 0, needs_approval,
-	next_run_at, skip_at, last_triggered_at, success, attention, failures, outcome, notified_at, usual, last_run, recent, spec
-	FROM tasks JOIN definitions ON definitions.task = key `
+	next_run_at, skip_at, last_triggered_at, success, attention, failures, outcome, notified_at, usual, last_run, recent, spec, name
+	FROM tasks LEFT JOIN definitions ON definitions.task = key `
 
 func (r *Reader) tasks(where string, args ...any) ([]Task, error) {
-	return all(r, selectTasks+where, args, func(t *Task) []any {
+	list, err := all(r, selectTasks+where, args, func(t *Task) []any {
 		return []any{
 			&t.Key, &t.ID, &t.CreatedAt, &t.UpdatedAt, &t.Paused, &t.ArchivedAt, &t.Archived, &t.NeedsApproval,
 			&t.NextRunAt, &t.SkipAt, &t.LastTriggeredAt, &t.Success, &t.Attention, &t.Failures, &t.Outcome, &t.NotifiedAt, &t.Usual,
-			&t.LastRunID, &t.Recent, jsonColumn{&t.Spec},
+			&t.LastRunID, &t.Recent, lenientColumn{&t.Spec, func(err error) { t.Unreadable = err.Error() }}, &t.Name,
 		}
 	})
+	for i := 0; i < len(list) && err == nil; i++ {
+		if isHollow(&list[i].Spec) {
+			err = r.standIn(&list[i])
+		}
+	}
+	return list, err
+}
+
+func isHollow(spec *task.Spec) bool { return spec.Prompt == "" && len(spec.Command) == 0 }
+
+// standIn keeps an unreadable task's name and schedule, so that it can be shown, edited and deleted.
+func (r *Reader) standIn(t *Task) error {
+	t.Unreadable = Unreadable(t.Name, errors.New(cmp.Or(t.Unreadable, "it has neither prompt nor command")))
+	t.Spec, t.Warnings = task.Spec{Name: t.Name}, []string{t.Unreadable}
+	return r.one(`SELECT timezone, cron, every, (SELECT nullif(json_group_array(earlier), '[]') FROM follows WHERE task = key) FROM tasks WHERE key = ?`,
+		[]any{t.Key}, &t.Timezone, &t.Cron, &t.Every, jsonColumn{&t.After})
+}
+
+// Unreadable tells the user of a definition that cannot be used.
+func Unreadable(name string, cause error) string {
+	return fmt.Sprintf("Its stored definition cannot be read (%.120s); define it again with `errand edit %s`, or delete it.", cause, task.JoinWords([]string{name}))
 }
 
 func first[T any](list []T, err error) (*T, error) {
@@ -50,8 +77,10 @@ func first[T any](list []T, err error) (*T, error) {
 
 // FindTask looks a task up by name or id, and gives nil if there is none.
 func (r *Reader) FindTask(name string) (*Task, error) {
-	return first(r.tasks(`WHERE key = coalesce((SELECT key FROM tasks WHERE name = ?1), (SELECT key FROM tasks WHERE id = ?1))`, name))
+	return first(r.tasks(`WHERE key = `+keyOfNameOrID, name))
 }
+
+var keyOfNameOrID = `coalesce(` + keyOf("?1") + `, (SELECT key FROM tasks WHERE id = ?1))`
 
 // Task is FindTask where the task must exist.
 func (r *Reader) Task(name string) (*Task, error) {
@@ -104,7 +133,7 @@ func (tx *Tx) FreeName(name string) (string, error) {
 			candidate = task.Numbered(name, n)
 		}
 		var exists bool
-		if err := tx.one(`SELECT 1 FROM tasks WHERE name = ?`, []any{candidate}, &exists); err != nil {
+		if err := tx.one(`SELECT 1 FROM tasks WHERE folded = ?`, []any{task.FoldName(candidate)}, &exists); err != nil {
 			return "", err
 		}
 		switch {
@@ -126,14 +155,18 @@ func (tx *Tx) FreeName(name string) (string, error) {
 
 // SaveDefinition stores a new task, giving it its Key, or a changed definition.
 func (tx *Tx) SaveDefinition(t *Task) {
-	title := t.Heading()
-	listed := []any{t.Name, title, t.IsAgent(), t.Timezone, t.Cron, t.Every, t.At != "", len(t.After) > 0}
+	if t.Unreadable != "" && isHollow(&t.Spec) {
+		return // the text that cannot be read is all there is of it
+	}
+	t.Unreadable, t.Warnings = "", nil
+	listed := []any{t.Name, task.FoldName(t.Name), t.Heading(), t.IsAgent(), t.Timezone, t.Cron, t.Every, t.At != "", len(t.After) > 0}
 	if t.Key == 0 {
-		_, t.Key = tx.exec(`INSERT INTO tasks (name, title, is_agent, timezone, cron, every, one_shot, follows, id, created_at) VALUES (`+marks(10)+`)`,
+		_, t.Key = tx.exec(`INSERT INTO tasks (name, folded, title, is_agent, timezone, cron, every, one_shot, follows, id, created_at) VALUES (`+marks(11)+`)`,
 			append(listed, t.ID, t.CreatedAt)...)
 	} else {
-		tx.exec(`UPDATE tasks SET (name, title, is_agent, timezone, cron, every, one_shot, follows) = (`+marks(8)+`) WHERE key = ?`, append(listed, t.Key)...)
+		tx.exec(`UPDATE tasks SET (name, folded, title, is_agent, timezone, cron, every, one_shot, follows) = (`+marks(9)+`) WHERE key = ?`, append(listed, t.Key)...)
 	}
+	tx.adoptFollowers(t.Name)
 	search := strings.ToLower(strings.Join([]string{t.Name, t.Title, t.Description, t.Prompt, strings.Join(t.Command, " ")}, "\n"))
 	tx.exec(`INSERT OR REPLACE INTO definitions VALUES (?, ?, ?)`, t.Key, search, tx.json(&t.Spec))
 }

@@ -20,7 +20,7 @@ type Tx struct {
 func (s *Store) Update(change func(*Tx) error) (err error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.damage != nil {
+	if s.rescue(); s.damage != nil {
 		return s.damage
 	}
 	tx := &Tx{Reader: s.writer}
@@ -76,9 +76,4 @@ func (tx *Tx) json(value any) string {
 		tx.err = err
 	}
 	return string(data)
-}
-
-// Save stores a value under a key, as JSON.
-func (tx *Tx) Save(key string, value any) {
-	tx.exec(`INSERT OR REPLACE INTO state VALUES (?, ?)`, key, tx.json(value))
 }

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 // CheckName refuses a name that could not be a folder's on every system.
@@ -21,6 +24,19 @@ func CheckName(name string) error {
 	}
 	return nil
 }
+
+// FoldName gives the form in which names are compared: without letter case, and however
+// accents are encoded. File systems that ignore those would give two such tasks one folder.
+func FoldName(name string) string {
+	if utf8.RuneCountInString(name) == len(name) {
+		return strings.ToLower(name)
+	}
+	// Lower case too, because folding turns Cherokee's two cases into each other.
+	return norm.NFC.String(strings.ToLower(cases.Fold().String(norm.NFD.String(name))))
+}
+
+// SameName is true for two spellings of one name.
+func SameName(a, b string) bool { return FoldName(a) == FoldName(b) }
 
 const (
 	maxNameBytes   = 240 // leaves room for a suffix in a 255-byte file name
@@ -69,6 +85,18 @@ func (s *Spec) Heading() string {
 		if line = strings.TrimSpace(strings.TrimLeft(line, "#")); line != "" {
 			return Shorten(line, maxTitleLength)
 		}
+	}
+	return s.Name
+}
+
+// Label is what a notification calls a task: the title that the user wrote, else the name
+// that they chose, else the heading from which Errand made the name.
+func (s *Spec) Label() string {
+	heading := s.Heading()
+	slug := Slug(heading)
+	number, _ := strconv.Atoi(s.Name[strings.LastIndex(s.Name, "-")+1:])
+	if s.Title != "" || s.Name == slug || s.Name == Numbered(slug, number) {
+		return heading
 	}
 	return s.Name
 }

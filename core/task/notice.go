@@ -1,14 +1,56 @@
 package task
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // Succeeded is true for a run that others may build on. An agent that never said it
 // had finished has not succeeded.
 func (r *Run) Succeeded() bool { return r.State == Done && r.Reason != ReasonUnconfirmed }
 
+// Denied is true for a run that is done although something was refused it, unless a check
+// verified the work. It may have left a part undone, so it is never shown as plainly done.
+func (r *Run) Denied() bool {
+	return r.State == Done && r.Reason != ReasonVerified && len(r.Denials) > 0
+}
+
+// Clean is true for a success that the user need not look into.
+func (r *Run) Clean() bool { return r.Succeeded() && !r.Denied() }
+
+// ReasonDenied is the Verdict of a run that is Denied. No run has it as its Reason.
+const ReasonDenied Reason = "denied"
+
+// Verdict is the reason to show beside a run's state.
+func (r *Run) Verdict() Reason {
+	if r.Denied() {
+		return ReasonDenied
+	}
+	return r.Reason
+}
+
+// Caveat says in a sentence what a Denied run was refused. It is empty for any other.
+func (r *Run) Caveat() string {
+	if !r.Denied() {
+		return ""
+	}
+	what := r.Denials[0].Tool
+	if detail := strings.Join(strings.Fields(r.Denials[0].Detail), " "); detail != "" {
+		what += " (" + Shorten(detail, maxTitleLength) + ")"
+	}
+	if more := len(r.Denials) - 1; more > 0 {
+		what += fmt.Sprintf(" and %d more", more)
+	}
+	return "It was denied " + what + ", so a part may be undone."
+}
+
 // Gist is a run in one line: what it did if it succeeded, and otherwise what went wrong.
 func (r *Run) Gist() string {
-	if r.Succeeded() {
+	switch {
+	case r.Denied():
+		return strings.TrimSpace(r.Caveat() + " " + r.Summary)
+	case r.Succeeded():
 		return cmp.Or(r.Summary, r.Message)
 	}
 	return cmp.Or(r.Message, r.Summary)
@@ -16,10 +58,10 @@ func (r *Run) Gist() string {
 
 // Notice is something to tell the user. The tray words it in their language.
 type Notice struct {
-	// Kind is one of: ended (State and Reason say how), approval (an assistant's task waits),
+	// Kind is one of: ended (State, and the run's Verdict as Reason, say how), approval (an assistant's task waits),
 	// rejected (an inbox file; Title is its name), paused (after repeated failures),
-	// slow (a command runs far longer than usual), budget (the daily cap is reached) and
-	// storage (nothing can be saved).
+	// slow (a command runs far longer than usual), budget (the daily cap is reached),
+	// storage (nothing can be saved) and lost (stored data could not be found or read).
 	Kind    string `json:"kind"`
 	Task    string `json:"task,omitempty"`
 	Title   string `json:"title"`

@@ -64,10 +64,11 @@ function Guard({ children }: { children: ComponentChildren }) {
 }
 
 function Banners() {
-  const { problem, paused, quitting } = status.value;
+  const { problem, warning, paused, quitting } = status.value;
   return (
     <div class="banners">
       {problem && <Note tone="bad">{t("Errand cannot save anything: {0}", problem)}</Note>}
+      {warning && <Note tone="warn">{warning}</Note>}
       {quitting && <Note tone="warn">{t("Errand will quit when the running tasks have ended.")}</Note>}
       {paused && (
         <Note tone="warn" id="paused-banner">

@@ -1,5 +1,6 @@
 // A run's state as an icon and words, never as colour alone.
 import {
+  CircleAlert,
   CircleCheck,
   CircleDashed,
   CircleDot,
@@ -13,7 +14,7 @@ import {
 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { span } from "../format";
-import type { Reason, Reasons, State, Time } from "../generated";
+import type { Reason, Reasons, Run, State, Time } from "../generated";
 import { type Text, t } from "../text";
 
 export interface Look {
@@ -71,8 +72,23 @@ const reasons: { [S in State]: Record<Reasons[S], Text> } = {
   },
 };
 
-export function lookOf({ state, reason = "" }: { state?: State; reason?: Reason }): Look {
+/** A task's row gives the verdict as its reason, and a run gives its denials. */
+interface Standing {
+  state?: State;
+  reason?: Reason | "denied";
+  denials?: Run["denials"];
+}
+
+const deniedLook: Look = { icon: CircleAlert, tone: "warn", words: "Done, but denied something" };
+
+/** The same rule as Run.Denied in core/task. */
+export const isDenied = ({ state, reason, denials }: Standing) =>
+  state === "done" && reason !== "verified" && !!denials?.length;
+
+export function lookOf(standing: Standing): Look {
+  const { state, reason = "" } = standing;
   if (!state) return { icon: CircleDashed, tone: "soft", words: "Not run yet" };
+  if (reason === "denied" || isDenied(standing)) return deniedLook;
   const known: Partial<Record<Reason, Text>> = reasons[state];
   const look = { ...states[state], words: known[reason] ?? states[state].words };
   if (reason === "unconfirmed") return { ...look, icon: CircleQuestionMark, tone: "warn" };

@@ -14,7 +14,7 @@ import { plainText } from "../parts/ansi";
 import { Button } from "../parts/button";
 import { Meter } from "../parts/controls";
 import { Pending } from "../parts/empty";
-import { Elapsed, type Look, lookOf, Mark, Title, Words } from "../parts/outcome";
+import { Elapsed, isDenied, type Look, lookOf, Mark, Title, Words } from "../parts/outcome";
 import { useQuery } from "../query";
 import { saved } from "../saved";
 import { go, now, type Selection, select, selection, settings, status } from "../state";
@@ -26,6 +26,7 @@ import { Welcome } from "./welcome";
 /** What a run has to say, in one line. */
 export function gist(run: Run): string {
   const summary = run.agent ? excerpt(run.summary) : plainText(run.summary ?? "");
+  if (isDenied(run)) return dotted(messageOf(run), summary);
   return run.state === "done" || run.reason === "exit"
     ? summary || messageOf(run)
     : messageOf(run).replaceAll("`", "") || summary;

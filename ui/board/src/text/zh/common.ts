@@ -25,6 +25,7 @@ export const common = {
   Dismiss: "忽略",
   Done: "已完成",
   "Done and verified": "已完成并通过检查",
+  "Done, but denied something": "已结束，但有操作被拒",
   Duplicate: "创建副本",
   "e.g. {0}": "例如 {0}",
   Edit: "编辑",
