@@ -16,6 +16,7 @@ import (
 func readToday(u *user) {
 	u.app.Add(agentTask(u.app.App, "news", "News", "usage 0.5 100\nsay Three things changed.\\nSTATUS: done\n"))
 	u.app.Add(agentTask(u.app.App, "more-news", "More news", "done"))
+	u.app.Add(agentTask(u.app.App, "denied", "Set the banner", "deny Write /etc/motd\ndone\n"))
 	u.app.Add(agentTask(u.app.App, "signed-out", "Signed out", "error 401 Invalid API key\n"))
 	u.app.Add(shellTask("flaky", `test -e "$HOME/mended"`))
 	u.app.Add(shellTask("broken", "exit 3"))
@@ -26,6 +27,7 @@ func readToday(u *user) {
 	u.sees("summary", fmt.Sprintf("$%.2f spent today", rig.Do(u.app.App, ops.AppToday, ops.None{}).CostUSD))
 	u.Find(desk.ID("timeline") + " .bad")
 	u.sees("up-next", "later")
+	u.sees("item-denied", "Done, but denied something", "/etc/motd")
 	u.sees("item-endless", "step one")
 	u.clickIn("item-endless", "stop")
 	u.gone("running")
