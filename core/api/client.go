@@ -74,6 +74,8 @@ func (c *Client) Call(ctx context.Context, name string, request, reply any) erro
 	if len(body) > wire.MaxBody {
 		return wire.TooLarge()
 	}
+	ctx, done := c.whileAlive(ctx)
+	defer done()
 	status, data, err := c.post(ctx, name, body)
 	if err != nil {
 		return explain(ctx, err)
@@ -124,7 +126,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte) (status int
 // explain words a call that got no answer.
 func explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 	if errors.Is(err, errNotRunning) {
 		return task.Errorf(task.Unavailable, "Errand is not running; start it with `errand`, or without a desktop with `errand serve`")

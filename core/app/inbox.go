@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -20,12 +21,21 @@ type inbox struct {
 }
 
 // follow starts watching, or moves the watch if the setting has changed.
-func (in *inbox) follow() (err error) {
+func (in *inbox) follow() error {
+	watcher, err := in.current()
+	if watcher == nil {
+		return err
+	}
+	return watcher.Check()
+}
+
+// current gives nil once the app is quitting.
+func (in *inbox) current() (_ *taskfile.Inbox, err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	dir := in.app.Home.Inbox(in.app.engine.Settings().Inbox)
 	if in.closed || in.watcher != nil && dir == in.dir {
-		return nil
+		return in.watcher, nil
 	}
 	in.stop()
 	in.dir = dir
@@ -33,18 +43,13 @@ func (in *inbox) follow() (err error) {
 		slog.Warn("an inbox file was rejected", "file", notice.Title, "cause", notice.Message)
 		_ = in.app.engine.Do(func(c *engine.Change) error { c.Notify(notice); return nil }) // the error file says it too
 	})
-	return err
+	return in.watcher, err
 }
 
 func (in *inbox) scan(ctx context.Context) error {
-	if err := in.follow(); err != nil {
-		return err
-	}
-	in.mu.Lock()
-	watcher := in.watcher
-	in.mu.Unlock()
+	watcher, err := in.current()
 	if watcher == nil {
-		return task.Errorf(task.Unavailable, "Errand is quitting")
+		return cmp.Or(err, task.Errorf(task.Unavailable, "Errand is quitting"))
 	}
 	return watcher.Scan(ctx)
 }

@@ -25,7 +25,7 @@ func each[Result any](c *cli, names []string, do func(name string) (Result, erro
 			if results = append(results, result); !c.json {
 				word(result)
 			}
-		case len(names) == 1 || hasCode(err, task.Unavailable):
+		case len(names) == 1 || isUnreachable(err):
 			return err
 		default:
 			failure = exitStatus(c.fail(nil, c.suggestTask(name, err)))

@@ -30,7 +30,7 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
   errand add -f nightly.md`,
 		SuggestFor: []string{"create", "new"},
 	}
-	cmd.Flags().StringVarP(&path, "file", "f", "", "add the task in `FILE`, or replace the one of its name")
+	cmd.Flags().StringVarP(&path, "file", "f", "", "add the task in `FILE`, or replace the one of its name and folder")
 	cmd.Flags().BoolVar(&request.Paused, "paused", false, "add it paused")
 	flags := c.declareFields(cmd)
 	cmd.RunE = c.verb(func(args []string) (err error) {
@@ -39,11 +39,6 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
 		}
 		if request.Task, err = flags.patch(splitAtDash(cmd, args)); err != nil {
 			return err
-		}
-		for _, name := range []string{"cron", "every", "at", "after"} {
-			if value, given := request.Task[name]; given && value == nil { // as from an unset shell variable
-				return task.FieldErrorf(name, "there is no value; give one, or leave the flag out to run the task at once")
-			}
 		}
 		if path != "" {
 			return c.addFile(path, request)
@@ -69,6 +64,9 @@ func (c *cli) create(request ops.NewTask) error {
 			done = "Updated"
 		}
 		c.announce(done, &t)
+		if request.Task["name"] == nil && request.FileName != "" && done == "Added" && t.Name != request.FileName {
+			c.note("Note: the task %s runs in another folder, and was left as it is. To replace it instead, give --name.", request.FileName)
+		}
 		c.noteHints(t.Cron)
 		if at, err := time.Parse(time.RFC3339, t.At); err == nil && c.now.Sub(at) > time.Minute {
 			c.note("Note: %s has passed, so that time is due at once.", calendar(task.At(at).Std()))
@@ -88,9 +86,9 @@ func (c *cli) addFile(path string, request ops.NewTask) error {
 	}
 	maps.Copy(file.Patch, flags)
 	if path != "-" {
-		file.NameAfter(path)
+		request.FileName = taskfile.NameOf(path)
 	}
-	request.Task, request.Replace = file.Patch, file.Patch["name"] != nil
+	request.Task, request.Replace = file.Patch, true
 	err = c.create(request)
 	if err == nil || flags[task.AsError(err).Field] != nil {
 		return err

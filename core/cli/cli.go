@@ -137,7 +137,7 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 	refusal, status := task.AsError(err), exitFailed
 	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		refusal, status = &task.Error{Code: "usage", Message: strings.TrimSpace(err.Error())}, exitUsage
-	} else if refusal.Code == task.Unavailable {
+	} else if isUnreachable(refusal) {
 		status = exitNotRunning
 	}
 	switch {
@@ -152,6 +152,11 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 }
 
 func hasCode(err error, code task.Code) bool { return err != nil && task.AsError(err).Code == code }
+
+// isUnreachable is true when there is no point in further calls.
+func isUnreachable(err error) bool {
+	return hasCode(err, task.Unavailable) || hasCode(err, task.Silent)
+}
 
 // confirm asks the person at the terminal. A script is not asked.
 func (c *cli) confirm(question string) error {

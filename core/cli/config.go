@@ -27,15 +27,23 @@ func (c *cli) config() *cobra.Command {
   errand config set agents.claude.command /opt/claude/bin/claude`,
 	}
 	set.Flags().SetInterspersed(false) // a value may start with a dash, as an argument template does
+	adopt := set.Flags().Bool("take-existing", false, "for inbox: run and move the Markdown files that the folder holds")
 	set.RunE = c.verb(func(args []string) error {
 		if len(args) > 2 && args[1] == "--" {
 			args = slices.Delete(args, 1, 2)
 		}
-		if len(args) == 3 && args[2] == "--json" {
-			c.json, args = true, args[:2]
+		for len(args) > 2 && (args[2] == "--json" || args[2] == "--take-existing") {
+			c.json, *adopt = c.json || args[2] == "--json", *adopt || args[2] != "--json"
+			args = slices.Delete(args, 2, 3)
 		}
 		if err := takes(2, 2)(set, args); err != nil {
 			return usageError{err}
+		}
+		if *adopt && !task.SameKey(args[0], "inbox") {
+			return usagef("--take-existing goes with the setting inbox")
+		} else if *adopt {
+			config, err := call(c, ops.InboxAdopt, ops.InboxFolder{Folder: absolute(args[1])})
+			return c.saySetting(args[0], config, err)
 		}
 		return c.setSetting(args[0], anchorSetting(args[0], args[1]))
 	})
@@ -83,6 +91,10 @@ func (c *cli) getSetting(args []string) error {
 
 func (c *cli) setSetting(key string, value any) error {
 	config, err := call(c, ops.SettingsSet, ops.SettingsChange{Values: map[string]any{key: value}})
+	return c.saySetting(key, config, err)
+}
+
+func (c *cli) saySetting(key string, config settings.Settings, err error) error {
 	if err != nil {
 		return suggestSetting(key, err)
 	}

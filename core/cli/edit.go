@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"reflect"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,6 +54,9 @@ A run that has started keeps the definition that it started with.`,
 		if len(words) > 1 && patch["shell"] != true { // a guess would overwrite the prompt or command
 			return usagef("say what %.40q is, with --prompt, --command or --name", words[1])
 		}
+		if cmd.Flags().Changed("next") && next == "" || cmd.Flags().Changed("unset") && len(unset) == 0 {
+			return usagef("--next and --unset need a value")
+		}
 		inEditor := len(patch) == 0 && len(unset) == 0 && next == ""
 		if inEditor && (!c.screen.terminal || !isTerminal(os.Stdin)) {
 			return usagef("say what to change, as in: errand edit NAME --priority 8")
@@ -63,17 +68,22 @@ A run that has started keeps the definition that it started with.`,
 		if inEditor {
 			return c.editInEditor(&now.Task)
 		}
-		if err := patch.Amend(now.Env, unset); err != nil {
-			if task.AsError(err).Field == "unset" {
-				return usageError{err}
-			}
-			return err
+		change := ops.TaskChange{Task: patch, Amendment: task.Amendment{Unset: unset}}
+		change.AddEnv, _ = patch["env"].(map[string]string)
+		delete(patch, "env")
+		if _, isList := patch["command"].([]string); isList {
+			patch["shell"] = nil
 		}
-		return c.update(&now, patch, next)
+		if err = c.update(&now, change, next); err != nil && task.AsError(err).Field == "unset" {
+			return usageError{err}
+		}
+		return err
 	})
 }
 
-func (c *cli) update(now *ops.TaskDetail, patch task.Patch, next string) (err error) {
+func (c *cli) update(now *ops.TaskDetail, change ops.TaskChange, next string) (err error) {
+	patch := change.Task
+	changes := len(patch)+len(change.Unset)+len(change.AddEnv) > 0
 	var at time.Time
 	if next != "" { // read first, so that a mistake in it changes nothing
 		zoneName, _ := patch["timezone"].(string)
@@ -81,21 +91,18 @@ func (c *cli) update(now *ops.TaskDetail, patch task.Patch, next string) (err er
 			return err
 		}
 	}
-	if _, isList := patch["command"].([]string); isList && now.Shell {
-		patch["shell"] = nil
-	}
 	t := now.Task
-	if len(patch) > 0 {
+	if change.Name = t.ID; changes {
 		if err := c.anchor(patch); err != nil {
 			return err
 		}
-		if t, err = call(c, ops.TaskUpdate, ops.TaskChange{Name: t.ID, Task: patch}); err != nil {
+		if t, err = call(c, ops.TaskUpdate, change); err != nil {
 			return err
 		}
 	}
 	if next != "" {
 		if t, err = call(c, ops.TaskSetNext, ops.NextTime{Name: t.ID, At: task.At(at)}); err != nil {
-			if len(patch) > 0 && !c.json {
+			if changes && !c.json {
 				c.note("The other changes were saved.")
 			}
 			return err
@@ -138,18 +145,33 @@ func (c *cli) editInEditor(t *task.Task) error {
 	}
 	file, err := readTaskFile(path)
 	if err == nil {
-		for name := range t.Patch() {
-			if _, kept := file.Patch[name]; !kept && name != "name" {
-				file.Patch[name] = nil
-			}
-		}
-		err = inFile(path, file.Explain(c.update(&ops.TaskDetail{Task: *t}, file.Patch, "")))
+		err = inFile(path, file.Explain(c.saveEdits(t, before, file.Patch)))
 	}
 	if err != nil {
 		c.note("Your version is kept in %s", path)
 		return err
 	}
 	return os.Remove(path)
+}
+
+// saveEdits sends only what was typed, since the task may have changed while the editor was open.
+func (c *cli) saveEdits(t *task.Task, before []byte, edited task.Patch) error {
+	shown, err := taskfile.Parse(before)
+	if err != nil {
+		shown = t.Patch() // it holds what is no longer accepted, which has now been mended
+	}
+	patch := maps.Clone(edited)
+	for name, value := range shown {
+		if patch[name] = edited[name]; reflect.DeepEqual(value, edited[name]) || name == "name" && edited[name] == nil {
+			delete(patch, name)
+		}
+	}
+	_, newCommand := patch["command"]
+	if _, newShell := patch["shell"]; newCommand || newShell { // each says how to read the other
+		patch["command"], patch["shell"] = edited["command"], edited["shell"]
+	}
+	seen := &task.Spec{Env: t.Env, Allow: t.Allow, After: t.After}
+	return c.update(&ops.TaskDetail{Task: *t}, ops.TaskChange{Task: patch, Amendment: task.Amendment{Seen: seen}}, "")
 }
 
 func runEditor(path string) error {

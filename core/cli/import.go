@@ -35,7 +35,9 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 		if len(args) == 2 || len(args) == 1 && slices.Contains(sources, args[0]) {
 			request.Source, args = args[0], args[1:]
 		}
-		if len(args) == 1 && args[0] != "-" {
+		if len(args) == 1 && args[0] == "" { // the importer would take that to mean the usual place
+			return usagef("the path is empty")
+		} else if len(args) == 1 && args[0] != "-" {
 			request.Path = absolute(args[0])
 		} else if len(args) == 1 {
 			if request.Text, err = readInput("crontab"); err != nil {

@@ -37,7 +37,9 @@ func (c *cli) quit() *cobra.Command {
 		if _, err := call(c, ops.AppQuit, request); err != nil && !hasCode(err, task.Unavailable) {
 			return err
 		}
-		c.awaitExit(before.PID)
+		if err := c.awaitExit(before.PID); err != nil {
+			return err
+		}
 		return c.print(map[string]bool{"quit": true}, func() { c.say("%s", joined(" ", "Errand has quit.", left)) })
 	})
 	return cmd
@@ -45,11 +47,14 @@ func (c *cli) quit() *cobra.Command {
 
 // awaitExit returns when the home is free, or when another scheduler has already taken
 // it, as under a service manager.
-func (c *cli) awaitExit(pid int) {
+func (c *cli) awaitExit(pid int) error {
 	for pause := time.Millisecond; c.home.Locked(); pause = min(2*pause, 250*time.Millisecond) {
 		if status, err := call(c, ops.AppStatus, ops.None{}); err == nil && status.PID != pid {
-			return
+			return nil
+		} else if hasCode(err, task.Silent) {
+			return err
 		}
 		time.Sleep(pause)
 	}
+	return nil
 }

@@ -115,7 +115,7 @@ func (c *cli) wait() *cobra.Command {
 		ref.Name = args[0]
 		if current, err := call(c, ops.RunGet, ref); err == nil {
 			ref.Run = current.ID
-		} else if hasCode(err, task.Unavailable) {
+		} else if isUnreachable(err) {
 			return err
 		}
 		if limit > 0 {

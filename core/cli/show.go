@@ -35,7 +35,7 @@ func (c *cli) drawTask(t *ops.TaskDetail, all, proseFirst bool) {
 	for _, field := range task.Fields() {
 		value, isSet := own[field.Name]
 		shade := plain
-		if !isSet && (all || field.Name == "agent" || field.Name == "access") {
+		if !isSet && (all || field.Name == "agent" || field.Name == "access" || field.Name == "timezone" && t.Cron+t.Effective.Deadline != "") {
 			value, shade = fields[field.Name], dim
 		}
 		if field.Name == "command" && isSet {

@@ -8,52 +8,43 @@ import (
 	"github.com/google/uuid"
 
 	"errand/core/goal"
-	"errand/core/host"
 	"errand/core/ops"
 	"errand/core/schedule"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
-	"errand/core/workcopy/git"
 )
 
 // Check applies a patch to a definition, validates the result and gives it ready to
-// store. Folders and names are looked up only where they changed, so that a task whose
-// drive is unplugged can still be edited.
+// store. What needs the disk is left to Inspect.
 func (c *Change) Check(old task.Spec, patch task.Patch) (task.Spec, error) {
+	return c.checked(old, patch, "")
+}
+
+func (c *Change) checked(old task.Spec, patch task.Patch, fileName string) (task.Spec, error) {
 	spec, err := c.patched(old, patch)
-	if err != nil {
-		return spec, err
+	if err == nil {
+		err = cmp.Or(checkAgainst(c.Settings(), spec, c.defaultAgent()), checkCopyFields(c.Settings(), spec))
 	}
-	if err := checkAgainst(c.Settings(), spec, c.defaultAgent()); err != nil {
-		return spec, err
+	if err == nil && fileName != "" {
+		err = c.nameFromFile(&spec, fileName)
 	}
-	resolved := c.Resolve(spec)
-	folder := c.Folder(&resolved)
-	if resolved.Workdir != "" && (spec.Workdir != old.Workdir || old.Name == "") {
-		if err := CheckFolder(folder); err != nil {
-			return spec, task.FieldErrorf("workdir", "%v", err)
-		}
-	}
-	if old.Name == "" || spec.Workdir != old.Workdir || !task.Value(c.Resolve(old).Worktree) {
-		if err := c.checkWorktree(&resolved); err != nil {
-			return spec, err
-		}
-	}
-	if !slices.Equal(spec.After, old.After) {
+	if err == nil && !slices.Equal(spec.After, old.After) {
 		err = c.checkAfter(&spec, cmp.Or(old.Name, spec.Name))
 	}
 	return spec, err
 }
 
-func (c *Change) checkWorktree(resolved *task.Spec) error {
-	if !task.Value(resolved.Worktree) {
+// checkCopyFields refuses what would silently do nothing. Inherited values are passed over instead.
+func checkCopyFields(s *settings.Settings, spec task.Spec) error {
+	if spec.Base+spec.Setup == "" || task.Value(s.Resolve(spec, "").Worktree) {
 		return nil
 	}
-	if _, inGit := git.Root(c.Folder(resolved)); !inGit || resolved.Workdir == "" {
-		return task.FieldErrorf("worktree", "it needs a workdir inside a git repository; choose one, or switch worktree off for this task")
+	field := "setup"
+	if spec.Base != "" {
+		field = "base"
 	}
-	return nil
+	return task.FieldErrorf(field, "it applies to a private copy only; switch worktree on, or unset %s", field)
 }
 
 // patched checks what needs neither the settings nor the disk.
@@ -83,31 +74,9 @@ func checkAgainst(s *settings.Settings, spec task.Spec, found string) error {
 	return goal.Validate(s.Resolve(spec, found), s)
 }
 
-// Warnings says what will make a task fail unless it changes before the run.
-func (c *Change) Warnings(t *store.Task) []string {
-	env, ok := c.knownEnv()
-	if !ok || t.Shell {
-		return nil
-	}
-	spec := c.Resolve(t.Spec)
-	if path, set := spec.Env["PATH"]; set {
-		env = append(slices.Clip(env), "PATH="+path)
-	}
-	var err error
-	if spec.IsAgent() {
-		_, err = goal.Locate(spec, c.Settings(), c.Folder(&spec), env)
-	} else {
-		_, err = host.LookPath(spec.Command[0], c.Folder(&spec), env)
-	}
-	if err != nil {
-		return []string{err.Error()}
-	}
-	return nil
-}
-
 // Create adds a task, or replaces the one of that name if the request says so.
 func (c *Change) Create(r ops.NewTask) (*store.Task, error) {
-	spec, err := c.Check(task.Spec{}, r.Task)
+	spec, err := c.checked(task.Spec{}, r.Task, r.FileName)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +115,14 @@ func (c *Change) Update(t *store.Task, r ops.TaskChange) error {
 	if r.IfIdle && c.IsRunning(t.Key) {
 		return conflict("%s is running; wait for it, or stop it", t.Name)
 	}
-	spec, err := c.Check(t.Spec, r.Task)
+	if r.IfUpdatedAt != 0 && r.IfUpdatedAt != t.UpdatedAt {
+		return &task.Error{Code: task.Conflict, Field: "ifUpdatedAt", Message: t.Name + " has changed since it was read; read it again"}
+	}
+	patch, err := r.Over(t.Spec, r.Task)
+	if err != nil {
+		return err
+	}
+	spec, err := c.Check(t.Spec, patch)
 	if err != nil {
 		return err
 	}

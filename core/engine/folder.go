@@ -1,19 +1,91 @@
 package engine
 
 import (
-	"errors"
-	"fmt"
-	"os"
+	"slices"
+
+	"errand/core/goal"
+	"errand/core/host"
+	"errand/core/reach"
+	"errand/core/task"
+	"errand/core/workcopy/git"
 )
 
+// What is in this file touches the user's folders, which may hang. None of it may be
+// called from inside a change.
+
 // CheckFolder says what is wrong with a task's folder.
-func CheckFolder(folder string) error {
-	info, err := os.Stat(folder)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return fmt.Errorf("the folder %s does not exist; create it, or choose another", folder)
-	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s is a file, not a folder", folder)
+func CheckFolder(folder string) error { return reach.Folder(folder) }
+
+// Inspection is what a definition's folder was found to be, just before saving.
+type Inspection struct {
+	Err          error // why the definition cannot be saved
+	folder, root string
+}
+
+// Inspect looks at the folder that a patch leads to. It does so only where that has
+// changed, so that a task whose drive is unplugged can still be edited. A patch that is
+// wrong in itself is left for Check to refuse.
+func (e *Engine) Inspect(old task.Spec, patch task.Patch) Inspection {
+	s, spec := e.Settings(), old
+	if spec.Apply(patch) != nil || spec.Validate() != nil || s.CheckNames(spec) != nil {
+		return Inspection{}
 	}
-	return err
+	now, before := s.Resolve(spec, ""), s.Resolve(old, "")
+	moved, copied := old.Name == "" || spec.Workdir != old.Workdir, task.Value(now.Worktree)
+	switch {
+	case !moved && (!copied || task.Value(before.Worktree)), now.Workdir == "" && !copied:
+		return Inspection{}
+	case now.Workdir == "":
+		return Inspection{Err: errNoRepository}
+	}
+	folder := e.Folder(&now)
+	found, err := findCheckout(folder)
+	switch {
+	case err != nil:
+		return Inspection{Err: task.FieldErrorf("workdir", "%v", err)}
+	case copied && !found.inGit:
+		return Inspection{Err: errNoRepository}
+	case sharesFolder(&now):
+		return Inspection{folder: folder, root: found.root}
+	}
+	return Inspection{}
+}
+
+var errNoRepository = task.FieldErrorf("worktree", "it needs a workdir inside a git repository; choose one, or switch worktree off for this task")
+
+type checkout struct {
+	root  string
+	inGit bool
+}
+
+func findCheckout(folder string) (checkout, error) {
+	if err := reach.Folder(folder); err != nil {
+		return checkout{}, err
+	}
+	return reach.Look(folder, func() (found checkout, _ error) {
+		found.root, found.inGit = git.Root(folder)
+		return found, nil
+	})
+}
+
+// Warnings says what will make a task fail unless it changes before the run. resolved has its defaults.
+func (e *Engine) Warnings(resolved task.Spec) []string {
+	env, ok := e.knownEnv()
+	if !ok || resolved.Shell {
+		return nil
+	}
+	if path, set := resolved.Env["PATH"]; set {
+		env = append(slices.Clip(env), "PATH="+path)
+	}
+	s, folder := e.Settings(), e.Folder(&resolved)
+	_, err := reach.Look("the place of "+resolved.Name+"'s program", func() (string, error) {
+		if resolved.IsAgent() {
+			return goal.Locate(resolved, s, folder, env)
+		}
+		return host.LookPath(resolved.Command[0], folder, env)
+	})
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return nil
 }

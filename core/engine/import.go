@@ -23,7 +23,7 @@ func (c *Change) Import(r ops.ImportedTask) (ops.ImportedReply, error) {
 	}
 	spec, err := c.patched(task.Spec{}, r.Task)
 	if err == nil {
-		err = checkHistory(r.Runs)
+		err = cmp.Or(checkCopyFields(c.Settings(), spec), checkHistory(r.Runs))
 	}
 	if err == nil {
 		spec.Name, err = c.Tx.FreeName(cmp.Or(spec.Name, task.Slug(spec.Heading())))

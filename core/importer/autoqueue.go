@@ -14,6 +14,7 @@ import (
 	"errand/core/api/autoqueue"
 	"errand/core/api/wire"
 	"errand/core/ops"
+	"errand/core/reach"
 	"errand/core/settings"
 	"errand/core/task"
 	"errand/core/taskfile"
@@ -22,7 +23,7 @@ import (
 func readAutoQueue(path string, current *settings.Settings) (source, error) {
 	var s source
 	folder, file := locate(path, ledgerFile)
-	dropped, listErr := os.ReadDir(filepath.Join(folder, "tasks"))
+	dropped, listErr := reach.Look(folder, func() ([]fs.DirEntry, error) { return os.ReadDir(filepath.Join(folder, "tasks")) })
 	if listErr != nil && !errors.Is(listErr, fs.ErrNotExist) {
 		return s, listErr
 	}
@@ -76,7 +77,11 @@ func parseLedger(data []byte) (entries []entry, config map[string]any, err error
 	if !ledger.Has("tasks") {
 		ledger.Refuse("tasks", "it is missing")
 	}
-	for i, row := range wire.Get[[]json.RawMessage](ledger, "tasks") {
+	rows := wire.Get[[]json.RawMessage](ledger, "tasks")
+	if len(rows) > maxRows {
+		return nil, nil, errTooManyRows
+	}
+	for i, row := range rows {
 		f := wire.ParseFields(row)
 		e := readLedgerRow(f)
 		e.where, e.err = cmp.Or(f.Text("key"), fmt.Sprintf("row %d", i+1)), cmp.Or(e.err, f.Err())

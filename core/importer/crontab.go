@@ -39,7 +39,7 @@ func readCrontab(ctx context.Context, path, text string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	return parseCrontab(string(data)), nil
+	return parseCrontab(string(data))
 }
 
 func ownCrontab(ctx context.Context) ([]byte, error) {
@@ -61,13 +61,14 @@ var (
 
 // cronReader holds what the lines so far mean for those below.
 type cronReader struct {
-	env     map[string]string
-	zone    string
-	comment string         // on the line just above
-	seen    map[string]int // identical lines are separate jobs
+	env      map[string]string
+	envBytes int
+	zone     string
+	comment  string         // on the line just above
+	seen     map[string]int // identical lines are separate jobs
 }
 
-func parseCrontab(text string) source {
+func parseCrontab(text string) (source, error) {
 	var s source
 	r := cronReader{env: map[string]string{}, seen: map[string]int{}}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
@@ -78,18 +79,20 @@ func parseCrontab(text string) source {
 			continue
 		}
 		if variable := variableLine().FindStringSubmatch(line); variable != nil {
-			s.warnings = append(s.warnings, r.set(variable[1], unquote(variable[2]))...)
+			s.warnings = slices.Compact(append(s.warnings, r.set(variable[1], unquote(variable[2]))...))
 		} else {
 			e := r.job(line)
 			e.where = "line " + strconv.Itoa(i+1)
 			s.entries = append(s.entries, e)
 		}
-		r.comment = ""
+		if r.comment = ""; len(s.entries) > maxCronJobs || len(r.env) > maxCronVariables || r.envBytes > task.MaxTextBytes {
+			return s, fmt.Errorf("line %d: a crontab may have %d jobs, and %d variables of 64 KiB in all", i+1, maxCronJobs, maxCronVariables)
+		}
 	}
 	if len(s.entries) > 0 {
 		s.warnings = append(s.warnings, "cron runs these lines until you remove them with `crontab -e`; a job that is active in both runs twice.")
 	}
-	return s
+	return s, nil
 }
 
 // describe keeps a comment unless it is a job that was switched off or the usual column header.
@@ -117,6 +120,7 @@ func (r *cronReader) set(name, value string) (warnings []string) {
 	case name == "MAILTO" && value != "":
 		return []string{"MAILTO is passed over: Errand keeps each run's output, and tells you by notification or webhook."}
 	case name != "MAILTO":
+		r.envBytes += len(value) - len(r.env[name])
 		r.env[name] = value
 	}
 	return nil
@@ -125,7 +129,7 @@ func (r *cronReader) set(name, value string) (warnings []string) {
 func (r *cronReader) job(line string) entry {
 	parts := jobLine().FindStringSubmatch(line)
 	switch {
-	case !utf8.ValidString(line + fmt.Sprint(r.env)):
+	case !utf8.ValidString(line) || slices.ContainsFunc(slices.Collect(maps.Values(r.env)), func(v string) bool { return !utf8.ValidString(v) }):
 		return entry{err: errors.New("this line or a variable above it is not UTF-8 text; save the file as UTF-8")}
 	case parts == nil:
 		return entry{err: errors.New("this is neither NAME=value nor five time fields and a command")}
@@ -143,7 +147,7 @@ func (r *cronReader) job(line string) entry {
 	r.seen[key]++
 	e := entry{enabled: true, task: ops.ImportedTask{ID: cronID(strconv.Itoa(r.seen[key]) + " " + key), Task: task.Patch{
 		"name": shortName(command), "title": task.Shorten(strings.TrimSpace(command), 100), "description": r.comment,
-		"cron": when, "timezone": r.zone, "workdir": cmp.Or(r.env["HOME"], "~"),
+		"cron": when, "workdir": cmp.Or(r.env["HOME"], "~"),
 		// As under cron: a time that was slept through is gone, and what a job starts may live on.
 		"missed": "skip", "keepChildren": true,
 	}}}
@@ -159,6 +163,9 @@ func (r *cronReader) job(line string) entry {
 		patch["command"], patch["shell"] = []string{command}, true
 	} else {
 		patch["command"] = []string{shell, "-c", command}
+	}
+	if r.zone != "" {
+		patch["timezone"] = r.zone
 	}
 	if len(r.env) > 0 {
 		patch["env"] = maps.Clone(r.env)

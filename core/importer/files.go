@@ -20,6 +20,7 @@ import (
 	"errand/core/api/wire"
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/reach"
 	"errand/core/task"
 )
 
@@ -28,7 +29,11 @@ const (
 	ledgerFile = "queue-ledger.json"
 	// A jobs.json holds up to 200 outputs of 16,000 characters for each job.
 	maxStoreBytes   = 256 << 20
+	maxStoreValues  = 5_000_000
+	maxRows         = 20_000
 	maxCrontabBytes = 1 << 20
+	// Each job gets a copy of the variables above it.
+	maxCronJobs, maxCronVariables = 2000, 200
 )
 
 func timerAgentHome() string {
@@ -52,12 +57,12 @@ func recognise(path string) string {
 }
 
 func exists(path string) bool {
-	_, err := os.Stat(path)
+	_, err := reach.Stat(path)
 	return err == nil
 }
 
 func isFolder(path string) bool {
-	info, err := os.Stat(path)
+	info, err := reach.Stat(path)
 	return err == nil && info.IsDir()
 }
 
@@ -70,7 +75,7 @@ func locate(path, name string) (folder, file string) {
 }
 
 func readText(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
+	info, err := reach.Stat(path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -79,7 +84,7 @@ func readText(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
 	}
-	file, err := os.Open(path)
+	file, err := reach.Look(path, func() (*os.File, error) { return os.Open(path) })
 	if err != nil {
 		return nil, err
 	}
@@ -156,11 +161,16 @@ func decode(data []byte, into any) error {
 	if !utf8.Valid(data) {
 		return errors.New("this is not UTF-8 text; save the file as UTF-8")
 	}
+	if err := task.CheckParts(data, maxStoreValues); err != nil {
+		return err
+	}
 	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:broken.Offset], []byte("\n")), broken)
 	}
 	return task.DecodeStrict(data, into)
 }
+
+var errTooManyRows = fmt.Errorf("it holds more than %d tasks", maxRows)
 
 // refuseRepeats keeps a second row with the same id from passing as already imported.
 func refuseRepeats(entries []entry) []entry {

@@ -15,6 +15,7 @@ import (
 
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/reach"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -138,7 +139,7 @@ func store(ctx context.Context, c ops.Caller, r ops.ImportRequest, e entry, curr
 	if err == nil {
 		e.task.DryRun = r.DryRun
 		stored, err = ops.TaskImport.Call(ctx, c, e.task)
-		if err != nil && slices.Contains([]task.Code{task.Unavailable, task.Internal}, task.AsError(err).Code) {
+		if err != nil && slices.Contains([]task.Code{task.Unavailable, task.Silent, task.Internal}, task.AsError(err).Code) {
 			return ops.ImportRow{}, err
 		}
 	}
@@ -164,8 +165,12 @@ func store(ctx context.Context, c ops.Caller, r ops.ImportRequest, e entry, curr
 	} else if err := now.Apply(e.task.Task); err != nil {
 		return row, err
 	}
-	if settings.IsPath(now.Workdir) && !e.task.Archived && !isFolder(host.ExpandUser(now.Workdir)) {
-		e.notes = append(e.notes, "its folder "+now.Workdir+" does not exist")
+	if settings.IsPath(now.Workdir) && !e.task.Archived {
+		if info, err := reach.Stat(host.ExpandUser(now.Workdir)); errors.Is(err, reach.ErrHung) {
+			e.notes = append(e.notes, "its folder "+err.Error())
+		} else if err != nil || !info.IsDir() {
+			e.notes = append(e.notes, "its folder "+now.Workdir+" does not exist")
+		}
 	}
 	if err := current.CheckNames(now.Spec); err != nil {
 		e.notes = append(e.notes, "it stays paused until this is put right: "+err.Error())

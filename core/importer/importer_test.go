@@ -158,8 +158,8 @@ func TestCrontab(t *testing.T) {
 }
 
 func TestCrontabIDsSurviveEditsElsewhere(t *testing.T) {
-	before := parseCrontab("0 1 * * * a\n0 1 * * * a\n").entries
-	after := parseCrontab("# new\nX=1\n5 5 * * * b\n0  1\t* * *   a\n0 1 * * * a").entries
+	before := crontabOf(t, "0 1 * * * a\n0 1 * * * a\n").entries
+	after := crontabOf(t, "# new\nX=1\n5 5 * * * b\n0  1\t* * *   a\n0 1 * * * a").entries
 	equal(t, []string{after[1].task.ID, after[2].task.ID}, []string{before[0].task.ID, before[1].task.ID})
 	if before[0].task.ID == before[1].task.ID {
 		t.Error("two identical lines became one task")
@@ -238,7 +238,7 @@ func checkEntries(t *testing.T, entries []entry) {
 func FuzzCrontab(f *testing.F) {
 	f.Add(sample(f, "crontab"))
 	f.Fuzz(func(t *testing.T, text string) {
-		entries := parseCrontab(text).entries
+		entries := crontabOf(t, text).entries
 		checkEntries(t, entries)
 		for _, e := range entries {
 			if e.err != nil {
@@ -269,12 +269,12 @@ func TestCrontabJobsGetShortNames(t *testing.T) {
 		"docker system prune -f --volumes now":                        "docker-system-prune",
 		"> /tmp/empty":                                                "tmp-empty",
 	} {
-		equal(t, specOf(t, parseCrontab("@daily " + command).entries[0]).Name, want)
+		equal(t, specOf(t, crontabOf(t, "@daily "+command).entries[0]).Name, want)
 	}
 }
 
 func TestACopyOfTheSystemCrontabIsRefused(t *testing.T) {
-	if err := parseCrontab("17 * * * *\troot\trun-parts /etc/cron.hourly").entries[0].err; err == nil || !strings.Contains(err.Error(), "names a user") {
+	if err := crontabOf(t, "17 * * * *\troot\trun-parts /etc/cron.hourly").entries[0].err; err == nil || !strings.Contains(err.Error(), "names a user") {
 		t.Error(err)
 	}
 }

@@ -64,6 +64,9 @@ func parseJobs(data []byte, p profile, dispatches bool) ([]entry, error) {
 	if err := decode(data, &rows); err != nil {
 		return nil, err
 	}
+	if len(rows) > maxRows {
+		return nil, errTooManyRows
+	}
 	entries := make([]entry, len(rows))
 	for i, row := range rows {
 		f := wire.ParseFields(row)

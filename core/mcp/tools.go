@@ -90,26 +90,19 @@ func (t tools) create(ctx context.Context, patch task.Patch) (any, error) {
 func (t tools) update(ctx context.Context, patch task.Patch) (any, error) {
 	request := ops.TaskChange{Task: patch, Assistant: true}
 	var newName string
-	var unset []string
-	if err := cmp.Or(take(patch, "name", &request.Name), take(patch, "newName", &newName),
-		take(patch, "paused", &request.Paused), take(patch, "unset", &unset)); err != nil {
-		return nil, err
-	}
-	now, err := ops.TaskGet.Call(ctx, t, ops.Name{Name: request.Name})
-	if err != nil {
+	// The assistant never sees the values in env, so it could not send them back.
+	if err := cmp.Or(take(patch, "name", &request.Name), take(patch, "newName", &newName), take(patch, "paused", &request.Paused),
+		take(patch, "unset", &request.Unset), take(patch, "env", &request.AddEnv)); err != nil {
 		return nil, err
 	}
 	if newName != "" {
 		patch["name"] = newName
 	}
-	// The assistant never sees the values in env, so it could not send them back.
-	switch err := patch.Amend(now.Env, unset); {
-	case err != nil:
-		return nil, err
-	case len(patch) == 0 && request.Paused == nil:
+	switch changes := len(patch) + len(request.Unset) + len(request.AddEnv); {
+	case changes == 0 && request.Paused == nil:
 		return nil, task.Errorf(task.Invalid, "say what to change")
-	case len(patch) == 0 && *request.Paused: // like a stop, this leaves nothing to approve
-		paused, err := ops.TaskPause.Call(ctx, t, ops.Name{Name: now.ID})
+	case changes == 0 && *request.Paused: // like a stop, this leaves nothing to approve
+		paused, err := ops.TaskPause.Call(ctx, t, ops.Name{Name: request.Name})
 		return brief(paused), err
 	}
 	changed, err := ops.TaskUpdate.Call(ctx, t, request)

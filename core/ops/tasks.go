@@ -39,7 +39,10 @@ type NewTask struct {
 	// Replace swaps the whole definition of a task of that name. It leaves the archive and,
 	// without a schedule, runs again after any live run.
 	Replace bool `json:"replace,omitempty"`
-	Paused  bool `json:"paused,omitempty"`
+	// FileName, without its extension, names a task from a file that gives no name. It then
+	// replaces only a task of the same folder; beside any other, it gets that folder's name added.
+	FileName string `json:"fileName,omitempty"`
+	Paused   bool   `json:"paused,omitempty"`
 	// Assistant marks a request from MCP, to which the approval rule applies.
 	Assistant bool `json:"assistant,omitempty"`
 }
@@ -47,11 +50,14 @@ type NewTask struct {
 // TaskChange is a request to change a task. For task.check, Name is empty for a new one.
 type TaskChange struct {
 	Once
-	Name      string     `json:"name,omitempty"`
-	Task      task.Patch `json:"task"`
-	Paused    *bool      `json:"paused,omitempty"`
-	Assistant bool       `json:"assistant,omitempty"`
-	IfIdle    bool       `json:"ifIdle,omitempty"` // refuse the change while the task is running
+	Name string     `json:"name,omitempty"`
+	Task task.Patch `json:"task"`
+	task.Amendment
+	Paused    *bool `json:"paused,omitempty"`
+	Assistant bool  `json:"assistant,omitempty"`
+	IfIdle    bool  `json:"ifIdle,omitempty"` // refuse the change while the task is running
+	// IfUpdatedAt refuses the change, as a conflict in this field, if the task has changed since.
+	IfUpdatedAt task.Time `json:"ifUpdatedAt,omitempty"`
 }
 
 // TaskDetail is a task with what follows from it.
@@ -96,6 +102,7 @@ type TaskRow struct {
 	Title         string        `json:"title,omitempty"`
 	IsAgent       bool          `json:"isAgent,omitempty"`
 	Cron          string        `json:"cron,omitempty"`
+	Timezone      string        `json:"timezone,omitempty"` // of the cron expression, unless it is the system's
 	Every         task.Duration `json:"every,omitempty"`
 	OneShot       bool          `json:"oneShot,omitempty"`
 	Follows       bool          `json:"follows,omitempty"` // it has an after field

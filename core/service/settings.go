@@ -6,10 +6,12 @@ import (
 
 	"errand/core/engine"
 	"errand/core/ops"
+	"errand/core/reach"
 	"errand/core/schedule"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
+	"errand/core/taskfile"
 )
 
 const (
@@ -19,6 +21,7 @@ const (
 
 func (s *Service) serveSettings() {
 	Handle(s, ops.SettingsGet, func(context.Context, ops.None) (settings.Settings, error) { return *s.engine.Settings(), nil })
+	Handle(s, ops.InboxAdopt, s.adoptInbox)
 	Handle(s, ops.SchedulePreview, s.preview)
 	Handle(s, ops.BoardLoad, func(context.Context, ops.None) (board ops.BoardState, err error) {
 		err = s.store.Load(keyBoard, &board.State)
@@ -29,19 +32,54 @@ func (s *Service) serveSettings() {
 	})
 }
 
-// Configure changes settings. accept sees them first, and may refuse.
-func (s *Service) Configure(r ops.SettingsChange, accept func(*settings.Settings) error) (settings.Settings, error) {
-	return change(s, ops.SettingsSet, r, func(c *engine.Change, r ops.SettingsChange) (settings.Settings, error) {
-		next, err := c.Configure(r.Values)
-		if err != nil {
-			return settings.Settings{}, err
+// Configure changes settings. A new inbox must hold no files that would run, and prepare
+// gets to make it ready first.
+func (s *Service) Configure(r ops.SettingsChange, prepare func(*settings.Settings) error) (settings.Settings, error) {
+	return s.configure(r, func(next *settings.Settings) error {
+		if next.Inbox != "" { // the home's own holds nothing but tasks
+			if err := taskfile.CheckUnused(s.engine.Home.Inbox(next.Inbox), s.engine.Home.Inbox(s.engine.Settings().Inbox)); err != nil {
+				return err
+			}
 		}
-		return *next, accept(next)
+		return prepare(next)
+	})
+}
+
+// adoptInbox is for a user who has asked that a folder's files be run.
+func (s *Service) adoptInbox(ctx context.Context, r ops.InboxFolder) (settings.Settings, error) {
+	if r.Folder == "" {
+		return settings.Settings{}, task.FieldErrorf("folder", "it is missing")
+	}
+	next, err := s.configure(ops.SettingsChange{Values: map[string]any{"inbox": r.Folder}}, func(next *settings.Settings) error {
+		return reach.Folder(s.engine.Home.Inbox(next.Inbox))
+	})
+	if err == nil {
+		_, err = ops.InboxScan.Call(ctx, s, ops.None{})
+	}
+	return next, err
+}
+
+// configure does all that touches the disk before the change, which holds the engine.
+func (s *Service) configure(r ops.SettingsChange, prepareInbox func(*settings.Settings) error) (settings.Settings, error) {
+	var seen engine.Survey
+	old := s.engine.Settings()
+	if next, err := old.With(r.Values); err == nil { // else the change refuses it
+		if seen = s.engine.Survey(next); seen.Err == nil && next.Inbox != old.Inbox {
+			_, err := reach.Look("the inbox "+s.engine.Home.Inbox(next.Inbox), func() (any, error) { return nil, prepareInbox(next) })
+			if seen.Err = err; err != nil && task.AsError(err).Field == "" {
+				seen.Err = task.FieldErrorf("inbox", "%v", err)
+			}
+		}
+	}
+	return change(s, ops.SettingsSet, r, func(c *engine.Change, r ops.SettingsChange) (settings.Settings, error) {
+		next, err := c.Configure(r.Values, seen)
+		return task.Value(next), err
 	})
 }
 
 func (s *Service) preview(_ context.Context, q ops.PreviewQuery) (preview ops.Preview, err error) {
-	spec := task.Spec{Prompt: "any", Cron: q.Cron, Every: q.Every, At: q.At, Timezone: cmp.Or(q.Timezone, s.engine.Settings().Defaults.Timezone)}
+	spec := task.Spec{Prompt: "any", Cron: q.Cron, Every: q.Every, At: q.At, Timezone: q.Timezone}
+	spec.Timezone = s.engine.Settings().Resolve(spec, "").Timezone
 	switch err := spec.Validate(); {
 	case err != nil:
 		return preview, err

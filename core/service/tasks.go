@@ -26,20 +26,8 @@ func (s *Service) serveTasks() {
 	handleChange(s, ops.TaskApprove, func(c *engine.Change, r ops.Approval) (task.Task, error) {
 		return act(c, r.Name, func(c *engine.Change, t *store.Task) error { return c.Approve(t, r.UpdatedAt) })
 	})
-	handleChange(s, ops.TaskUpdate, func(c *engine.Change, r ops.TaskChange) (task.Task, error) {
-		return act(c, r.Name, func(c *engine.Change, t *store.Task) error {
-			defer func() { t.Warnings = c.Warnings(t) }()
-			return c.Update(t, r)
-		})
-	})
-	handleChange(s, ops.TaskCreate, func(c *engine.Change, r ops.NewTask) (task.Task, error) {
-		t, err := c.Create(r)
-		if err != nil {
-			return task.Task{}, err
-		}
-		t.Warnings = c.Warnings(t)
-		return settled(c, t)
-	})
+	Handle(s, ops.TaskUpdate, s.updateTask)
+	Handle(s, ops.TaskCreate, s.createTask)
 	handleChange(s, ops.TaskRun, func(c *engine.Change, r ops.RunRequest) (task.Run, error) {
 		t, err := c.Task(r.Name)
 		if err != nil {
@@ -101,26 +89,6 @@ func settledRun(c *engine.Change) func(int64, error) (task.Run, error) {
 	}
 }
 
-func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec, err error) {
-	err = s.engine.Do(func(c *engine.Change) error {
-		t := &store.Task{}
-		if r.Name != "" {
-			if t, err = c.Task(r.Name); err != nil {
-				return err
-			}
-		}
-		if spec, err = c.Check(t.Spec, r.Task); err != nil {
-			return err
-		}
-		if err := c.CheckNameFree(t, spec.Name); err != nil {
-			return err
-		}
-		spec = c.Resolve(spec)
-		return nil
-	})
-	return spec, err
-}
-
 func (s *Service) getTask(_ context.Context, r ops.Name) (detail ops.TaskDetail, err error) {
 	t, err := s.store.Task(r.Name)
 	if err != nil {
@@ -163,6 +131,9 @@ func (s *Service) listTasks(_ context.Context, q ops.TaskQuery) (page ops.TaskPa
 
 func (s *Service) listRows(_ context.Context, q ops.TaskQuery) (ops.TaskRowPage, error) {
 	rows, total, err := s.store.ListRows(q)
+	if err == nil {
+		err = s.store.FillZones(rows, s.zones())
+	}
 	page := ops.TaskRowPage{Rows: make([]ops.TaskRow, len(rows)), Total: total}
 	s.engine.Look(func(v engine.View) {
 		for i := range rows {

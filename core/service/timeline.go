@@ -1,11 +1,14 @@
 package service
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"errand/core/engine"
 	"errand/core/ops"
+	"errand/core/store"
 	"errand/core/task"
 )
 
@@ -36,7 +39,7 @@ func (s *Service) timeline() ([]ops.Hour, error) {
 
 func (s *Service) countDue(start task.Time, now time.Time) (counts [timelineHours]int, err error) {
 	end := start.Add(timelineHours * time.Hour)
-	groups, err := s.store.DueBefore(end)
+	groups, err := s.store.DueInZones(end, s.zones())
 	for _, due := range groups {
 		table, _ := engine.NewTimetable(due.Cron, due.Every, engine.ZoneOf(&task.Spec{Timezone: due.Timezone}, now.Location()))
 		for at := max(due.Next, task.At(now)); at != 0 && at < end; at = table.After(at) {
@@ -50,6 +53,18 @@ func (s *Service) countDue(start task.Time, now time.Time) (counts [timelineHour
 		}
 	}
 	return counts, err
+}
+
+// zones is what tasks inherit from their workspace or the defaults.
+func (s *Service) zones() store.Zones {
+	current := s.engine.Settings()
+	zones := store.Zones{ByWorkdir: map[string]string{}, Otherwise: current.Defaults.Timezone}
+	for _, workdir := range append(slices.Collect(maps.Keys(current.Workspaces)), "") {
+		if zone := current.Resolve(task.Spec{Workdir: workdir}, "").Timezone; zone != zones.Otherwise {
+			zones.ByWorkdir[workdir] = zone
+		}
+	}
+	return zones
 }
 
 // forecast keeps the due counts for a moment if they were slow to work out. That takes

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,8 @@ import (
 
 // With gives a validated copy that has the values set. Keys are dotted paths in any
 // spelling, and a task field's name alone stands for its default. Text is read as on the
-// command line, and nil restores the default.
+// command line, and nil restores the default. A list or env may be given as
+// {seen, wanted}, which keeps what others have changed since it was seen.
 func (s *Settings) With(values map[string]any) (*Settings, error) {
 	data, err := json.Marshal(s)
 	if err != nil {
@@ -25,6 +27,9 @@ func (s *Settings) With(values map[string]any) (*Settings, error) {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if err := refuseBlank(splitKey(key), values[key]); err != nil {
+			return nil, refuse(key, err)
+		}
 		if err := set(reflect.ValueOf(next).Elem(), reflect.ValueOf(Default()).Elem(), splitKey(key), values[key]); err != nil {
 			return nil, refuse(key, err)
 		}
@@ -49,6 +54,41 @@ func (s *Settings) Get(key string) (any, error) {
 }
 
 var errNoSuchSetting = errors.New("there is no such setting; `errand config get` lists them")
+
+// refuseBlank keeps an unset shell variable from taking away a limit, also inside an object.
+func refuseBlank(path []string, value any) error {
+	if object, ok := value.(map[string]any); ok {
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			if err := refuseBlank(append(slices.Clip(path), key), object[key]); err != nil {
+				return fmt.Errorf("%.40s: %w", key, err)
+			}
+		}
+	}
+	if !task.IsBlank(value) || mayBeBlank(path) {
+		return nil
+	}
+	return errors.New("there is no value; give one, or restore the default with `errand config unset`, or null in JSON")
+}
+
+func mayBeBlank(path []string) bool {
+	depth := 0 // of a task's field
+	switch {
+	case task.SameKey(path[0], "defaults"):
+		depth = 1
+	case task.SameKey(path[0], "workspaces"):
+		depth = 2
+	case task.SameKey(path[0], "agents"):
+		return len(path) > 2
+	default:
+		return slices.Contains([]string{"inbox", "language", "theme"}, strings.ToLower(path[0]))
+	}
+	if len(path) != depth+1 {
+		return len(path) > depth // a variable, or a part of cli
+	}
+	f, known := task.FindField(path[depth])
+	// A workspace that lost its folder would be gone.
+	return !known || f.RefuseBlank("") == nil && (depth == 1 || f.Name != "workdir")
+}
 
 func refuse(key string, err error) error {
 	return &task.Error{Code: task.Invalid, Field: key, Message: fmt.Sprintf("%.80s: %v", key, err)}
@@ -131,6 +171,9 @@ func setLeaf(v, standard reflect.Value, value any) (err error) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if object, ok := value.(map[string]any); ok && object["seen"] != nil && object["wanted"] != nil {
+		return merge(v, object["seen"], object["wanted"])
+	}
 	if text, isText := value.(string); isText {
 		switch t {
 		case reflect.TypeFor[task.Spec]():
@@ -144,4 +187,12 @@ func setLeaf(v, standard reflect.Value, value any) (err error) {
 		}
 	}
 	return task.Assign(v, value)
+}
+
+func merge(v reflect.Value, seen, wanted any) error {
+	before, after := reflect.New(v.Type()).Elem(), reflect.New(v.Type()).Elem()
+	if err := cmp.Or(task.Assign(before, seen), task.Assign(after, wanted)); err != nil {
+		return err
+	}
+	return task.Assign(v, task.Merge(v.Interface(), before.Interface(), after.Interface()))
 }

@@ -19,7 +19,7 @@ type Settings struct {
 	DifficultyBias   string  `json:"difficultyBias" enum:"easy-first,hard-first" help:"which difficulty scores higher"`
 	AgeWeight        float64 `json:"ageWeight" range:"0,100000" help:"score for each hour waited"`
 	AgeCapHours      float64 `json:"ageCapHours" range:"0,100000" help:"hours of waiting that count"`
-	QueueHours       string  `json:"queueHours" help:"when queued runs may start, such as 22:00-07:00; always if empty"`
+	QueueHours       string  `json:"queueHours" help:"when queued runs may start, such as 22:00-07:00; always if unset"`
 
 	DailyBudget        task.Budget   `json:"dailyBudget" help:"cap for each day over all tasks, such as $10 or 5m tokens"`
 	QuotaLimit         int           `json:"quotaLimit" range:"1,100" help:"hold queued agent runs above this percentage of a usage window"`

@@ -56,3 +56,22 @@ func describeType(t reflect.Type) string {
 		return "an object"
 	}
 }
+
+// CheckParts refuses JSON that has too many values, before each of them takes memory.
+func CheckParts(data []byte, most int) error {
+	parts, inText := 0, false
+	for i := 0; i < len(data) && parts <= most; i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inText = !inText
+		case inText && c == '\\':
+			i++
+		case !inText && (c == ',' || c == '[' || c == '{'):
+			parts++
+		}
+	}
+	if parts > most {
+		return Errorf(TooLarge, "the JSON holds more than %d values", most)
+	}
+	return nil
+}

@@ -16,6 +16,7 @@ const (
 	Exists      Code = "exists"      // the name is taken
 	Conflict    Code = "conflict"    // not possible in the present state
 	Unavailable Code = "unavailable" // Errand is not running, or is quitting
+	Silent      Code = "silent"      // Errand is running, but does not answer
 	Internal    Code = "internal"    // storage failed, or a bug
 )
 

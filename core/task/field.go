@@ -90,10 +90,10 @@ func Kebab(name string) string {
 func (f Field) In(s *Spec) reflect.Value { return reflect.ValueOf(s).Elem().Field(f.index) }
 
 // Parse turns text, as typed after a flag or a key, into the field's value in a Patch.
-// Empty text gives nil, which unsets the field. A list gets one item and a map one pair.
+// Empty text, where it is allowed, gives nil. A list gets one item and a map one pair.
 func (f Field) Parse(text string) (any, error) {
-	if text == "" {
-		return nil, nil
+	if err := f.RefuseBlank(text); err != nil || text == "" {
+		return nil, err
 	}
 	switch {
 	case f.Name == "command":
@@ -109,17 +109,17 @@ func (f Field) Parse(text string) (any, error) {
 }
 
 // ParseAll is Parse for a field that was given several times. Lists and maps gather every
-// text, and an empty one starts them afresh; for other fields the last text counts.
+// text; for other fields the last text counts.
 func (f Field) ParseAll(texts []string) (all any, err error) {
 	for _, text := range texts {
 		value, err := f.Parse(text)
 		if err != nil {
 			return nil, err
 		}
-		if list, ok := all.([]string); ok && value != nil {
+		if list, ok := all.([]string); ok {
 			list = append(list, text)
 			all = list
-		} else if pairs, ok := all.(map[string]string); ok && value != nil {
+		} else if pairs, ok := all.(map[string]string); ok {
 			maps.Copy(pairs, value.(map[string]string))
 		} else {
 			all = value
@@ -207,6 +207,9 @@ func (s *Spec) Apply(patch Patch) error {
 		if f.Name == "command" && isLine {
 			continue
 		}
+		if err := f.RefuseBlank(patch[name]); err != nil {
+			return err
+		}
 		if err := Assign(f.In(s), patch[name]); err != nil {
 			return FieldErrorf(f.Name, "%v", err)
 		}
@@ -236,39 +239,6 @@ func (s *Spec) setCommandLine(line string) (err error) {
 		if i > 0 && (strings.HasPrefix(word+"/", "~/") || strings.Contains(word, "*")) && !strings.ContainsAny(word, `'"`) && slices.Contains(bare, word) {
 			return FieldErrorf("command", "only a shell would expand %.40q; use a shell line, or quote it to pass it as it is", word)
 		}
-	}
-	return nil
-}
-
-// Amend completes a change to a task whose variables are stored: the patch's env adds to
-// them, and unset names fields to put back to their defaults or, as env.NAME, a variable.
-func (p Patch) Amend(stored map[string]string, unset []string) error {
-	var added map[string]string
-	if err := Assign(reflect.ValueOf(&added).Elem(), p["env"]); err != nil {
-		return FieldErrorf("env", "%v", err)
-	}
-	env, changesEnv := map[string]string{}, added != nil
-	maps.Copy(env, stored)
-	for _, key := range unset {
-		name, isVariable := strings.CutPrefix(key, "env.")
-		_, there := env[name]
-		switch field, known := FindField(key); {
-		case isVariable && !there:
-			return FieldErrorf("env", "the task has no variable %.40q", name)
-		case isVariable:
-			delete(env, name)
-			changesEnv = true
-		case !known:
-			return FieldErrorf("unset", "%.40q is not a task field", key)
-		case field.Name == "env":
-			clear(env)
-			fallthrough
-		case p[field.Name] == nil:
-			p[field.Name] = nil
-		}
-	}
-	if maps.Copy(env, added); changesEnv {
-		p["env"] = env
 	}
 	return nil
 }

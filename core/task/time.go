@@ -73,7 +73,9 @@ func ParseDuration(text string) (Duration, error) {
 	var err error
 	before, after, hasDays := strings.Cut(rest, "d")
 	if hasDays {
-		days, err = strconv.ParseFloat(before, 64)
+		if days, err = strconv.ParseFloat(before, 64); strings.ContainsAny(before, "x_") { // Go reads hexadecimal too
+			days = -1
+		}
 		rest = after
 	}
 	if err == nil && (rest != "" || !hasDays) {

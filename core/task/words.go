@@ -9,11 +9,20 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// maxLineBytes is room for the longest command with all of it quoted.
+const maxLineBytes = 5 * MaxTextBytes
+
 // SplitWords splits a line as a shell would, and expands nothing. What only a shell
 // could honour (a pipe, a variable) is refused rather than passed on as text.
 func SplitWords(line string) ([]string, error) {
+	if len(line) > maxLineBytes {
+		return nil, errors.New("it is larger than the limit of 64 KiB")
+	}
 	if runtime.GOOS == "windows" {
 		line = keepBackslashes(line)
+	}
+	if opensExpansion(line) {
+		return nil, errNeedsShell
 	}
 	var words []string
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
@@ -30,6 +39,31 @@ func SplitWords(line string) ([]string, error) {
 }
 
 var errNeedsShell = errors.New("this is not a plain list of words; quote the special characters, or use a shell line")
+
+// opensExpansion finds, before the parser does, what it would follow to any depth.
+func opensExpansion(line string) bool {
+	var quote byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case quote == '\'':
+			if c == quote {
+				quote = 0
+			}
+		case c == '\\':
+			i++
+		case c == '`', c == '(' && quote == 0, c == '$' && i+1 < len(line) && strings.IndexByte("({[", line[i+1]) >= 0:
+			return true
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case quote == 0 && c == '#' && (i == 0 || strings.IndexByte(" \t\n", line[i-1]) >= 0):
+			remark, _, _ := strings.Cut(line[i:], "\n")
+			i += len(remark)
+		}
+	}
+	return false
+}
 
 func unquote(out *strings.Builder, parts []syntax.WordPart, quoted bool) error {
 	for _, part := range parts {

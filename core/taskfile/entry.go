@@ -25,6 +25,9 @@ func (f *File) readEntries(lines []string, first int) error {
 		if text == "" || text[0] == '#' {
 			continue
 		}
+		if err := f.spendEntry(first + at); err != nil {
+			return err
+		}
 		key, value, ok := cutKey(text)
 		if !ok {
 			return lineErrorf(first+at, "%.40q is not a field; write key: value, as in cron: 0 8 * * *", text)
@@ -37,7 +40,7 @@ func (f *File) readEntries(lines []string, first int) error {
 			return lineErrorf(first+at, "%q is not a task field; `errand add --help` lists them", key)
 		}
 		more := continuation(lines[at+1:], indent(lines[at]), value)
-		parsed, err := readValue(field, value, more)
+		parsed, err := f.readValue(field, value, more)
 		if err == nil {
 			err = f.set(field, parsed, first+at)
 		}
@@ -55,6 +58,9 @@ func continuation(lines []string, keyIndent int, value string) []string {
 	count := 0
 	for i, line := range lines {
 		text := trim(line)
+		if !isBlock && count > maxYAML/2 {
+			break // more than any value may have, which is refused next
+		}
 		if text == "" || text[0] == '#' && !isBlock {
 			continue
 		}
@@ -97,11 +103,14 @@ var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^
 // readValue takes a plain value on one line as it stands, since YAML would refuse or
 // quietly change much of what people write: */5 * * * *, ! git diff, Fix #12, 4.10.
 // Quotes, lists, maps and several lines are YAML.
-func readValue(field task.Field, value string, more []string) (any, error) {
+func (f *File) readValue(field task.Field, value string, more []string) (any, error) {
 	kind := field.Type.Kind()
 	isNested := kind == reflect.Slice || kind == reflect.Map || kind == reflect.Struct
 	if len(more) == 0 && !quoted().MatchString(value) && (!isNested || strings.IndexAny(value, "[{") != 0) {
 		return readPlain(field, withoutComment(value))
+	}
+	if err := f.spendYAML(value, more); err != nil {
+		return nil, task.FieldErrorf(field.Name, "%v", err)
 	}
 	tree, err := readYAML(strings.Join(append([]string{"value: " + value}, more...), "\n") + "\n")
 	if err != nil {
@@ -122,8 +131,10 @@ func readPlain(field task.Field, value string) (any, error) {
 		value = trim(value)
 	}
 	switch {
-	case value == "null", value == "":
+	case value == "null", value == "" && isOneOf(field.Name, "env", "allow"): // their entries may be commented out
 		return nil, nil
+	case value == "":
+		return field.Parse(value)
 	case field.Name == "after":
 		names := strings.Split(strings.ReplaceAll(value, "，", ","), ",")
 		for i := range names {

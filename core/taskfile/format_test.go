@@ -68,7 +68,9 @@ func fill(t *testing.T, random *rand.Rand, f task.Field, spec *task.Spec) {
 	case f.Enum != nil:
 		value = f.Enum[random.IntN(len(f.Enum))]
 	case kind == reflect.String:
-		value = randomText(random)
+		if value = randomText(random); f.RefuseBlank(value) != nil {
+			return
+		}
 	case kind == reflect.Bool:
 		value = random.IntN(2) == 0
 	case kind == reflect.Int:

@@ -1,6 +1,7 @@
 package taskfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,12 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
 	"errand/core/ops"
+	"errand/core/reach"
 	"errand/core/task"
 )
 
@@ -61,7 +63,8 @@ type waiter struct {
 
 // NewInbox makes the folder, starts watching it, and takes the files that are there.
 func NewInbox(caller ops.Caller, dir string, notify func(task.Notice)) (*Inbox, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	// A folder that hangs is watched from when it answers.
+	if _, err := reach.Look(dir, func() (any, error) { return nil, os.MkdirAll(dir, 0o700) }); err != nil && !errors.Is(err, reach.ErrHung) {
 		return nil, fmt.Errorf("cannot make the inbox: %w", err)
 	}
 	watcher, err := fsnotify.NewWatcher()
@@ -81,11 +84,16 @@ func NewInbox(caller ops.Caller, dir string, notify func(task.Notice)) (*Inbox, 
 // every file that is not still being written has been accepted or rejected.
 func (in *Inbox) Scan(ctx context.Context) error {
 	answer := make(chan error, 1)
-	for scans := in.scans; ; scans = nil {
+	for scans := in.scans; ; {
 		select {
 		case scans <- answer:
+			scans = nil
 		case err := <-answer:
 			return err
+		case <-time.After(settleTime): // many files may rightly take long
+			if err := in.Check(); err != nil {
+				return err
+			}
 		case <-in.done:
 			return task.Errorf(task.Unavailable, "the inbox is closed")
 		case <-ctx.Done():
@@ -94,10 +102,21 @@ func (in *Inbox) Scan(ctx context.Context) error {
 	}
 }
 
+// Check refuses a folder that has hung.
+func (in *Inbox) Check() error {
+	if _, err := reach.Stat(in.dir); errors.Is(err, reach.ErrHung) {
+		return task.Errorf(task.Conflict, "%v", err)
+	}
+	return nil
+}
+
 // Close stops watching. What was not finished is picked up by the next inbox on the folder.
 func (in *Inbox) Close() {
 	in.cancel()
-	<-in.done
+	select {
+	case <-in.done:
+	case <-time.After(reach.Limit): // its folder has hung; if that comes back, it takes nothing more
+	}
 }
 
 func (in *Inbox) loop(ctx context.Context) {
@@ -218,17 +237,16 @@ func (in *Inbox) scan(folder string) error {
 
 // look starts a file's second of waiting, or starts it again if the file has changed.
 func (in *Inbox) look(path string, written bool) error {
-	name := filepath.Base(path)
-	if strings.IndexAny(name, ".~#") == 0 { // hidden, or an editor's
+	if isHidden(filepath.Base(path)) {
 		return nil
 	}
 	info, err := os.Stat(filepath.Join(in.dir, path))
 	switch {
-	case err == nil && info.IsDir() && name == path && !isOneOf(name, acceptedDir, rejectedDir):
+	case err == nil && isWorkspace(path, info):
 		if err := in.scan(path); !errors.Is(err, fs.ErrPermission) { // such as lost+found
 			return err
 		}
-	case err != nil, !info.Mode().IsRegular(), info.Size() == 0, !isOneOf(extension(name), ".md", ".markdown", ".md.txt"):
+	case err != nil, !isTaskFile(info):
 		delete(in.settling, path)
 	default:
 		if seen, known := in.settling[path]; !known || written || seen.size != info.Size() || !seen.modified.Equal(info.ModTime()) {
@@ -238,18 +256,35 @@ func (in *Inbox) look(path string, written bool) error {
 	return nil
 }
 
-// settled gives the files that have content and have stayed unchanged.
+// settled gives the files that have content, have stayed unchanged and are no longer open
+// for writing, in the order that they were written.
 func (in *Inbox) settled(now time.Time) []string {
-	var paths []string
+	var quiet []string
 	for path, seen := range in.settling {
 		if seen.due.After(now) || in.look(path, false) != nil {
 			continue
 		}
 		if again, there := in.settling[path]; there && !again.due.After(now) {
-			delete(in.settling, path)
-			if !isBlank(filepath.Join(in.dir, path)) {
-				paths = append(paths, path)
-			}
+			quiet = append(quiet, path)
+		}
+	}
+	slices.SortFunc(quiet, func(a, b string) int {
+		return cmp.Or(in.settling[a].modified.Compare(in.settling[b].modified), in.settling[a].due.Compare(in.settling[b].due))
+	})
+	places := make([]string, len(quiet))
+	for i, path := range quiet {
+		places[i] = filepath.Join(in.dir, path)
+	}
+	open := beingWritten(places)
+	var paths []string
+	for i, path := range quiet {
+		if seen := in.settling[path]; slices.Contains(open, places[i]) {
+			seen.due = time.Now().Add(settleTime)
+			in.settling[path] = seen
+			continue
+		}
+		if delete(in.settling, path); !isBlank(places[i]) {
+			paths = append(paths, path)
 		}
 	}
 	return paths

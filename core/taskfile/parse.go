@@ -15,13 +15,12 @@ import (
 	"errand/core/task"
 )
 
-// MaxBytes bounds a file: room for the longest prompt in UTF-16, and its header.
-const MaxBytes = 5 << 20
-
 // File is a task file that has been read.
 type File struct {
 	Patch task.Patch
 	lines map[string]int // where each field was given
+
+	entries, yamlBytes int // so far, of their limits
 }
 
 // Parse reads a task file. It checks the form, and leaves the values to the service.
@@ -39,20 +38,20 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.Count(text, "\n") > maxLines {
+		return nil, task.Errorf(task.TooLarge, "the file has more than %d lines", maxLines)
+	}
 	file := &File{Patch: task.Patch{}, lines: map[string]int{}}
 	s := scanner{file: file, lines: strings.Split(text, "\n")}
+	s.body = make([]string, 0, len(s.lines))
 	if err := s.scan(); err != nil {
 		return nil, err
 	}
 	return file, file.setBody(trimBlankLines(strings.Join(s.body, "\n")))
 }
 
-// NameAfter names the task after its file, unless the header names it.
-func (f *File) NameAfter(path string) {
-	if f.Patch["name"] == nil {
-		f.Patch["name"] = stem(filepath.Base(path))
-	}
-}
+// NameOf is the name that a file suggests for its task.
+func NameOf(path string) string { return stem(filepath.Base(path)) }
 
 // Explain adds the line to a refusal of one of the file's fields.
 func (f *File) Explain(err error) error {

@@ -192,9 +192,14 @@ func (s *scanner) comment(after string) (comment, rest string, closed bool) {
 func (s *scanner) readComment(comment string, first int, closed bool) (isHeader bool, err error) {
 	lines := strings.Split(strings.Trim(comment, "-"), "\n")
 	suspect := slices.IndexFunc(lines, func(line string) bool {
-		return meantAsField(trim(line)) && (s.atTop() || !isCaption(trim(line)))
+		if _, _, isEntry := cutKey(trim(line)); isEntry {
+			err = s.file.spendEntry(first)
+		}
+		return err != nil || meantAsField(trim(line)) && (s.atTop() || !isCaption(trim(line)))
 	})
 	switch {
+	case err != nil:
+		return false, err
 	case suspect < 0:
 		return false, nil
 	case !closed || strings.Contains(comment, "<!--"):

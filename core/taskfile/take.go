@@ -32,6 +32,9 @@ func (in *Inbox) place(c claim) string { return filepath.Join(in.dir, takingDir,
 // take claims the given files, and decides on them and on any that were claimed earlier.
 // An error means that some are left for another try.
 func (in *Inbox) take(ctx context.Context, paths []string) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	claimErr := in.claim(paths)
 	defer removeEmpty(filepath.Join(in.dir, takingDir))
 	claims, err := in.claims()
@@ -39,6 +42,10 @@ func (in *Inbox) take(ctx context.Context, paths []string) error {
 	// Files that follow one another may come in any order, so go round until none gets in.
 	for patient := true; len(claims) > 0; {
 		var early []claim
+		waiting := map[string]bool{}
+		for _, c := range claims {
+			waiting[stem(c.path)] = patient
+		}
 		stuck := map[string]bool{} // a newer file of a name must not overtake an older one
 		for _, c := range claims {
 			if ctx.Err() != nil {
@@ -47,8 +54,9 @@ func (in *Inbox) take(ctx context.Context, paths []string) error {
 			if stuck[c.path] {
 				continue
 			}
-			if err := in.decide(ctx, c, patient); errors.Is(err, errEarly) {
-				early = append(early, c)
+			delete(waiting, stem(c.path))
+			if err := in.decide(ctx, c, patient, waiting); errors.Is(err, errEarly) {
+				early, waiting[stem(c.path)] = append(early, c), patient
 			} else if err != nil {
 				stuck[c.path] = true
 				errs = append(errs, fmt.Errorf("%s: %w", c.path, err))
@@ -65,9 +73,11 @@ func (in *Inbox) take(ctx context.Context, paths []string) error {
 }
 
 func (in *Inbox) claim(paths []string) (err error) {
-	batch := fmt.Sprintf("%020d", time.Now().UnixNano())
-	touched := map[string]bool{}
+	now, touched, namesakes := time.Now().UnixNano(), map[string]bool{}, map[string]int64{}
 	for _, path := range paths {
+		// Of files with one name, the first is offered first, and so keeps the plain name.
+		batch := fmt.Sprintf("%020d", now+namesakes[NameOf(path)])
+		namesakes[NameOf(path)]++
 		from, to := filepath.Join(in.dir, path), in.place(claim{batch, path})
 		if moveErr := move(from, to); moveErr != nil && !errors.Is(moveErr, fs.ErrNotExist) {
 			err = moveErr
@@ -101,10 +111,14 @@ func (in *Inbox) claims() ([]claim, error) {
 var errEarly = errors.New("it follows a task that may be about to arrive")
 
 // decide accepts or rejects a file. An error means that it stays claimed.
-func (in *Inbox) decide(ctx context.Context, c claim, patient bool) error {
+func (in *Inbox) decide(ctx context.Context, c claim, patient bool, waiting map[string]bool) error {
 	file, err := readFile(in.place(c))
 	if err != nil {
 		return in.reject(c, err)
+	}
+	// The file beside it is the one that is meant, even if another folder's task has that name.
+	if in.followsNeighbour(c, file, waiting) {
+		return errEarly
 	}
 	err = in.submit(ctx, c, file)
 	if err == nil {
@@ -121,11 +135,21 @@ func (in *Inbox) decide(ctx context.Context, c claim, patient bool) error {
 	return in.reject(c, file.Explain(err))
 }
 
+// followsNeighbour is true while a file of its own folder that this one follows has yet to get in.
+func (in *Inbox) followsNeighbour(c claim, file *File, waiting map[string]bool) bool {
+	names, _ := file.Patch["after"].([]string)
+	return slices.ContainsFunc(names, func(name string) bool {
+		path := filepath.Join(filepath.Dir(c.path), name)
+		_, settling := in.settling[path+extension(c.path)]
+		return settling || waiting[path]
+	})
+}
+
 // awaits is true while a file that this one follows is still settling.
 func (in *Inbox) awaits(file *File) bool {
 	names, _ := file.Patch["after"].([]string)
 	for path := range in.settling {
-		if slices.Contains(names, stem(filepath.Base(path))) {
+		if slices.Contains(names, NameOf(path)) {
 			return true
 		}
 	}
@@ -144,7 +168,6 @@ func readFile(path string) (*File, error) {
 }
 
 func (in *Inbox) submit(ctx context.Context, c claim, file *File) error {
-	file.NameAfter(c.path)
 	if workspace := filepath.Dir(c.path); workspace != "." {
 		config, err := ops.SettingsGet.Call(ctx, in.caller, ops.None{})
 		if err != nil {
@@ -159,7 +182,7 @@ func (in *Inbox) submit(ctx context.Context, c claim, file *File) error {
 		file.Patch["workdir"] = workspace
 	}
 	id := fmt.Sprintf("inbox:%s:%.12x", c.batch, sha256.Sum256([]byte(c.path)))
-	_, err := ops.TaskCreate.Call(ctx, in.caller, ops.NewTask{Once: ops.Once{RequestID: id}, Task: file.Patch, Replace: true})
+	_, err := ops.TaskCreate.Call(ctx, in.caller, ops.NewTask{Once: ops.Once{RequestID: id}, Task: file.Patch, FileName: NameOf(c.path), Replace: true})
 	return err
 }
 

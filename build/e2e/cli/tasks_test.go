@@ -134,7 +134,7 @@ func TestAddFileNamesAndReplaces(t *testing.T) {
 func TestEdit(t *testing.T) {
 	s := serve(t)
 	s.OK("add", "--name", "job", "--cron", "@daily", "--priority", "9", "--check", "true", "--env", "A=1", "--env", "B=2", "--shell", "echo a | cat")
-	edited := get[task.Task](s, "edit", "job", "--every", "1h", "--unset", "priority,env.A", "--check", "", "--env", "C=3", "--", "echo", "b")
+	edited := get[task.Task](s, "edit", "job", "--every", "1h", "--unset", "priority,env.A,check", "--env", "C=3", "--", "echo", "b")
 	same(t, edited.Spec, task.Spec{
 		Name: "job", Title: "echo b", Command: []string{"echo", "b"}, Workdir: s.User, Env: map[string]string{"B": "2", "C": "3"}, Every: task.Duration(time.Hour),
 	})

@@ -174,20 +174,18 @@ func TestAFileIsTakenOnlyOnceItIsWhole(t *testing.T) {
 	}
 	defer growing.Close()
 	var text string
-	var longestPause time.Duration
-	for line, last := 0, time.Now(); line < 50; line, last = line+1, time.Now() {
+	for line := range 50 {
 		time.Sleep(50 * time.Millisecond)
 		text += fmt.Sprintln("Step", line)
 		_, _ = fmt.Fprintln(growing, "Step", line)
-		longestPause = max(longestPause, time.Since(last))
 	}
+	growing.Close()
 	in.drop("empty.md", "Filled late")
 	in.await("accepted", 2)
 	if got := in.Task("empty").Prompt; got != "Filled late" {
 		t.Errorf("got %q", got)
 	}
-	// On a machine that stalls this test for a second, the file has rightly been taken early.
-	if got := in.Task("growing").Prompt + "\n"; got != text && (longestPause < time.Second || !strings.HasPrefix(text, got)) {
+	if got := in.Task("growing").Prompt + "\n"; got != text {
 		t.Errorf("got %q", got)
 	}
 	if runs := rig.Do(in.App, ops.RunList, ops.RunQuery{}); runs.Total != 2 {

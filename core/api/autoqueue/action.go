@@ -48,6 +48,7 @@ func (d door) plan(ctx context.Context, once ops.Once, action wire.Fields, reply
 		return bind(ctx, d, ops.TaskArchive, target())
 	case "update":
 		key := target().Name
+		refuseBlankLimits(action)
 		patch, err := Definition(wire.Get[string](action, "content"), action)
 		if err != nil {
 			return func() error { return err }

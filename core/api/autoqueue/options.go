@@ -41,9 +41,19 @@ var fields = sync.OnceValue(func() map[string]task.Field {
 	return byName
 })
 
+// refuseBlankLimits is for a request. The plugin's ledger may hold such values, and
+// its config is cleared with them.
+func refuseBlankLimits(f wire.Fields) {
+	for _, name := range []string{"deadline", "timeoutMs", "maxGoalRounds", "maxBlockedResumes", "stallThreshold", "unknownThreshold", "maxAttempts"} {
+		if task.IsBlank(wire.Get[any](f, name)) {
+			f.Refuse(name, "there is no value; give one, or null for the default")
+		}
+	}
+}
+
 // read gives the option, sent under name, as a value for a patch. Null and "" give nil.
 func (o option) read(f wire.Fields, name string) any {
-	if given := wire.Get[any](f, name); given == nil || given == "" {
+	if given := wire.Get[any](f, name); given == nil || task.IsBlank(given) {
 		return nil
 	}
 	switch fields()[o.field].Type.Kind() {

@@ -67,6 +67,7 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 	if strings.TrimSpace(content) == "" {
 		f.Refuse("content", "a task needs some")
 	}
+	refuseBlankLimits(f)
 	if err := f.Err(); err != nil {
 		return wire.Reply{}, err
 	}

@@ -68,12 +68,21 @@ func profileTimeout(s settings.Settings) task.Duration {
 }
 
 func (d door) patch(r *http.Request) (wire.Reply, error) {
-	ctx := r.Context()
-	found, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: r.PathValue("id")})
+	f := wire.ReadFields(r)
+	for {
+		// The change is worked out from the job as it was read, so another in between means starting again.
+		reply, err := d.patchOnce(r.Context(), r.PathValue("id"), f)
+		if err == nil || task.AsError(err).Field != "ifUpdatedAt" {
+			return reply, err
+		}
+	}
+}
+
+func (d door) patchOnce(ctx context.Context, id string, f wire.Fields) (wire.Reply, error) {
+	found, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: id})
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	f := wire.ReadFields(r)
 	skip := wire.Get[bool](f, "skipNext")
 	switch {
 	case f.Err() != nil:
@@ -97,7 +106,7 @@ func (d door) update(ctx context.Context, f wire.Fields, t task.Task) error {
 	if nextRunAt != 0 && (next.Cron != "" || !next.Scheduled()) {
 		f.Refuse("nextRunAt", "only an interval or one-shot job's next time can be set")
 	}
-	change := ops.TaskChange{Name: t.ID, Task: Definition(f, t.Spec, next.Scheduled())}
+	change := ops.TaskChange{Name: t.ID, IfUpdatedAt: t.UpdatedAt, Task: Definition(f, t.Spec, next.Scheduled())}
 	maps.Copy(change.Task, when)
 	if enabled := wire.Get[*bool](f, "enabled"); enabled != nil {
 		if *enabled && spent(t) && next.At != "" && nextRunAt == 0 {

@@ -18,6 +18,9 @@ import (
 // MaxBody fits the longest prompt with every byte escaped as \uXXXX, and the other fields.
 const MaxBody = 8 * task.MaxPromptBytes
 
+// maxValues fits an imported task with thousands of runs.
+const maxValues = 200_000
+
 // TooLarge refuses a body over MaxBody.
 func TooLarge() error {
 	return task.Errorf(task.TooLarge, "the request is larger than %d MiB", MaxBody>>20)
@@ -37,7 +40,7 @@ func Body(r *http.Request) ([]byte, error) {
 	case !utf8.Valid(data): // decoding would put U+FFFD into a prompt without a word
 		return nil, task.Errorf(task.Invalid, "the request's body is not UTF-8 text")
 	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+	return bytes.TrimPrefix(data, []byte("\ufeff")), task.CheckParts(data, maxValues)
 }
 
 // Reply is a status and the value to send as JSON.

@@ -1,0 +1,54 @@
+package taskfile
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"errand/core/task"
+)
+
+// isHidden is true also for an editor's own files.
+func isHidden(name string) bool { return strings.IndexAny(name, ".~#") == 0 }
+
+// isWorkspace is true for a folder, given by its path below the inbox, whose files are taken.
+func isWorkspace(path string, info fs.FileInfo) bool {
+	return info.IsDir() && filepath.Base(path) == path && !isOneOf(path, acceptedDir, rejectedDir)
+}
+
+func isTaskFile(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Size() > 0 && isOneOf(extension(info.Name()), ".md", ".markdown", ".md.txt")
+}
+
+// CheckUnused refuses a folder as the new inbox if that would run or move files in it.
+func CheckUnused(dir, present string) error {
+	found := firstTaskFile(dir, ".")
+	if found == "" {
+		return nil
+	}
+	one, _ := os.Stat(dir)
+	if other, _ := os.Stat(present); os.SameFile(one, other) {
+		return nil
+	}
+	return &task.Error{Code: task.Conflict, Field: "inbox", Message: fmt.Sprintf(
+		"inbox: %s holds Markdown files, such as %s, which would all run as tasks and be moved; choose an empty folder, or add --take-existing", dir, found)}
+}
+
+func firstTaskFile(dir, folder string) string {
+	entries, _ := os.ReadDir(filepath.Join(dir, folder)) // what cannot be read cannot be taken either
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch info, err := os.Stat(filepath.Join(dir, path)); {
+		case err != nil || isHidden(entry.Name()):
+		case isTaskFile(info):
+			return path
+		case isWorkspace(path, info):
+			if found := firstTaskFile(dir, path); found != "" {
+				return found
+			}
+		}
+	}
+	return ""
+}
