@@ -5,8 +5,6 @@ import (
 	"maps"
 	"reflect"
 
-	"errand/core/goal"
-	"errand/core/reach"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
@@ -22,9 +20,8 @@ type Survey struct {
 // not be called from inside a change.
 func (e *Engine) Survey(next *settings.Settings) (seen Survey) {
 	old := e.Settings()
-	if env, ok := e.knownEnv(); ok && !reflect.DeepEqual(next.Agents, old.Agents) {
-		// If it hangs, the present one stays.
-		seen.agent, _ = reach.Look("PATH", func() (string, error) { return goal.DefaultAgent(next, env), nil })
+	if !reflect.DeepEqual(next.Agents, old.Agents) {
+		seen.agent = e.installedAgent(next)
 	}
 	if reflect.DeepEqual([]any{next.Defaults, next.Workspaces}, []any{old.Defaults, old.Workspaces}) {
 		return seen

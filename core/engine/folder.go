@@ -6,15 +6,13 @@ import (
 	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/reach"
+	"errand/core/settings"
 	"errand/core/task"
 	"errand/core/workcopy/git"
 )
 
 // What is in this file touches the user's folders, which may hang. None of it may be
 // called from inside a change.
-
-// CheckFolder says what is wrong with a task's folder.
-func CheckFolder(folder string) error { return reach.Folder(folder) }
 
 // Inspection is what a definition's folder was found to be, just before saving.
 type Inspection struct {
@@ -88,4 +86,13 @@ func (e *Engine) Warnings(resolved task.Spec) []string {
 		return []string{err.Error()}
 	}
 	return nil
+}
+
+// installedAgent is the default agent under some settings, or "" while the environment is
+// unknown or a folder on its PATH hangs.
+func (e *Engine) installedAgent(s *settings.Settings) (name string) {
+	if env, ok := e.knownEnv(); ok {
+		name, _ = reach.Look("PATH", func() (string, error) { return goal.DefaultAgent(s, env), nil })
+	}
+	return name
 }
