@@ -65,11 +65,11 @@ func (s Store) diff(ctx context.Context, dir string, live bool) (diff ops.Diff, 
 	var shown []change
 	diff.Files = []ops.ChangedFile{}
 	for _, c := range r.Run {
-		if c.ignored() || !c.hasContent() {
-			continue
-		} else if c.From.missed() || c.To.missed() {
+		switch {
+		case c.ignored() || !c.hasContent():
+		case c.From.missed() || c.To.missed():
 			diff.Files = append(diff.Files, ops.ChangedFile{Path: c.Path, Binary: true})
-		} else {
+		default:
 			shown = append(shown, c)
 		}
 	}

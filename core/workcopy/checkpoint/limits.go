@@ -51,11 +51,12 @@ func holdings(parent, vault, dated string) (all []holding) {
 func (s Store) Trim(ctx context.Context, now time.Time) {
 	var total int64
 	for _, run := range holdings(s.runs(), keptFile, summaryFile) {
-		if now.Sub(run.used) > limits.age {
+		switch {
+		case now.Sub(run.used) > limits.age:
 			expire(ctx, run.dir, fmt.Sprintf("its checkpoint expired after %d days", limits.age/(24*time.Hour)))
-		} else if total > 0 && total+run.bytes > limits.home {
+		case total > 0 && total+run.bytes > limits.home:
 			expire(ctx, run.dir, "its checkpoint was removed to make room for newer ones")
-		} else {
+		default:
 			total += run.bytes
 		}
 	}

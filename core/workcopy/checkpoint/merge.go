@@ -16,14 +16,13 @@ type merger struct {
 
 // carry gives what is to replace now, or false if the change and the user's overlap.
 func (m merger) carry(ctx context.Context, c change, now entry) (result entry, ok bool, err error) {
-	switch {
-	case now.Kind == c.From.Kind && now.Kind == c.To.Kind && now.Kind != submodule:
-		// Content and mode are carried over apart, below.
-	case now.sameContent(c.To):
-		return now, true, nil
-	default:
+	if c.From.Kind != c.To.Kind || now.Kind != c.From.Kind {
+		if now.sameContent(c.To) {
+			return now, true, nil
+		}
 		return c.To, now.sameContent(c.From), nil
 	}
+	// Content and mode are carried over apart.
 	switch {
 	case now.sameContent(c.To) || c.From.sameContent(c.To):
 		result = now

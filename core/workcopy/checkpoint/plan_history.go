@@ -124,11 +124,12 @@ func (p *plan) planIndex(ctx context.Context, g userGit, want []change) (planned
 	}
 	for i, c := range want {
 		result, ok, err := p.carry(ctx, p.asCommitted(c, now[i]), now[i])
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, nil, err
-		} else if !ok {
+		case !ok:
 			p.overlaps = append(p.overlaps, label(c.Path, entry{}))
-		} else if !result.same(now[i]) {
+		case !result.same(now[i]):
 			planned, index[c.Path] = append(planned, change{c.Path, now[i], result}), result
 		}
 	}

@@ -75,11 +75,12 @@ func (w *walker) note(ctx context.Context, in place, infos []fs.FileInfo) {
 	w.mu.Lock()
 	for _, info := range infos {
 		name, e := path.Join(in.path, info.Name()), entryOf(info)
-		if name == w.home || e.Kind == closed || isGit(info) && in.path == "" {
+		switch {
+		case name == w.home || e.Kind == closed || isGit(info) && in.path == "":
 			continue
-		} else if isGit(info) {
+		case isGit(info):
 			e = entry{Kind: closed}
-		} else if in.nested && w.before[name].Kind == absent {
+		case in.nested && w.before[name].Kind == absent:
 			continue
 		}
 		e.Ignored = in.ignored || w.ignored[name]
