@@ -48,6 +48,8 @@ and are asked. Undo the same run again to bring its changes back.`,
 				c.note("Nothing was changed.")
 			case done.Redo:
 				c.say("The changes of run %d are back. To take them out again: %s", done.Run, cleanLine(again))
+			case len(done.Left) > 0 || done.FilesOnly:
+				c.say("Run %d is undone in part. To bring its changes back: %s", done.Run, cleanLine(again))
 			default:
 				c.say("Run %d is undone. To bring its changes back: %s", done.Run, cleanLine(again))
 			}
@@ -62,6 +64,8 @@ var undoActions = map[string]cell{
 func (c *cli) drawUndo(u ops.Undo) {
 	heading := "Undoing run %d in %s:"
 	switch {
+	case u.Nothing && len(u.Left) > 0:
+		heading = "None of the changes of run %d can be taken back in %s:"
 	case u.Nothing:
 		heading = "Run %d has nothing to take back in %s."
 	case u.Resumed:
@@ -88,7 +92,7 @@ func (c *cli) drawUndo(u ops.Undo) {
 		add(cell{"switch to", cyan}, u.SwitchTo)
 	}
 	add(cell{"bring back", green}, u.Refs...)
-	add(cell{"leave", dim}, u.Left...)
+	add(cell{"not undone", red}, u.Left...)
 	c.draw(t)
 	if len(u.NotHeld) > 0 {
 		c.say("Not in the checkpoint, so left as it is: %s", cleanLine(strings.Join(u.NotHeld, ", ")))

@@ -16,17 +16,16 @@ func (s *Service) undoRun(ctx context.Context, r ops.UndoRequest) (ops.Undo, err
 	if err != nil {
 		return ops.Undo{}, err
 	}
-	run, err := s.store.Run(id)
-	if err != nil {
-		return ops.Undo{}, err
-	} else if run.State.Live() {
-		return ops.Undo{}, task.Errorf(task.Conflict, "run %d has not ended yet; wait for it, stop it, or name an earlier run", id)
-	}
-	switch snapshot, err := s.snapshotOf(id); {
+	run, err := s.engine.Detail(ctx, id)
+	switch {
 	case err != nil:
 		return ops.Undo{}, err
-	case snapshot != nil && task.Value(snapshot.Spec.Worktree):
-		return ops.Undo{}, task.Errorf(task.Conflict, "run %d worked in a copy, so the checkout was not touched; its work, if any, is on its branch, which errand report names", id)
+	case run.State.Live():
+		return ops.Undo{}, task.Errorf(task.Conflict, "run %d has not ended yet; wait for it, stop it, or name an earlier run", id)
+	case run.Branch != "":
+		return ops.Undo{}, task.Errorf(task.Conflict, "run %d worked in a copy, so the checkout was not touched; its work is on the branch %s", id, run.Branch)
+	case run.Copy != nil:
+		return ops.Undo{}, task.Errorf(task.Conflict, "run %d worked in a copy, so the checkout was not touched", id)
 	}
 	env, _ := s.engine.Env(ctx)
 	done, err := checkpoint.Store{Home: s.engine.Home, Env: env}.Undo(ctx, checkpoint.Undoing{
@@ -36,14 +35,6 @@ func (s *Service) undoRun(ctx context.Context, r ops.UndoRequest) (ops.Undo, err
 		s.engine.Changed.Tick() // the board shows whether a run is undone
 	}
 	return done, err
-}
-
-func (s *Service) snapshotOf(run int64) (*engine.Snapshot, error) {
-	details, err := s.store.Details(run)
-	if err != nil {
-		return nil, err
-	}
-	return engine.ReadSnapshot(&details)
 }
 
 // idle fails while a run works in a checkout, or waits there for its next round.
@@ -58,7 +49,11 @@ func (s *Service) idle(checkout string) error {
 		return err
 	}
 	for _, id := range started {
-		snapshot, err := s.snapshotOf(id)
+		details, err := s.store.Details(id)
+		if err != nil {
+			return err
+		}
+		snapshot, err := engine.ReadSnapshot(&details)
 		if err != nil {
 			return err
 		} else if snapshot == nil || task.Value(snapshot.Spec.Worktree) {

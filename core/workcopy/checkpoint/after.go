@@ -38,7 +38,7 @@ func (s Store) compare(ctx context.Context, dir string, v *vault) (*comparison, 
 	var now manifest
 	if now.Entries, err = s.list(ctx, top, ignored, before.Entries, len(before.Entries)); err != nil {
 		return nil, err
-	} else if err := hold(ctx, top, now.Entries, before, v); err != nil {
+	} else if err := hold(ctx, top, now.Entries, before, v, false); err != nil {
 		return nil, err
 	}
 	c.notHeld = append(before.missed(), now.missed()...)

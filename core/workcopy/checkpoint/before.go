@@ -60,7 +60,7 @@ func (s Store) begin(ctx context.Context, dir string, sum *summary) error {
 	if now.Entries, err = s.list(ctx, top, first.Ignored, nil, len(earlier.Entries)); err != nil {
 		return err
 	}
-	if err := errors.Join(hold(ctx, top, now.Entries, earlier, v), v.sync()); err != nil {
+	if err := errors.Join(hold(ctx, top, now.Entries, earlier, v, true), v.sync()); err != nil {
 		return err
 	}
 	if err := save(filepath.Join(mirror, manifestFile), now); err != nil {
@@ -96,7 +96,7 @@ func openMirror(dir string) (m manifest, v *vault, err error) {
 // missed names what the manifest could not hold.
 func (m manifest) missed() (names []string) {
 	for name, e := range m.Entries {
-		if e.missed() {
+		if e.missed() || e.Partial {
 			names = append(names, label(name, e))
 		}
 	}

@@ -28,6 +28,7 @@ type entry struct {
 	At      int64  // where in the vault
 	Object  string // git's name for it, in the index and in commits; of a conflict, a line for each side
 	Ignored bool
+	Partial bool // a folder that has become a repository or, being ignored, large: what is new in it is not known
 
 	Modified, Changed int64 // in nanoseconds; no program can set the second
 	Inode             uint64

@@ -20,21 +20,25 @@ type named struct {
 }
 
 // hold gives each listed file its content, within the limits. What the earlier manifest has
-// already keeps its place in that one's vault, and the rest goes into v.
-func hold(ctx context.Context, top *os.Root, entries map[string]entry, earlier manifest, v *vault) error {
+// already keeps its place in that one's vault, and the rest goes into v. The limits count the
+// whole checkout or else only what has changed.
+func hold(ctx context.Context, top *os.Root, entries map[string]entry, earlier manifest, v *vault, whole bool) error {
 	var unread []named
-	var room, ignoredRoom = limits.checkout, limits.allIgnored
+	room, ignoredRoom := limits.checkout, limits.allIgnored
 	spend := func(e entry) {
 		if room -= e.Size; e.Ignored {
 			ignoredRoom -= e.Size
 		}
 	}
 	for name, e := range entries {
-		if old := earlier.Entries[name]; earlier.vouches(old, e) {
+		switch old := earlier.Entries[name]; {
+		case earlier.vouches(old, e):
 			e.Sum, e.At = old.Sum, old.At
-			entries[name] = e
-			spend(e)
-		} else if e.hasContent() && e.Size <= limits.file && (!e.Ignored || e.Size <= limits.ignoredFile || old.held()) {
+			if entries[name] = e; whole {
+				spend(e)
+			}
+		case !whole && old.missed() && old.same(e):
+		case e.hasContent() && e.Size <= limits.file && (!e.Ignored || e.Size <= limits.ignoredFile || old.held()):
 			unread = append(unread, named{name, e})
 		}
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package checkpoint
 
 import (
@@ -171,4 +173,40 @@ func TestCheckpointsStayWithinTheirLimits(t *testing.T) {
 	c.Forget(2)
 	c.fails("has no checkpoint")
 	c.equal("left over", c.sh("find ../home -type f"), "")
+}
+
+func TestAnEmptyGitFolderIsNoRepository(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, project+"mkdir src/.git")
+	c.run("echo x >src/new; mkdir more; touch more/.git; echo x >more/new")
+	c.equal("the diff", c.changed(), "more/new+1-0 src/new+1-0")
+}
+
+func TestAnIgnoredFolderThatGrewLargeIsNotHalfDeleted(t *testing.T) {
+	lower(t)
+	limits.ignoredEntries = 3
+	c := newCheckout(t, project+"mkdir build; echo mine >build/kept")
+	c.run("cd build; rm kept; mkdir small large; touch small/1 large/1 large/2 large/3 large/4")
+	c.equal("not held", c.Describe(1).NotHeld, "[build/]")
+	c.equal("undone", c.undo().Files, "[{build/kept restore}]")
+}
+
+func TestAFullCheckoutStillHasRoomForTheRunsChanges(t *testing.T) {
+	lower(t)
+	limits.checkout, limits.tick = 500, 0
+	c := newCheckout(t, project+"seq 100 >fits; seq 101 >too-long")
+	c.run("seq 50 >new")
+	c.equal("the diff", c.changed(), "new+50-0")
+}
+
+func TestWhatCannotBeReadIsNamed(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, project+"mkfifo pipe; chmod 0 notes.txt")
+	c.run("echo x >x")
+	want := "[notes.txt]"
+	if os.Getuid() == 0 {
+		want = "[]"
+	}
+	c.equal("not held", c.Describe(1).NotHeld, want)
+	c.equal("undone", c.undo().Files, "[{x delete}]")
 }

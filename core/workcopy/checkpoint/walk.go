@@ -39,7 +39,7 @@ type walker struct {
 type place struct {
 	path    string
 	ignored bool
-	nested  bool // it has become a repository, so only what was there before is followed
+	partial bool // only what was there before is followed
 }
 
 func (s Store) list(ctx context.Context, top *os.Root, ignored map[string]bool, before map[string]entry, expect int) (map[string]entry, error) {
@@ -75,17 +75,12 @@ func (w *walker) note(ctx context.Context, in place, infos []fs.FileInfo) {
 	w.mu.Lock()
 	for _, info := range infos {
 		name, e := path.Join(in.path, info.Name()), entryOf(info)
-		switch {
-		case name == w.home || e.Kind == closed || isGit(info) && in.path == "":
-			continue
-		case isGit(info):
-			e = entry{Kind: closed}
-		case in.nested && w.before[name].Kind == absent:
+		if name == w.home || e.Kind == closed || isGit(info) || in.partial && w.before[name].Kind == absent {
 			continue
 		}
 		e.Ignored = in.ignored || w.ignored[name]
 		if w.found[name] = e; e.Kind == folder {
-			folders = append(folders, place{name, e.Ignored, in.nested})
+			folders = append(folders, place{name, e.Ignored, in.partial})
 		}
 	}
 	if len(w.found) > limits.entries {
@@ -108,20 +103,38 @@ func (w *walker) note(ctx context.Context, in place, infos []fs.FileInfo) {
 }
 
 func (w *walker) enter(ctx context.Context, in place) {
-	was := w.before[in.path].Kind
+	was := w.before[in.path]
 	room := allowance{limits.ignoredEntries, limits.ignoredFile}
-	if was == folder || was != closed && (!in.ignored || room.covers(w.top, in.path)) {
-		infos, err := readFolder(w.top, in.path)
-		nested := slices.ContainsFunc(infos, isGit)
-		if err == nil && (!nested || was == folder) {
-			in.nested = in.nested || nested
-			w.note(ctx, in, infos)
-			return
-		}
+	large := w.ignored[in.path] && (was.Kind != folder || was.Ignored) && !room.covers(w.top, in.path)
+	var infos []fs.FileInfo
+	open := was.Kind == folder || was.Kind != closed && !large
+	if open {
+		var err error
+		infos, err = readFolder(w.top, in.path)
+		open = err == nil
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.found[in.path] = entry{Kind: closed, Ignored: in.ignored}
+	apart := large || slices.ContainsFunc(infos, func(info fs.FileInfo) bool { return w.isRepository(in.path, info) })
+	if open = open && (!apart || was.Kind == folder); !open || apart {
+		w.mu.Lock()
+		e := w.found[in.path]
+		if e.Partial = true; !open {
+			e = entry{Kind: closed, Ignored: in.ignored}
+		}
+		w.found[in.path] = e
+		w.mu.Unlock()
+	}
+	if in.partial = in.partial || apart; open {
+		w.note(ctx, in, infos)
+	}
+}
+
+// isRepository is false of the empty .git that a sandbox may put in the folder where it works.
+func (w *walker) isRepository(dir string, info fs.FileInfo) bool {
+	if !isGit(info) || !info.IsDir() {
+		return isGit(info) && info.Size() > 0
+	}
+	_, err := w.top.Lstat(path.Join(dir, info.Name(), "HEAD"))
+	return err == nil
 }
 
 // allowance tells a small ignored folder, such as an editor's settings, from dependencies and build output.
