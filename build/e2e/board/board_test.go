@@ -47,6 +47,8 @@ func TestFlows(t *testing.T) {
 		{"missing program", warnOfMissingProgram},
 		{"task actions", actOnTask},
 		{"agent run", followAgent},
+		{"undo", undoRun},
+		{"a run's copy", readCopy},
 		{"denial", allowDenied},
 		{"today", readToday},
 		{"approval", approve},

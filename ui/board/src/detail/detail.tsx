@@ -49,7 +49,7 @@ function tabsOf(run?: RunDetail): Option<Tab>[] {
     !!run && ["report", t("Report")],
     !!run?.agent && !!run.startedAt && ["transcript", t("Transcript")],
     !!run?.startedAt && ["log", t("Log")],
-    !!run?.spec?.worktree && ["changes", t("Changes")],
+    !!(run?.copy || run?.checkpoint) && ["changes", t("Changes")],
     !!run && ["runs", t("Runs")],
     ["task", t("Task")],
   ];

@@ -10,6 +10,7 @@ import { Elapsed, lookOf, Mark } from "../parts/outcome";
 import { Scroll } from "../parts/scroll";
 import { Sentence } from "../parts/sentence";
 import { type Text, t } from "../text";
+import { CopyFacts } from "./copy";
 import { Fix } from "./fix";
 import { Step } from "./transcript";
 
@@ -98,6 +99,7 @@ export function Report({ run }: { run: RunDetail }) {
           ...run.deliveries.map((delivery) => [t("Webhook"), deliveryWords(delivery)] as const),
         ]}
       />
+      {run.copy && <CopyFacts copy={run.copy} />}
     </Scroll>
   );
 }

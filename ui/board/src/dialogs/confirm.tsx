@@ -14,7 +14,7 @@ interface Props {
 export function Confirm({ title, choices, children }: Props) {
   return (
     <Dialog kind="question" title={title}>
-      <p class="sheet-body soft">{children}</p>
+      <div class="sheet-body soft">{children}</div>
       <div class="sheet-foot">
         <button type="button" class="button" data-focus data-testid="cancel" onClick={closeDialog}>
           {t("Cancel")}
