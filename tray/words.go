@@ -58,7 +58,7 @@ func (l language) cause(reason task.Reason) string {
 		task.ReasonVerified:    {"Its check passed.", "检查已通过。"},
 		task.ReasonNothing:     {"There was nothing to do.", "没有需要处理的事项。"},
 		task.ReasonUnconfirmed: {"The agent never said that it had finished.", "智能体没有确认已完成。"},
-		task.ReasonDenied:      {"Something was denied, so a part may be undone.", "有操作被拒绝，可能有部分未完成。"},
+		task.ReasonDenied:      {"Something was denied, so some work may be missing.", "有操作被拒绝，可能有部分未完成。"},
 		task.ReasonExit:        {"It exited with an error.", "程序出错退出。"},
 		task.ReasonSpawn:       {"It could not be started.", "无法启动。"},
 		task.ReasonTimeout:     {"It ran out of time.", "运行超时。"},

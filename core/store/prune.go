@@ -1,6 +1,10 @@
 package store
 
-import "errand/core/task"
+import (
+	"strings"
+
+	"errand/core/task"
+)
 
 // unreadKept bounds a command's unread successes, and apart from them its unread failures:
 // it may run every second with nobody looking.
@@ -14,11 +18,11 @@ func pileIDs(pile string) string {
 // pruneQuery deletes the runs of a pile that are older than the newest ?2 of the given piles.
 // It reads no more than ?2 entries, however many runs are kept.
 func pruneQuery(pile string, others ...string) string {
-	counted := pileIDs(pile)
+	counted := []string{pileIDs(pile)}
 	for _, other := range others {
-		counted += ` UNION ALL ` + pileIDs(other)
+		counted = append(counted, pileIDs(other))
 	}
-	return `DELETE FROM runs WHERE id IN (` + pileIDs(pile) + ` AND id <= (` + counted + ` ORDER BY id DESC LIMIT 1 OFFSET ?2))
+	return `DELETE FROM runs WHERE id IN (` + pileIDs(pile) + ` AND id <= (` + strings.Join(counted, ` UNION ALL `) + ` ORDER BY id DESC LIMIT 1 OFFSET ?2))
 		AND id != ?3 AND id != ?4 AND id != ?5
 		AND (NOT is_agent OR rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = ?1 AND newer.id > runs.id AND newer.rounds > 0))`
 }

@@ -40,6 +40,7 @@ type Store struct {
 // Open opens the home's database, creating or migrating it. One that is damaged, foreign
 // or newer than this program is refused and left as it is.
 func Open(home host.Home) (*Store, error) {
+	registerFold()
 	s := &Store{home: home, cramped: home.Room() != nil}
 	if err := s.inspect(); err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 func (r *Run) Succeeded() bool { return r.State == Done && r.Reason != ReasonUnconfirmed }
 
 // Denied is true for a run that is done although something was refused it, unless a check
-// verified the work. It may have left a part undone, so it is never shown as plainly done.
+// verified the work. Some of it may be missing, so it is never shown as plainly done.
 func (r *Run) Denied() bool {
 	return r.State == Done && r.Reason != ReasonVerified && len(r.Denials) > 0
 }
@@ -42,7 +42,7 @@ func (r *Run) Caveat() string {
 	if more := len(r.Denials) - 1; more > 0 {
 		what += fmt.Sprintf(" and %d more", more)
 	}
-	return "It was denied " + what + ", so a part may be undone."
+	return "It was denied " + what + ", so some work may be missing."
 }
 
 // Gist is a run in one line: what it did if it succeeded, and otherwise what went wrong.

@@ -141,6 +141,13 @@ func TestAQueueWaitsOutAFullDisk(t *testing.T) {
 		if problem := rig.Do(a, ops.AppStatus, ops.None{}).Problem; problem != "" {
 			t.Error(problem)
 		}
+		must(t, os.RemoveAll(a.Home.Backups()))
+		a.Quit() // an app that started without room makes its backups all the same
+		if backups, _ := os.ReadDir(a.Home.Backups()); len(backups) != 1 {
+			t.Errorf("backups: %v", backups)
+		}
+		a.Start()
+		want(a, "j", task.Done, "")
 	})
 }
 
