@@ -122,7 +122,9 @@ func optionsFor(round *Round) workcopy.Options {
 func (r *Runner) copiesFor(ctx context.Context, round *Round) workcopy.Store {
 	store, env := r.copies(ctx), round.Job.Spec.Env
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		store.Env = host.Setenv(store.Env, name+"="+env[name])
+		if name != "HOME" && name != "XDG_CONFIG_HOME" { // the identity and the filters are the user's
+			store.Env = host.Setenv(store.Env, name+"="+env[name])
+		}
 	}
 	return store
 }

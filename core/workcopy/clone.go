@@ -132,7 +132,7 @@ func (s *site) makePart(ctx context.Context, src *source, p part, head string) (
 	return &p, w.err
 }
 
-var failedFilter = regexp.MustCompile(`(\S+): smudge filter (\S+) failed|external filter '(.+?)' failed`)
+var failedFilter = regexp.MustCompile(`(\S+): smudge filter (\S+) failed|external filter '([^']+)' failed`)
 
 // checkOut writes a part's files, and gives the clone the index that goes with them.
 func (s *site) checkOut(ctx context.Context, p *part) error {
@@ -142,7 +142,10 @@ func (s *site) checkOut(ctx context.Context, p *part) error {
 		s.makeBox(ctx, s.Path)
 		g = s.keeper(p)
 	}
-	warnings, err := g.With("-c", "checkout.workers=0", "-c", "submodule.recurse=false").Stream(ctx, nil, nil, "read-tree", "--reset", "-u", p.Start)
+	if len(p.Filters) == 0 { // one may be a script that must be checked out first
+		g = g.With("-c", "checkout.workers=0")
+	}
+	warnings, err := g.With("-c", "submodule.recurse=false").Stream(ctx, nil, nil, "read-tree", "--reset", "-u", p.Start)
 	// Git goes on after a filter that is not required, and leaves the file as it is stored.
 	if found := failedFilter.FindAllStringSubmatch(warnings, -1); found != nil && ctx.Err() == nil {
 		last := found[len(found)-1]

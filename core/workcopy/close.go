@@ -148,7 +148,7 @@ func (l *look) startOfWork(ctx context.Context, tip string) (from string, own bo
 	if tip == l.Start {
 		return tip, false
 	}
-	list, err := l.run(ctx, "rev-list", "--ignore-missing", "--boundary", tip, "--not", "--all")
+	list, err := l.revList(ctx, "", "--boundary", tip)
 	var known []string
 	for line := range strings.FieldsSeq(list) {
 		if id, isBoundary := strings.CutPrefix(line, "-"); isBoundary {

@@ -139,7 +139,7 @@ type books struct {
 	Brought  []string          `json:"brought,omitempty"` // files and folders that preparation put there
 	Layers   []string          `json:"layers,omitempty"`  // those of them that are copy-on-write
 	Advice   []string          `json:"advice,omitempty"`  // for the agent
-	Mark     int64             `json:"mark"`              // what has changed after this instant is the run's
+	Mark     int64             `json:"mark"`              // what has changed since this instant is the run's
 	Before   string            `json:"before,omitempty"`  // the tree that setup began with
 	Setup    map[string]change `json:"setup,omitempty"`   // what setup did to tracked files
 	ClosedAt int64             `json:"closedAt,omitempty"`

@@ -42,7 +42,7 @@ func (l *look) deliver(ctx context.Context, tip string) error {
 }
 
 func (l *look) sendObjects(ctx context.Context, theirs git.Git, tip string) error {
-	objects, err := l.run(ctx, "rev-list", "--ignore-missing", "--objects", "--no-object-names", "--missing=allow-promisor", tip, "--not", "--all")
+	objects, err := l.revList(ctx, "", "--objects", "--no-object-names", "--missing=allow-promisor", tip)
 	if err != nil {
 		return err
 	}

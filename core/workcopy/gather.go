@@ -45,6 +45,12 @@ func (l *look) run(ctx context.Context, args ...string) (string, error) {
 	return l.Git.Run(ctx, args...)
 }
 
+// revList lists what the user did not have at the start. Other runs' work is not yet the user's.
+func (l *look) revList(ctx context.Context, input string, args ...string) (string, error) {
+	return l.Feed(ctx, input, slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, args,
+		[]string{"--not", "--exclude=refs/heads/" + branchPrefix + "*", "--exclude=refs/remotes/*/" + branchPrefix + "*", "--all"})...)
+}
+
 func (l *look) name(file string) string { return path.Join(l.dir, file) }
 
 func (l *look) lstat(file string) (os.FileInfo, error) {
@@ -62,7 +68,7 @@ func (l *look) findHead(ctx context.Context, otherwise string) bool {
 	if l.head == otherwise {
 		return true
 	}
-	if _, err := l.run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", l.head+"^{commit}", "--not", otherwise); err != nil {
+	if _, err := l.run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", l.head+"^{commit}", "--not", otherwise); err != nil || !isID(l.head) {
 		l.head = otherwise
 		return false
 	}

@@ -207,17 +207,20 @@ func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken b
 	return true, s.finishOpening()
 }
 
-// setMark notes the time by the file system's clock, which moves in steps, and waits for its next.
+// setMark waits for the next step of the file system's clock, and notes it.
 func (s *site) setMark() error {
 	for s.Mark = 0; ; time.Sleep(500 * time.Microsecond) {
 		if err := os.WriteFile(s.path("mark"), []byte("now"), 0o600); err != nil {
 			return err
 		}
 		info, err := os.Stat(s.path("mark"))
-		if err != nil || s.Mark != 0 && changedAt(info) != s.Mark {
+		if err != nil {
 			return err
 		}
-		s.Mark = changedAt(info)
+		last := s.Mark
+		if s.Mark = changedAt(info); last != 0 && s.Mark != last {
+			return nil
+		}
 	}
 }
 

@@ -88,15 +88,21 @@ func hasPrefix(text string, prefixes ...string) bool {
 // cloneConfig is the user's configuration, less what ties it to their own folders.
 func (s *source) cloneConfig() string {
 	var text strings.Builder
+	home := host.Getenv(s.Env, "HOME")
+	if ignore := filepath.Join(cmp.Or(host.Getenv(s.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore"); exists(ignore) {
+		text.WriteString(configLine("core.excludesfile", ignore))
+	}
 	conditional := slices.ContainsFunc(s.config, func(c setting) bool { return strings.HasPrefix(c.key, "includeif.") })
 	for _, c := range s.config {
 		switch own := c.scope == "local" || c.scope == "worktree"; {
 		case hasPrefix(c.key, "include", "maintenance.", "lfs.storage", "index.sparse", "extensions.worktreeconfig", "extensions.refstorage",
 			"core.worktree", "core.bare", "core.fsmonitor", "core.splitindex", "core.untrackedcache", "core.ignorestat", "core.checkstat", "core.trustctime"):
 			continue
-		// An includeIf on the checkout's path, which often sets the identity, does not hold at the copy's.
-		case !own && (!conditional || c.scope != "global" || !hasPrefix(c.key, "user.", "author.", "committer.", "core.", "url.", "credential.", "filter.")):
+		// The task may have another HOME, and an includeIf on the checkout's path does not hold at the copy's.
+		case !own && (c.scope != "global" || !hasPrefix(c.key, "user.", "author.", "committer.", "core.", "filter.") && (!conditional || !hasPrefix(c.key, "url.", "credential."))):
 			continue
+		case strings.HasPrefix(c.key, "core.") && strings.HasPrefix(c.value, "~/"):
+			c.value = filepath.Join(home, c.value[1:])
 		case strings.HasPrefix(c.key, "remote.") && strings.HasSuffix(c.key, "url") && strings.HasPrefix(c.value, "."):
 			c.value = filepath.Join(s.Dir, c.value)
 		}

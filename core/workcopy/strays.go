@@ -57,7 +57,7 @@ func (l *look) isNew(ctx context.Context, id, tip string, remotes []ref) bool {
 	if _, err := l.run(ctx, "cat-file", "-e", id); err != nil {
 		return false // the run itself destroyed it
 	}
-	found, err := l.Feed(ctx, known.String(), "rev-list", "--ignore-missing", "--stdin", "--cherry-pick", "--right-only", tip+"..."+id, "--not", "--all")
+	found, err := l.revList(ctx, known.String(), "--cherry-pick", "--right-only", tip+"..."+id)
 	if err == nil && found == "" {
 		return false
 	}

@@ -78,10 +78,6 @@ func (s *site) convert(ctx context.Context, old *Copy, isReply bool) error {
 		return err
 	}
 	w := &writer{}
-	if !isReply { // what is on the branch so far is this run's own work
-		refs := filepath.Join(s.keeperDir(top), "packed-refs")
-		w.file(refs, strings.Replace(readPlain(refs), s.Expect+" refs/heads/"+s.Branch+"\n", "", 1))
-	}
 	if _, err := s.trusted(top).Run(ctx, "read-tree", head); err != nil {
 		return err
 	}
