@@ -20,7 +20,7 @@ func (a *App) diagnose(ctx context.Context, _ ops.None) (ops.Diagnosis, error) {
 	a.engine.FindAgent()
 	return ops.Diagnosis{Findings: slices.Concat(
 		doctor.Agents(a.engine.Settings(), env), doctor.Sandbox(ctx, env), a.desktopFindings(),
-		[]ops.Finding{autostart.Check(), a.storageFinding(), a.inboxFinding(), a.portFinding()}, importer.OldSchedulers(),
+		[]ops.Finding{autostart.Check(), a.storageFinding(), a.diskFinding(ctx), a.inboxFinding(), a.portFinding()}, importer.OldSchedulers(),
 	)}, nil
 }
 

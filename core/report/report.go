@@ -112,7 +112,8 @@ func showsOutput(d *ops.RunDetail) bool {
 func headline(run *task.Run) string {
 	words := map[task.Reason]string{
 		task.ReasonVerified: "Done, and verified", task.ReasonNothing: "Nothing to do", task.ReasonUnconfirmed: "Done, but unconfirmed",
-	}[run.Reason]
+		task.ReasonDenied: "Done, but something was denied",
+	}[run.Verdict()]
 	switch {
 	case words != "":
 		return words

@@ -35,9 +35,11 @@ type user struct {
 	env   map[string]string // the task's
 }
 
-func newUser(t *testing.T) *user {
-	t.Parallel()
-	u := &user{App: rig.New(t)}
+func newUser(t testing.TB) *user {
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
+	u := &user{App: rig.New(t), agent: "claude"}
 	u.repo = filepath.Dir(u.Write("shop/README", "A shop.\n"))
 	u.sh(`git config --global user.name User; git config --global user.email user@localhost; git config --global protocol.file.allow always; git init -qb main`)
 	return u

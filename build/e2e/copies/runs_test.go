@@ -1,0 +1,158 @@
+//go:build linux
+
+package copies
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	mock "errand/build/e2e/mockmodel"
+	"errand/build/e2e/rig"
+	"errand/core/task"
+	"errand/core/taskfile"
+)
+
+const firstCommit = "git add -A; git commit -qm Start"
+
+func (u *user) appears(name string) {
+	u.T.Helper()
+	rig.Until(u.T, name, func() bool { _, err := os.Stat(filepath.Join(u.User, name)); return err == nil })
+}
+
+// tidy waits until no copy, and no ref that one needs, is left.
+func (u *user) tidy() {
+	u.T.Helper()
+	rig.Until(u.T, "the copies to go", func() bool {
+		return u.sh("git for-each-ref refs/errand; cd ~/.errand; find worktrees copies trash -mindepth 1 2>/dev/null || true") == ""
+	})
+}
+
+func TestSlowPreparationShowsAndCanBeEnded(t *testing.T) {
+	u := newUser(t).serve()
+	u.sh("echo 'README filter=slow' >.gitattributes; " + firstCommit + "; git config filter.slow.smudge 'until [ -e ~/go ]; do sleep 0.05; done; cat'")
+	u.Set("max-concurrent", 4)
+	for name, timeout := range map[string]string{"stopped": "1h", "late": "2s", "cut": "1h"} {
+		u.add(task.Patch{"name": name, "command": "touch new", "timeout": timeout})
+	}
+	rig.Until(t, "progress", func() bool { return strings.Contains(u.OK("report", "stopped"), "Checking out main") })
+	u.add(task.Patch{"name": "other", "command": "true", "worktree": false})
+	u.ends("other", "done")
+	u.OK("stop", "stopped")
+	u.equal("rounds", u.ends("stopped", "stopped user").Rounds, 0)
+	u.has(u.ends("late", "failed timeout").Message, "being prepared")
+
+	u.Kill()
+	u.Write("go", "")
+	u.Start()
+	u.equal("after a restart", u.changed(u.ends("cut", "done").ID), "new")
+	u.tidy()
+}
+
+func TestALockedFilterFailsTheRunByName(t *testing.T) {
+	u := newUser(t).serve()
+	u.sh("git-crypt init 2>/dev/null; echo 'key filter=git-crypt' >.gitattributes; echo open >key; " + firstCommit)
+	u.scripted("cat key >seen; echo new >>key")
+	u.add(nil)
+	branch := u.ends("job", "done").Branch
+	u.equal("on the branch", u.sh("git show "+branch+":seen; git show "+branch+":key | grep -ac GITCRYPT; git cat-file --filters "+branch+":key"), "open\n1\nopen\nnew")
+	u.sh("rm -r .git/git-crypt")
+	u.OK("run", "job")
+	u.has(u.ends("job", "failed copy").Message, "filter git-crypt failed")
+}
+
+func TestSetup(t *testing.T) {
+	u := newUser(t).serve()
+	var downloads atomic.Int32
+	registry := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { downloads.Add(1) }))
+	defer registry.Close()
+	u.sh(firstCommit)
+	u.scripted("cp installed work")
+	u.add(task.Patch{"setup": "echo ready >installed; echo more >>README; curl -sSf " + registry.URL + " && ! touch ~/outside", "check": "! curl -s " + registry.URL})
+	first := u.ends("job", "done verified")
+	u.equal("the run's work", u.changed(first.ID), "work")
+
+	u.OK("reply", "job", "Again")
+	reply := u.ends("job", "failed setup")
+	u.has(reply.Report, "no network", "curl:")
+	u.equal("downloads, and the reply's rounds and work", [3]any{downloads.Load(), reply.Rounds, u.changed(reply.ID)}, [3]any{int32(1), 0, ""})
+	u.equal("calls of the agent", u.sh("wc -l <~/script.calls"), "1")
+
+	u.OK("edit", "job", "--only-if", "false")
+	u.OK("run", "job")
+	u.equal("rounds behind a closed gate", len(u.ends("job", "skipped gate").RoundList), 1)
+	u.tidy()
+}
+
+func TestWorkSurvivesWhateverEndsTheRun(t *testing.T) {
+	u := newUser(t).serve()
+	u.sh(firstCommit)
+	for _, name := range []string{"stopped", "deleted"} { // between two rounds
+		u.scripted("echo half >"+name, "limit 1h")
+		u.add(task.Patch{"name": name, "every": "1d"})
+		u.OK("run", name)
+		u.WaitFor(name, task.Pending, task.ReasonLimit)
+		u.has(u.OK("diff", name), "+half")
+		u.OK(map[string]string{"stopped": "stop", "deleted": "rm"}[name], name)
+	}
+	u.equal("the stopped run's", u.changed(u.ends("stopped", "stopped user").ID), "stopped")
+	u.tidy()
+	u.equal("the deleted task's", u.sh("git show $(git branch --list 'errand/deleted-*'):deleted"), "half")
+
+	u.add(task.Patch{"command": "echo late >late; touch ~/began; until [ -e ~/go ]; do sleep 0.05; done"})
+	u.appears("began")
+	u.Kill()
+	u.Write("go", "")
+	u.Start()
+	u.equal("after a crash", u.changed(u.ends("job", "done").ID), "late")
+
+	u.add(task.Patch{"name": "stash", "command": "echo hidden >README; git stash -q"})
+	kept := u.ends("stash", "failed copy").Copy.Kept
+	u.OK("rm", "stash")
+	u.has(u.CLI("doctor").Stdout, "Errand uses", kept)
+	u.equal("in the kept folder", u.sh("git -C "+kept+" show stash:README; rm -rf "+kept), "hidden")
+	u.OK("rm", "job")
+	u.tidy()
+}
+
+func TestADiffAppliesByteForByte(t *testing.T) {
+	u := newUser(t).serve()
+	u.sh(firstCommit)
+	u.add(task.Patch{"command": `printf 'caf\351\r\n' >menu`})
+	branch := u.ends("job", "done").Branch
+	u.sh(u.Program + " diff job | git apply 2>/dev/null; git show " + branch + ":menu | cmp - menu")
+}
+
+func TestAGrantedPushReachesTheUsersRemote(t *testing.T) {
+	u := newUser(t)
+	u.sh(firstCommit + "; git init -q --bare ../origin.git; git remote add origin ../origin.git; git push -qu origin main")
+	u.useCLI("claude")
+	u.add(task.Patch{"allow": []string{"command:git push"}, "base": "origin/main"},
+		mock.Shell("echo new >new; git add new; git commit -qm New"), mock.Shell("git push origin HEAD"), mock.Done("Pushed."))
+	run := u.ends("job", "done")
+	u.equal("on the remote, and in the diff", u.sh("git -C ../origin.git show "+run.Branch+":new")+u.changed(run.ID), "newnew")
+	u.has(run.Report, "origin/main at "+u.sh("git rev-parse --short=7 main"), "A plain copy")
+}
+
+func TestTheMorningBriefSeesWhatWasNotFetched(t *testing.T) {
+	u := newUser(t).serve()
+	u.sh(firstCommit + "; git clone -q . ../origin; git remote add origin ../origin; git -C ../origin commit -q --allow-empty -m Overnight")
+	file, err := os.ReadFile(filepath.Join(rig.Root(), "assets/templates/morning-brief.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	fields, err := taskfile.Parse(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	u.scripted("git log --branches --remotes --format=%s >~/read")
+	fields["worktree"] = false
+	u.add(fields)
+	u.OK("run", "job")
+	u.ends("job", "done")
+	u.has(u.sh("cat ~/read"), "Overnight")
+}
