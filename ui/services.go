@@ -15,6 +15,7 @@ import (
 	"errand/assets"
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/reach"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
@@ -91,7 +92,7 @@ func openFolder(name string) error {
 // findFolder gives the full path of a folder that exists.
 func findFolder(name string) (string, bool) {
 	folder := filepath.Clean(host.ExpandUser(name))
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() || !filepath.IsAbs(folder) {
+	if !filepath.IsAbs(folder) || reach.Folder(folder) != nil {
 		return "", false
 	}
 	return folder, true

@@ -3,6 +3,7 @@
 package board
 
 import (
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -66,6 +67,40 @@ func changeSettings(u *user) {
 	u.Until(`document.getElementById("setting-ageWeight").value == "3"`)
 	u.enter("setting-maxConcurrent", "")
 	u.Until(`document.getElementById("setting-maxConcurrent").value == "2"`)
+	keepChangesMadeMeanwhile(u)
+	adoptNotes(u)
+}
+
+func keepChangesMadeMeanwhile(u *user) {
+	u.click("settings-defaults")
+	u.fill("setting-defaults.env", "MINE=1")
+	u.app.Set("env.THEIRS", "2", "priority", 6)
+	u.Until(`document.getElementById("setting-defaults.priority").value == "6"`)
+	u.click("settings-general")
+	u.until("both variables", func() bool { return len(u.settings().Defaults.Env) == 2 })
+	u.app.Set("env", nil, "priority", nil)
+}
+
+func adoptNotes(u *user) {
+	script := u.app.Write("script", "say **Ran** `ls **/*.go ./...` and src/**/a, b/**/c\nhang")
+	u.app.Set("workspaces.india", u.app.User, "workspaces.india.timezone", "Asia/Kolkata")
+	u.app.Write("notes/zoned.md", "---\nworkdir: india\ncron: 0 9 * * *\n---\nGo")
+	u.app.Write("notes/far.md", "<!-- at: 2400-01-01 -->\nGo")
+	u.enter("setting-inbox", filepath.Dir(u.app.Write("notes/idea.md", "<!-- env: FAKE_AGENT_SCRIPT="+script+" -->\nA thought")))
+	u.sees("setting-inbox-error", "would run them all")
+	u.click("adopt-inbox")
+	u.gone("setting-inbox-error")
+	u.click("nav-today")
+	u.sees("view-today", "Ran ls **/*.go ./... and src/**/a, b/**/c")
+	u.app.OK("stop", "idea")
+	u.open("zoned")
+	u.sees("detail", "Daily at 09:00 (Asia/Kolkata)")
+	u.open("far")
+	u.sees("detail", "next run Jan 1, 2400")
+	u.fill("search", "")
+	u.sees("task-zoned", "Asia/Kolkata")
+	u.app.OK("rm", "zoned")
+	u.app.Set("inbox", nil, "workspaces.india", nil)
 }
 
 func setUpSystem(u *user) {

@@ -129,8 +129,9 @@ export function intervalWords(every: string): string {
   return unit && n ? t(unit[n === 1 ? 0 : 1], n) : t("Every {0}", every);
 }
 
-export function scheduleWords(task: Spec & Pick<TaskRow, "oneShot" | "follows">): string {
-  if (task.cron) return cronWords(task.cron) + (task.timezone ? ` (${task.timezone})` : "");
+export function scheduleWords(task: Spec & Pick<TaskRow, "oneShot" | "follows"> & { effective?: Spec }): string {
+  const zone = task.timezone ?? task.effective?.timezone;
+  if (task.cron) return cronWords(task.cron) + (zone ? ` (${zone})` : "");
   if (task.every) return intervalWords(task.every);
   if (task.at || task.oneShot) return t("Once");
   if (task.after?.length) return t("After {0}", task.after.join(", "));
@@ -145,13 +146,19 @@ const agentNames = new Map([
 ]);
 export const agentName = (agent: string) => agentNames.get(agent) ?? agent;
 
-/** The start of a report as one line, without Markdown's marks. */
+/** The start of a report as one line, without Markdown's marks. Code stays as it was written. */
 export function excerpt(markdown = ""): string {
-  return markdown
-    .replace(/^\s*#+\s+(.*?)[.:。]?\s*\n+(?=\S)/gm, "$1 — ")
-    .replace(/^\s*(#+|[-*>])\s+|\*\*|`/gm, "")
-    .replace(/\[([^\]]*)\]\([^)]*\)/g, "$1")
-    .replace(/\s+/g, " ");
+  // Each piece of code is matched first, so that no mark inside it is seen.
+  const inline = (text: string): string =>
+    text.replace(
+      /`([^`\n]+)`|\*\*([^\s/*](?:.*?[^\s/])?)\*\*|\[([^\]]*)\]\([^)]*\)|\s+/g,
+      (_, code?: string, bold?: string, link?: string) => code ?? ((bold ?? link) ? inline(bold ?? link ?? "") : " "),
+    );
+  return inline(
+    markdown
+      .replace(/^\s*#+\s+(.*?)(?:(\p{L})[.:。])?\s*\n+(?=\S)/gmu, "$1$2 — ")
+      .replace(/^\s*(#+|[-*>])\s+|^\s*```\w*$/gm, ""),
+  );
 }
 
 /** Writes out the characters that could hide or reorder text. */

@@ -41,6 +41,9 @@ export const settings = {
   "Imported and started": "已导入并启用",
   "Imported, paused": "已导入并暂停",
   Inbox: "收件箱",
+  "That folder holds Markdown files. As the inbox, it would run them all as tasks and move them.":
+    "该文件夹里已有 Markdown 文件。设为收件箱后，它们都会作为任务运行并被移走。",
+  "Run them": "运行它们",
   "Its name, or its full path.": "程序名或完整路径。",
   "Its usual place, if left empty.": "留空则使用其默认位置。",
   "Keep the machine awake": "阻止电脑休眠",
