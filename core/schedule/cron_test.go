@@ -162,23 +162,6 @@ func TestHints(t *testing.T) {
 	}
 }
 
-func FuzzParseCron(f *testing.F) {
-	for _, seed := range []string{"*/5 1-3 L jan-mar 2#1", "@daily", "0 9 */2,L * sat-mon/2,5L"} {
-		f.Add(seed)
-	}
-	start := time.Date(2027, 3, 1, 0, 0, 0, 0, mustZone(f, "America/Santiago"))
-	f.Fuzz(func(t *testing.T, expr string) {
-		c, err := ParseCron(expr)
-		if err != nil {
-			return
-		}
-		c.Hints()
-		if next := c.Next(start); !next.After(start) {
-			t.Fatalf("%q was accepted, but its next time is %v", expr, next)
-		}
-	})
-}
-
 func BenchmarkParseAndNext(b *testing.B) {
 	start := time.Date(2027, 3, 1, 12, 0, 0, 0, mustZone(b, "America/New_York"))
 	for b.Loop() {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func FuzzAnyTime(f *testing.F) {
+func FuzzParseTime(f *testing.F) {
 	for _, seed := range []string{"2027-03-14 02:30", "tomorrow 9am", "in 99999d", "1 March 2400", "9999-12-31 23:59 -12", "2027年3月1日 09：00", "12:00+24"} {
 		f.Add(seed)
 	}
@@ -25,11 +25,11 @@ func FuzzAnyTime(f *testing.F) {
 	})
 }
 
-func FuzzAnyCron(f *testing.F) {
+func FuzzParseCron(f *testing.F) {
 	for _, seed := range []string{"*/5 * * * *", "0 0 29 2 1#5", "0 9 L nov-feb sat-sun/2", "@daily", "0 0 */31 2 5L", "1-5/65535 ? ? * *"} {
 		f.Add(seed)
 	}
-	from := time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
+	from, shifting := time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), mustZone(f, "America/Santiago")
 	f.Fuzz(func(t *testing.T, text string) {
 		cron, err := ParseCron(text)
 		if err != nil {
@@ -39,7 +39,9 @@ func FuzzAnyCron(f *testing.F) {
 		if !next.After(from) || cron.fields[minute].values&span(next.Minute(), next.Minute()) == 0 || cron.fields[hour].values&span(next.Hour(), next.Hour()) == 0 {
 			t.Fatalf("%q next fires at %v", text, next)
 		}
-		cron.Hints()
+		if cron.Hints(); !cron.Next(from.In(shifting)).After(from) {
+			t.Fatalf("%q never fires where the clocks change at midnight", text)
+		}
 		if again, err := ParseCron(cron.String()); len(cron.String()) <= maxCronBytes && (err != nil || !again.Next(from).Equal(next)) {
 			t.Fatalf("%q is shown as %q, which differs: %v", text, cron, err)
 		}

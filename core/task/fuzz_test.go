@@ -10,7 +10,7 @@ import (
 )
 
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{`a "b c" 'd'\ e`, "a # b (c)\nd", `"\$(" '$(' a=b {a,b} ~/x`, "$((1+(2)))", "a\\\nb", "", `"it's"`} {
+	for _, seed := range []string{`a "b c" 'd'\ e`, "a # b (c)\nd", `"\$(" '$(' a=b {a,b} ~/x`, "$((1+(2)))", "a\\\nb", "", `"it's"`, "\r\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

@@ -114,7 +114,8 @@ func JoinWords(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		if word == "" || i > 0 && word[0] == '~' || strings.ContainsAny(word, " \t\r\n'\"\\$`|&;<>()#*?[]!") {
-			word = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+			// The parser would read \r\n as \n, even in quotes.
+			word = "'" + strings.NewReplacer("'", `'"'"'`, "\r\n", "\r''\n").Replace(word) + "'"
 		}
 		quoted[i] = word
 	}

@@ -49,3 +49,18 @@ func TestTheLongestPromptMayStandInTheHeader(t *testing.T) {
 		}
 	}
 }
+
+// FuzzValue reaches the YAML library sooner than whole files do. A panic there would
+// come back at each start, as the file stays in the inbox.
+func FuzzValue(f *testing.F) {
+	for _, seed := range []string{"[a, 'b', \"c\\n\"]", "{A: &x 1, B: *x, <<: {}}", "|2-\n   a\n  b", "\n  - ? a\n  - !!str b", ">\n a\n\n b", "\"\\x41\\u00e9\""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		for _, key := range []string{"env", "allow", "check"} {
+			if _, err := Parse([]byte("---\n" + key + ": " + value + "\n---\nGo")); err != nil && !strings.HasPrefix(err.Error(), "line ") {
+				t.Fatalf("the refusal names no line: %v", err)
+			}
+		}
+	})
+}
