@@ -22,9 +22,11 @@ func (c *cli) diff() *cobra.Command {
 	return c.onTask(cmd, func(args []string) error {
 		ref.Name = args[0]
 		return ask(c, ops.RunDiff, ref, func(diff ops.Diff) {
+			run, _ := call(c, ops.RunGet, ref) // it only adds notes
+			defer c.noteWhatADiffLacks(&run)
 			switch {
 			case len(diff.Files) == 0:
-				c.explainNoChanges(ref)
+				c.explainNoChanges(&run)
 			case *stat:
 				c.drawChangedFiles(diff.Files)
 			default:
@@ -34,14 +36,31 @@ func (c *cli) diff() *cobra.Command {
 	})
 }
 
-func (c *cli) explainNoChanges(ref ops.RunRef) {
-	switch run, err := call(c, ops.RunGet, ref); {
-	case err == nil && run.Spec != nil && !task.Value(run.Spec.Worktree) && run.Checkpoint == nil && run.Rounds > 0:
+func (c *cli) explainNoChanges(run *ops.RunDetail) {
+	switch {
+	case run.Spec != nil && !task.Value(run.Spec.Worktree) && run.Checkpoint == nil && run.Rounds > 0:
 		c.note("The run had no worktree and no checkpoint, so its changes are not known. Give it a copy with: %s", command("edit", run.Task, "--worktree"))
-	case err == nil && run.Branch != "":
+	case run.Branch != "":
 		c.note("This run changed nothing. The branch %s has the work of the runs that it followed.", cleanLine(run.Branch))
 	default:
 		c.note("The run changed nothing that git would commit.")
+	}
+}
+
+func (c *cli) noteWhatADiffLacks(run *ops.RunDetail) {
+	checkpoint, copied := task.Value(run.Checkpoint), task.Value(run.Copy)
+	ignored := checkpoint.Ignored
+	for _, file := range copied.Ignored {
+		ignored = append(ignored, file.Path)
+	}
+	if len(ignored) > 0 {
+		c.note("It also wrote files that git ignores: %s", cleanLine(task.Shorten(strings.Join(ignored, ", "), 300)))
+	}
+	if len(checkpoint.NotHeld) > 0 {
+		c.note("Its checkpoint could not hold these, so changes to them are not shown: %s", cleanLine(task.Shorten(strings.Join(checkpoint.NotHeld, ", "), 300)))
+	}
+	if copied.Kept != "" {
+		c.note("More of its work is kept in %s; its report says why.", cleanLine(copied.Kept))
 	}
 }
 
