@@ -37,7 +37,8 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 		}
 		if len(args) == 1 && args[0] == "" { // the importer would take that to mean the usual place
 			return usagef("the path is empty")
-		} else if len(args) == 1 && args[0] != "-" {
+		}
+		if len(args) == 1 && args[0] != "-" {
 			request.Path = absolute(args[0])
 		} else if len(args) == 1 {
 			if request.Text, err = readInput("crontab"); err != nil {

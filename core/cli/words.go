@@ -161,7 +161,7 @@ func costOf(run *task.Run) string { return spent(task.Value(run.CostUSD), task.V
 
 // sayRun gives a run's outcome in a line.
 func (c *cli) sayRun(run *task.Run) {
-	state := outcome(run.State, run.Reason)
+	state := verdict(run.State, run.Verdict())
 	details := joined(", ", "run "+runNumber(run).text, c.took(run), costOf(run))
 	c.say("%s %s (%s)", c.screen.paint(bold, cleanLine(run.Task)), c.screen.paint(state.tint, state.text), details)
 	if run.Message != "" {

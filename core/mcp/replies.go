@@ -65,7 +65,7 @@ func briefRun(r *task.Run) *runBrief {
 	if r == nil {
 		return nil
 	}
-	return &runBrief{r.State, r.Reason, r.Message, r.StartedAt, r.EndedAt, r.WaitUntil, r.CostUSD}
+	return &runBrief{r.State, r.Verdict(), r.Message, r.StartedAt, r.EndedAt, r.WaitUntil, r.CostUSD}
 }
 
 func detail(t ops.TaskDetail) taskDetail {

@@ -39,11 +39,17 @@ type tool struct {
 	call func(ctx context.Context, arguments []byte) (any, error)
 }
 
+// maxValues is far more than any tool takes.
+const maxValues = 50_000
+
 // taking decodes a tool's arguments.
 func taking[In any](call func(context.Context, In) (any, error)) func(context.Context, []byte) (any, error) {
 	return func(ctx context.Context, arguments []byte) (any, error) {
 		var in In
 		if len(arguments) > 0 {
+			if err := task.CheckParts(arguments, maxValues); err != nil {
+				return nil, err
+			}
 			if err := task.DecodeStrict(arguments, &in); err != nil {
 				return nil, err
 			}

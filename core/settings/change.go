@@ -71,7 +71,7 @@ func refuseBlank(path []string, value any) error {
 }
 
 func mayBeBlank(path []string) bool {
-	depth := 0 // of a task's field
+	var depth int // of a task's field
 	switch {
 	case task.SameKey(path[0], "defaults"):
 		depth = 1

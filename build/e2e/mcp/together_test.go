@@ -2,6 +2,7 @@ package mcp_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -20,6 +21,19 @@ func TestUpdatesAtOnceAllCount(t *testing.T) {
 	}
 	a.refused("update_task", `{"name":"job","budget":""}`, "budget: there is no value")
 	a.refused("create_task", `{"prompt":"Go","access":""}`, "access: there is no value")
+	a.refused("create_task", `{"prompt":"Go","allow":[`+strings.Repeat("0,", 1<<20)+`0]}`, "more than 50000 values")
+}
+
+func TestADenialShowsWithTheResult(t *testing.T) {
+	a := connect(t)
+	a.Write("fake-agent.script", "deny Write /etc/hosts\ndone")
+	a.OK("add", "--name", "job", "--agent", "claude", "Go")
+	for _, shown := range []string{a.OK("wait", "job"), a.OK("show", "job")} {
+		if !strings.Contains(shown, "done: denied") || !strings.Contains(shown, "/etc/hosts") {
+			t.Errorf("got %s", shown)
+		}
+	}
+	a.want("get_task", `{"name":"job"}`, `{"runs":[{"state":"done","reason":"denied","message":"~/etc/hosts"}]}`)
 }
 
 func TestAStoppedAppHangsNoTool(t *testing.T) {
