@@ -34,7 +34,11 @@ func TestAHugeHeaderIsRefusedInLittleMemory(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		_, err := Parse(data)
 		runtime.ReadMemStats(&after)
-		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; err == nil || len(err.Error()) > 300 || used > 200 {
+		most := uint64(100)
+		if strings.HasPrefix(name, "many") { // entries are read up to the limit, each leaving a little to collect
+			most = 500
+		}
+		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; err == nil || len(err.Error()) > 300 || used > most {
 			t.Errorf("%s: %d MiB were taken, for the answer %.400v", name, used, err)
 		}
 	}
