@@ -2,10 +2,12 @@ package agent
 
 import (
 	_ "embed" // for the script
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"errand/core/sandbox"
 	"errand/core/task"
@@ -44,10 +46,22 @@ func invokeClaude(r Request, call *Invocation) {
 	call.add("--settings", call.file(r, "claude-settings.json", encode(claudeSettings(r))))
 	call.add(own...)
 	call.addPrompt(prompt)
-	if !r.NoSandbox && r.Level != task.Full && r.Getenv("CLAUDE_ENV_FILE") == "" {
-		call.Env["CLAUDE_ENV_FILE"] = call.file(r, "claude-env.sh", claudeEnvScript)
-		call.Env["ERRAND_FOLDER"] = r.Folder
+	if r.Level != task.Full {
+		// Else a granted command would start wherever the agent had gone, and placeholders be strewn there.
+		call.Env["CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"] = "1"
 	}
+	if !r.NoSandbox && r.Level != task.Full {
+		call.Env["CLAUDE_ENV_FILE"] = call.file(r, "claude-env.sh", claudeScript(r))
+	}
+}
+
+// claudeScript runs before each command, also before a granted one, which is outside the sandbox.
+func claudeScript(r Request) string {
+	script := r.UserScript + "\nif [ -n \"${SANDBOX_RUNTIME-}\" ]; then\n"
+	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {
+		script += "export " + name + "='" + strings.ReplaceAll(r.Inner[name], "'", `'\''`) + "'\n"
+	}
+	return script + claudeEnvScript + "fi\n"
 }
 
 // claudeSettings adds to the user's own. An ask rule, unlike a deny rule, leaves the tool
@@ -60,6 +74,11 @@ func claudeSettings(r Request) object {
 	folders := append([]string{r.Cache}, r.Paths...)
 	if slices.Contains(r.Open, r.Root) {
 		folders = append(folders, r.Root)
+	}
+	for _, path := range r.Hidden {
+		if sandbox.Inside(r.Cache, path) && sandbox.Inside(path, r.Folder) { // Errand's home, whose later files no mask names
+			ask = slices.Concat(ask, claudeRules("Read", path), claudeRules("Edit", path))
+		}
 	}
 	for _, path := range folders {
 		allow = append(allow, claudeRules("Edit", path)...)
@@ -76,6 +95,12 @@ func claudeSettings(r Request) object {
 			ask = append(ask, tool)
 		}
 	}
+	for _, name := range r.Hosts {
+		if !r.Network {
+			allow = append(allow, "WebFetch(domain:"+name+")")
+			ask = slices.DeleteFunc(ask, func(tool string) bool { return tool == "WebFetch" }) // which would outweigh it
+		}
+	}
 	files := object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...), "denyRead": r.Having(sandbox.Hide), "allowRead": r.Having(sandbox.Read)}
 	if r.Level == task.ReadOnly && !sandbox.Inside(r.Folder, r.Paths...) {
 		files["denyWrite"] = []string{r.Folder}
@@ -89,13 +114,19 @@ func claudeSettings(r Request) object {
 		allow = append(allow, "Bash", "Read", "Edit", "Write")
 	case !r.NoSandbox:
 		allow = append(allow, "Bash") // or it asks about any line with a loop, sandboxed though it is
-		network := object{"allowLocalBinding": true}
+		network := object{"allowLocalBinding": true, "allowedDomains": append([]string{}, r.Hosts...)}
 		if r.Network {
 			network["allowedDomains"] = []string{"*"}
 		}
+		withheld := []object{}
+		for _, name := range r.Withheld {
+			if !strings.ContainsFunc(name, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }) { // it would reject the settings
+				withheld = append(withheld, object{"name": name, "mode": "deny"})
+			}
+		}
 		settings["sandbox"] = object{
 			"enabled": true, "failIfUnavailable": true, "autoAllowBashIfSandboxed": true, "allowUnsandboxedCommands": false,
-			"excludedCommands": unconfined, "filesystem": files, "network": network,
+			"excludedCommands": unconfined, "filesystem": files, "network": network, "credentials": object{"envVars": withheld},
 		}
 	}
 	settings["permissions"] = object{"allow": allow, "ask": ask, "deny": deny, "additionalDirectories": folders}

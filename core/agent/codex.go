@@ -190,7 +190,7 @@ func (c *codex) journalOutput(r *Reader, text string) {
 		Output   string
 	}
 	if decode([]byte(text), &command) {
-		r.findSandboxDenial(codexShell, Clip(command.Output, maxResultBytes), command.ExitCode != 0)
+		r.findSandboxDenial(codexShell, "", Clip(command.Output, maxResultBytes), command.ExitCode != 0)
 	} else if strings.HasPrefix(strings.TrimPrefix(text, "Script error:\n"), "patch rejected: ") && c.patched != "" {
 		c.explained = true
 		r.refused(newCall("apply_patch", object{"path": c.patched}))

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,7 +26,12 @@ func invokeCodex(r Request, call *Invocation) {
 		// With the network off Codex forbids even a listener on localhost. With it on, behind a
 		// proxy that knows no host, a test can open one and nothing gets out.
 		config(`default_permissions="errand"`)
-		config("permissions.errand={filesystem={%s},network={enabled=true,allow_local_binding=true}}", codexFiles(r.Policy))
+		var hosts []string
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(r.Hosts))) {
+			hosts = append(hosts, encode(name)+`="allow"`)
+		}
+		config("permissions.errand={filesystem={%s},network={enabled=true,allow_local_binding=true,domains={%s}}}", codexFiles(r.Policy), strings.Join(hosts, ","))
+		codexVariables(r, config)
 		config("features.network_proxy=%t", !r.Network)
 	}
 	if !r.Network {
@@ -43,6 +49,9 @@ func invokeCodex(r Request, call *Invocation) {
 	config("projects={%s}", strings.Join(projects, ","))
 	for _, server := range r.MCPServers {
 		config(`mcp_servers.%s.env.%s="1"`, server, RunMark) // it starts them with a bare environment
+		for _, name := range slices.Sorted(maps.Keys(r.Outer)) {
+			config("mcp_servers.%s.env.%s=%s", server, name, encode(r.Outer[name]))
+		}
 		for _, tool := range r.Tools {
 			if name, ok := strings.CutPrefix(tool, "mcp__"+server+"__"); ok {
 				config(`mcp_servers.%s.tools.%s.approval_mode="approve"`, server, name)
@@ -61,6 +70,22 @@ func invokeCodex(r Request, call *Invocation) {
 	}
 	if len(r.Commands) > 0 && r.Level != task.Full {
 		call.Notes = append(call.Notes, "Codex runs every command in its sandbox, so a command: entry in allow adds nothing; allow a path or the network instead.")
+	}
+}
+
+// codexVariables gives commands their environment, which a login shell would fill with the profile's again.
+func codexVariables(r Request, config func(string, ...any)) {
+	config("allow_login_shell=false")
+	config("features.shell_snapshot=false")
+	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {
+		config("shell_environment_policy.set.%s=%s", name, encode(r.Inner[name]))
+	}
+	if r.Filtered {
+		for _, name := range r.Withheld {
+			config(`shell_environment_policy.filters.%s="exclude"`, strings.ReplaceAll(name, ".", "?"))
+		}
+	} else if len(r.Withheld) > 0 {
+		config("shell_environment_policy.exclude=%s", encode(slices.Concat(r.Excluded, r.Withheld)))
 	}
 }
 

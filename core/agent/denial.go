@@ -2,11 +2,10 @@ package agent
 
 import (
 	"cmp"
+	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"errand/core/sandbox"
 	"errand/core/task"
@@ -17,11 +16,18 @@ func (r *Reader) refused(c call) {
 	d := task.Denial{Tool: c.tool, Detail: c.text}
 	switch name := strings.ToLower(c.tool); {
 	case slices.Contains([]string{"webfetch", "websearch", "web_fetch", "google_web_search", "codesearch"}, name):
-		if !r.access.Network {
+		if u, err := url.Parse(c.url); err == nil && r.adapter == Claude && !r.access.Network {
+			d.Allow = r.access.OfferHost(u.Hostname())
+		} else if !r.access.Network {
 			d.Allow = task.AllowNetwork
 		}
 	case c.command != "":
 		d.Allow = allowCommand(c.command)
+		if lacked := r.access.Lacked(c.command); len(lacked) > 0 && r.adapter == Claude && strings.HasPrefix(lacked[0].Allow, "path:") {
+			d.Allow = lacked[0].Allow // it refuses a command that names a hidden file
+		}
+	case r.access.OfferStore(c.path) != "":
+		d.Allow = r.access.OfferStore(c.path)
 	case strings.HasPrefix(name, "mcp_") || c.path == "" && name != "bash":
 		d.Allow = "tool:" + c.tool
 	case slices.Contains([]string{"glob", "grep", "list", "list_directory", "grep_search"}, name):
@@ -42,25 +48,21 @@ func allowCommand(command string) string {
 	return "command:" + command
 }
 
-// allowFolder offers a folder, unless that is too wide or would change nothing.
 func (r *Reader) allowFolder(folder string) string {
-	a := r.access
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(a.Folder, folder)
-	}
-	if folder == filepath.Dir(folder) || strings.Contains(filepath.ToSlash(folder)+"/", "/.git/") ||
-		sandbox.Inside(a.UserHome, folder) || sandbox.Inside(folder, slices.Concat(a.Hidden, a.Frozen, a.Writable())...) ||
-		slices.ContainsFunc(a.Hidden, func(path string) bool { return filepath.Dir(path) == folder }) ||
-		r.adapter == Gemini && a.Level == task.ReadOnly {
+	if r.adapter == Gemini && r.access.Level == task.ReadOnly {
 		return ""
 	}
-	return "path:" + folder
+	return r.access.OfferFolder(folder)
 }
 
 func (r *Reader) deny(d task.Denial) {
 	d.Detail = Head(d.Detail, maxDetailBytes)
-	if slices.Contains(r.Denials, d) {
+	isHost := func(d task.Denial) bool { return strings.HasPrefix(d.Allow, "host:") }
+	if slices.Contains(r.Denials, d) || d.Allow == task.AllowNetwork && slices.ContainsFunc(r.Denials, func(old task.Denial) bool { return isHost(old) && old.Tool == d.Tool }) {
 		return
+	}
+	if isHost(d) { // a command's own words for it may have come first
+		r.Denials = slices.DeleteFunc(r.Denials, func(old task.Denial) bool { return old.Allow == task.AllowNetwork && old.Tool == d.Tool })
 	}
 	if len(r.Denials) < MaxDenials {
 		r.Denials = append(r.Denials, d)
@@ -68,32 +70,19 @@ func (r *Reader) deny(d task.Denial) {
 	r.emit(task.Event{Kind: "denied", Tool: d.Tool, Text: cmp.Or(d.Detail, d.Tool)})
 }
 
-// refusedPath finds the file in the usual wordings of a failed write: quoted, or before a colon.
-var refusedPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`['‘"]([^'’"]+)['’"](?:: [Rr]ead-only file system|: [Oo]peration not permitted|$)|([^\s:'’"]+): (?:[Rr]ead-only file system|[Oo]peration not permitted)`)
-})
-
-// findSandboxDenial looks for the sandbox's hand in a command's output. No CLI reports it
-// as an event: the command merely fails.
-func (r *Reader) findSandboxDenial(tool, output string, failed bool) {
-	if r.access.Level == task.Full || r.adapter != Claude && r.adapter != Codex {
-		return
+// findSandboxDenial looks for the sandbox's hand in a command and its output.
+func (r *Reader) findSandboxDenial(tool, command, output string, failed bool) {
+	if r.access.Level != task.Full && (r.adapter == Claude || r.adapter == Codex) {
+		r.denyNew(tool, r.access.Refusals(command, output, failed))
 	}
-	for line := range strings.Lines(output) {
-		line = strings.TrimSpace(line)
-		lower := strings.ToLower(line)
-		switch {
-		case !r.access.Network && (strings.HasPrefix(line, "deny network-outbound") || strings.HasPrefix(line, `Network access to "`) ||
-			failed && containsAny(lower, "could not resolve host", "network is unreachable", "failure in name resolution", "connect tunnel failed")):
-			r.deny(task.Denial{Tool: tool, Detail: line, Allow: task.AllowNetwork})
-			return
-		case failed && containsAny(lower, "read-only file system", "operation not permitted"):
-			d := task.Denial{Tool: tool, Detail: line}
-			if found := refusedPath().FindStringSubmatch(line); found != nil {
-				d.Allow = r.allowFolder(filepath.Dir(cmp.Or(found[1], found[2])))
-			}
-			r.deny(d)
-			return
+}
+
+// denyNew records refusals, but each secret only once.
+func (r *Reader) denyNew(tool string, refusals []sandbox.Refusal) {
+	for _, refusal := range refusals {
+		secret := strings.HasPrefix(refusal.Allow, "env:") || slices.Contains(r.access.Stores, strings.TrimPrefix(refusal.Allow, "path:"))
+		if !secret || !slices.ContainsFunc(r.Denials, func(d task.Denial) bool { return d.Allow == refusal.Allow }) {
+			r.deny(task.Denial{Tool: tool, Detail: refusal.Detail, Allow: refusal.Allow})
 		}
 	}
 }

@@ -77,7 +77,10 @@ func TestWhatADenialOffers(t *testing.T) {
 	}{
 		{"Bash", object{"command": "rm -rf build"}, "command:rm -rf build"},
 		{"Bash", object{"command": "make && make install"}, ""},
-		{"WebFetch", object{"url": "https://example.com"}, task.AllowNetwork},
+		{"WebFetch", object{"url": "https://example.com"}, "host:example.com"},
+		{"WebSearch", object{"query": "x"}, task.AllowNetwork},
+		{"Read", object{"file_path": "/home/user/.netrc"}, "path:/home/user/.netrc"},
+		{"Bash", object{"command": "cat ~/.netrc"}, "path:/home/user/.netrc"},
 		{"Write", object{"file_path": "../notes/a.md"}, "path:/home/user/notes"},
 		{"Grep", object{"pattern": "x", "path": "/srv/data"}, "path:/srv/data"},
 		{"Write", object{"file_path": "/home/user/.bashrc"}, ""},
@@ -86,7 +89,7 @@ func TestWhatADenialOffers(t *testing.T) {
 		{"Read", object{"file_path": "/home/user/.errand/token"}, ""},
 	} {
 		access := sampleAccess
-		access.Hidden = []string{"/home/user/.errand/inbox", "/home/user/.errand/token"}
+		access.Hidden, access.Stores = []string{"/home/user/.errand", "/home/user/.netrc"}, []string{"/home/user/.netrc"}
 		r := NewReader(Claude, access)
 		if r.refused(newCall(c.tool, c.input)); r.Denials[0].Allow != c.want {
 			t.Errorf("%s %v offers %q, want %q", c.tool, c.input, r.Denials[0].Allow, c.want)

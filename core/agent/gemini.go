@@ -69,6 +69,9 @@ func geminiPolicy(a sandbox.Policy) string {
 	if len(a.Tools) > 0 {
 		rule("allow", a.Tools, "")
 	}
+	if searchesSecrets(a) {
+		rule("deny", []string{"grep_search", "read_many_files"}, "")
+	}
 	for _, path := range a.Masks() {
 		for _, spelling := range spellings(a, path, a.Folder) {
 			rule("deny", "*", "argsPattern = "+encode(regexp.QuoteMeta(strings.Trim(encode(spelling), `"`))))

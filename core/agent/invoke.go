@@ -30,7 +30,12 @@ type Request struct {
 	Superuser  bool     // the CLI runs as root
 	MCPServers []string // Codex: the user's own, which are started as programs
 	Policies   string   // Gemini CLI: the user's own policy folder, if there is one
-	Getenv     func(name string) string
+	Excluded   []string // Codex: the variables that the user's own settings keep from commands
+	Filtered   bool     // Codex: those settings have a table of filters in place of that list
+	UserScript string   // Claude Code: what the user has it run before each command
+	// Outer and Inner are the sandbox's variables for MCP servers, and for commands.
+	Outer, Inner map[string]string
+	Getenv       func(name string) string
 }
 
 // Invocation is how to start a CLI for one round.

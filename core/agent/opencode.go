@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,6 +40,9 @@ func invokeOpenCode(r Request, call *Invocation) {
 		experimental = object{}
 	}
 	experimental["continue_loop_on_deny"], config["experimental"] = true, experimental
+	if r.Level != task.Full { // for these it runs git over the folder, and so any nested repository's filters
+		config["snapshot"] = false
+	}
 	call.Env["OPENCODE_CONFIG_CONTENT"] = encode(config)
 	call.Env["OPENCODE_PERMISSION"] = openCodePermissions(r.Policy)
 	if !r.Trust {
@@ -85,6 +89,9 @@ func openCodePermissions(a sandbox.Policy) string {
 			add("edit", spelling+"*", "deny")
 		}
 	}
+	if searchesSecrets(a) {
+		table["grep"] = "deny"
+	}
 	for tool, list := range rules {
 		table[tool] = json.RawMessage("{" + strings.Join(list, ",") + "}")
 	}
@@ -92,6 +99,11 @@ func openCodePermissions(a sandbox.Policy) string {
 		table[tool] = "allow"
 	}
 	return encode(table)
+}
+
+// searchesSecrets is true if a search through the run's folders would pass through a hidden one, which no rule can prevent.
+func searchesSecrets(a sandbox.Policy) bool {
+	return a.Level != task.Full && slices.ContainsFunc(a.Masks(), func(path string) bool { return spellings(a, path, "") != nil })
 }
 
 // spellings gives a protected path as it is and from base, for a CLI whose rules match

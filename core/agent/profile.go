@@ -99,7 +99,11 @@ type Traits struct {
 	SignIn  string // what to do when it is not signed in
 	Cost    bool   // it reports dollars
 	Tokens  bool
-	Litter  []string // empty folders that its sandbox may leave in the working folder
+	Hosts   bool // it can keep a run to certain hosts
+	// The placeholders that its sandbox may leave in a working folder, and in a git folder.
+	Litter, GitLitter []string
+	// Devices are names in a working folder that its sandbox fills with a device, if they are free.
+	Devices []string
 }
 
 // Traits describes the profile's CLI.
@@ -108,14 +112,21 @@ func (p Profile) Traits() Traits {
 	case Claude:
 		return Traits{
 			Title: "Claude Code", Install: "npm install -g @anthropic-ai/claude-code", Cost: true, Tokens: true,
-			SignIn: "run `claude auth login` or set a valid ANTHROPIC_API_KEY",
-			Litter: []string{".claude/.cc-writes", ".claude"},
+			SignIn:  "run `claude auth login` or set a valid ANTHROPIC_API_KEY",
+			Hosts:   true,
+			Devices: strings.Fields(".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc"),
+			Litter: strings.Fields(`.claude/.cc-writes .claude/agents .claude/commands .claude/hooks .claude/launch.json .claude/loop.md .claude/output-styles .claude/routines
+				.claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json .claude/skills .claude/workflows .claude`),
+			GitLitter: strings.Fields(`config.lock config.worktree NOTES_MERGE_WORKTREE glab-cli modules remotes branches worktrees objects/info/alternates
+				info/.claude-sandbox-noreplace objects/info/.claude-sandbox-noreplace objects/info/commit-graphs/.claude-sandbox-noreplace objects/info/commit-graphs
+				lfs/.claude-sandbox-noreplace lfs/tmp/.claude-sandbox-noreplace lfs/tmp lfs`),
 		}
 	case Codex:
+		guarded := []string{".git", ".codex", ".agents", ".aws"}
 		return Traits{
 			Title: "Codex", Install: "npm install -g @openai/codex", Tokens: true,
 			SignIn: "run `codex login` or set a valid CODEX_API_KEY",
-			Litter: []string{".git", ".codex", ".agents", ".aws"},
+			Hosts:  true, Litter: guarded, GitLitter: guarded,
 		}
 	case Gemini:
 		return Traits{

@@ -107,6 +107,9 @@ func (r *Reader) Line(stderr bool, line []byte, now time.Time) []task.Event {
 // End gives the outcome once the output has ended.
 func (r *Reader) End() Outcome {
 	r.dialect.end(r)
+	if status := ReadStatus(r.Final); status.Word == StatusBlocked && r.adapter != Plain { // told what it lacks, it may not even try
+		r.denyNew("sandbox", r.access.Mentioned(status.Why))
+	}
 	return r.Outcome
 }
 
@@ -208,8 +211,8 @@ func (r *Reader) returned(id, output string, failed bool) {
 	r.Repeats++
 	output = Clip(output, maxResultBytes)
 	r.emit(task.Event{Kind: "result", Tool: c.tool, Text: output, CallID: Head(id, maxDetailBytes), Failed: failed})
-	if c.command != "" {
-		r.findSandboxDenial(c.tool, output, failed)
+	if c.command != "" && !slices.ContainsFunc(r.access.Commands, func(prefix string) bool { return r.adapter == Claude && strings.HasPrefix(c.command+" ", prefix+" ") }) {
+		r.findSandboxDenial(c.tool, c.command, output, failed)
 	}
 }
 

@@ -61,10 +61,13 @@ func findAgent(name string, s *settings.Settings, env []string) ops.Finding {
 func Sandbox(ctx context.Context, env []string) []ops.Finding {
 	f := ops.Finding{Topic: "sandbox", Level: problem}
 	_, err := sandbox.Confiner(ctx, env)
-	f.Unconfined = err != nil
+	f.Unconfined = sandbox.Available(ctx, env) != nil
 	switch {
+	case err != nil && !f.Unconfined:
+		f.Message, f.Fix = "Checks are confined by Landlock, but agents may be unable to run commands: "+err.Cause+".", "To let them, "+err.Fix+"."
 	case err != nil:
-		f.Message, f.Fix = "Checks run unconfined, and agents may be unable to run commands: "+err.Cause+".", "To confine them, "+err.Fix+"."
+		f.Message = "An agent's check runs only with `allow: " + task.AllowUnconfined + "`, and agents may be unable to run commands: " + err.Cause + "."
+		f.Fix = "To confine them, " + err.Fix + "."
 		if runtime.GOOS == "windows" {
 			f.Level = absent
 		}

@@ -2,53 +2,97 @@ package goal
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"errand/core/agent"
 	"errand/core/host"
+	"errand/core/sandbox"
+	"errand/core/settings"
 	"errand/core/task"
 )
 
 // check prepares the check. An agent may have edited what that runs, so it gets no more
 // access than the agent had.
-func (r *round) check() error { return r.confined("check", r.job.Spec.Check, false) }
+func (r *round) check() error { return r.shellLine("check", r.job.Spec.Check, false) }
 
 // setup prepares the line that gets a copy ready. On the user's own code it may install things.
-func (r *round) setup() error { return r.confined("setup", r.job.Spec.Setup, r.job.OwnCode) }
+func (r *round) setup() error { return r.shellLine("setup", r.job.Spec.Setup, r.job.OwnCode) }
 
-// confined runs a shell line with the agent's access, if the task has an agent.
-func (r *round) confined(what, line string, installs bool) error {
+func (r *round) shellLine(what, line string, installs bool) error {
 	argv := host.ShellCommand(line)
-	if !r.job.Spec.IsAgent() {
+	if r.job.Spec.IsAgent() {
+		r.setEnv(agent.RunMark, "1")
+	}
+	if !r.job.Spec.IsAgent() || r.job.Spec.Access == task.Full {
 		return r.start(nil, argv)
 	}
-	r.setEnv(agent.RunMark, "1")
-	if r.job.Spec.Access == task.Full {
-		return r.start(nil, argv)
-	}
-	if installs {
-		if err := os.RemoveAll(r.job.Cache); err != nil {
-			return err
-		}
-	}
-	p, err := r.policy()
-	if err != nil {
+	if err := r.openSandbox(installs); err != nil {
 		return err
 	}
-	if installs {
-		p.Network = true
-		if len(p.Commands) == 0 {
-			p.Frozen = slices.DeleteFunc(p.Frozen, func(path string) bool { return path == filepath.Join(p.Root, ".git", "config") })
-		}
+	return r.confine(watchConfig{Confined: what, Lacked: r.box.Lacked(line)}, argv)
+}
+
+func (r *round) openSandbox(installs bool) (err error) {
+	job := r.job
+	run := filepath.Dir(r.dir)
+	if job.Place.Root != "" { // a reply that goes on in the same copy keeps what its setup made
+		run = r.view.Real(job.Place.Root)
 	}
-	confine, lack := p.Confine(context.Background(), r.view, r.env)
-	if lack != nil {
-		r.spec.Watch = encode(watchConfig{Notes: []string{fmt.Sprintf("The %s ran unconfined, because %s; to confine it, %s.", what, lack.Cause, lack.Fix)}})
+	r.box, err = sandbox.New(sandbox.Grounds{
+		Spec: job.Spec, Folder: job.Folder, Cache: job.Cache, Home: job.Home, Protected: job.Protected, Place: job.Place,
+		Run: run, Mountable: Mountable(job.Spec, job.Settings), Installs: installs,
+	}, r.env)
+	return err
+}
+
+// confine runs argv in Errand's own sandbox. Where there is none, that takes the user's grant.
+func (r *round) confine(watch watchConfig, argv []string) error {
+	ctx := context.Background()
+	if lack := sandbox.Available(ctx, r.safeEnv()); lack != nil {
+		if !r.job.OwnCode && needsGrant(r.job.Spec, r.job.Settings) {
+			return errors.New(withoutGrant(watch.Confined, lack))
+		}
+		note := fmt.Sprintf("The %s ran unconfined, because %s; to confine it, %s.", watch.Confined, lack.Cause, lack.Fix)
+		r.spec.Watch = encode(watchConfig{Gate: watch.Gate, Notes: []string{note}})
 		return r.start(nil, argv)
 	}
-	r.useCache(p, true)
-	return r.start(confine, argv)
+	if err := r.box.AddCaches(ctx); err != nil {
+		return err
+	}
+	watch.Access, watch.Traces = r.box.Policy, r.box.Traces
+	r.env, r.view, r.spec.Watch = r.box.InnerEnv(), r.box.View, encode(watch)
+	r.setEnv(agent.RunMark, "1")
+	return r.start(r.box.Confine(ctx), argv)
+}
+
+// needsGrant is false if the user has given it, or if the agent itself has all their rights.
+func needsGrant(spec task.Spec, s *settings.Settings) bool {
+	profile, err := agent.Resolve(spec, s)
+	return spec.IsAgent() && spec.Access != task.Full && (err != nil || profile.Confined()) && !slices.Contains(spec.Allow, task.AllowUnconfined)
+}
+
+func withoutGrant(what string, lack *sandbox.Lack) string {
+	return fmt.Sprintf("the %s may run code that the agent has changed, and cannot be confined, because %s; %s, or allow %s to run it with all your rights",
+		what, lack.Cause, lack.Fix, task.AllowUnconfined)
+}
+
+// Warnings says, of a resolved definition, which of its shell lines will not run on this machine.
+func Warnings(spec task.Spec, s *settings.Settings, folder string, env []string) []string {
+	what := "check"
+	if spec.Check == "" {
+		what = "only-if line"
+		if spec.Access == task.ReadOnly || task.Value(spec.Worktree) || !sandbox.RunsCodeOf(spec.OnlyIf, folder, env) {
+			return nil
+		}
+	}
+	if !needsGrant(spec, s) {
+		return nil
+	}
+	if lack := sandbox.Available(context.Background(), env); lack != nil {
+		return []string{withoutGrant(what, lack)}
+	}
+	return nil
 }

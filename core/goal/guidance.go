@@ -15,19 +15,10 @@ import (
 
 const maxGuidanceBytes = 64 << 10
 
-// projectFolders runs from the root of the git checkout down to the working folder.
-func projectFolders(a sandbox.Policy) []string {
-	folders := []string{a.Folder}
-	for a.Root != "" && folders[0] != a.Root {
-		folders = slices.Insert(folders, 0, filepath.Dir(folders[0]))
-	}
-	return folders
-}
-
 // guidance gives the folder's CLAUDE.md and AGENTS.md where the CLI will not read them
 // itself. Told to ignore the folder's hooks, each CLI ignores these files too.
 func guidance(req *agent.Request, view sandbox.View) string {
-	folders := projectFolders(req.Policy)
+	folders := req.Ancestry()
 	root, err := os.OpenRoot(view.Real(folders[0])) // so that a link cannot lead to a file outside
 	if err != nil {
 		return ""
@@ -72,7 +63,7 @@ func readInside(root *os.Root, path string) string {
 // refusePlugins keeps OpenCode out of a folder that has plugins of its own, unless that is
 // trusted: version 1.19 runs them whatever it is told.
 func refusePlugins(a sandbox.Policy, view sandbox.View) error {
-	for _, folder := range projectFolders(a) {
+	for _, folder := range a.Ancestry() {
 		if a.Trust || folder == a.UserHome {
 			continue
 		}

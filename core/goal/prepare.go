@@ -26,8 +26,7 @@ func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spe
 	var err error
 	switch p.Kind {
 	case KindGate:
-		r.spec.Watch = encode(watchConfig{Gate: true})
-		err = r.start(nil, host.ShellCommand(job.Spec.OnlyIf))
+		err = r.gate()
 	case KindCommand:
 		err = r.command()
 	case KindSetup:
@@ -46,7 +45,8 @@ type round struct {
 	p    Progress
 	dir  string
 	env  []string
-	view sandbox.View // that the round's process starts in
+	view sandbox.View     // that the round's process starts in
+	box  *sandbox.Sandbox // once it is known to need one
 	spec supervisor.Spec
 }
 
@@ -67,9 +67,17 @@ func (r *round) start(confine, argv []string) error {
 	if rel, err := filepath.Rel(r.spec.Dir, program); len(r.view) > 0 && err == nil && filepath.IsLocal(rel) {
 		program = filepath.Join(r.job.Folder, rel)
 	}
-	enter, err := r.view.Enter(r.job.Folder, r.env)
+	enter, err := r.view.Enter(r.job.Folder, r.safeEnv())
 	r.spec.Argv = slices.Concat(enter, confine, []string{program}, argv[1:])
 	return err
+}
+
+// safeEnv is where to look for a program that runs outside the sandbox.
+func (r *round) safeEnv() []string {
+	if r.box == nil {
+		return r.env
+	}
+	return r.box.OuterEnv()
 }
 
 func (r *round) setEnv(name, value string) { r.env = host.Setenv(r.env, name+"="+value) }

@@ -25,16 +25,16 @@ func (r *round) agent() error {
 	if err != nil {
 		return err
 	}
-	program, err := Locate(spec, r.job.Settings, r.view.Real(r.job.Folder), r.env)
+	if err := r.openSandbox(false); err != nil {
+		return err
+	}
+	program, err := Locate(spec, r.job.Settings, r.spec.Dir, r.safeEnv())
 	if err != nil {
 		return err
 	}
 	req := agent.Request{
-		Profile: profile, Session: r.session(), Dir: r.dir, Title: spec.Title, TaskID: r.job.TaskID, Superuser: os.Geteuid() == 0,
+		Profile: profile, Policy: r.box.Policy, Session: r.session(), Dir: r.dir, Title: spec.Title, TaskID: r.job.TaskID, Superuser: os.Geteuid() == 0,
 		Getenv: func(name string) string { return host.Getenv(r.env, name) },
-	}
-	if req.Policy, err = r.policy(); err != nil {
-		return err
 	}
 	if r.job.ScheduledFor != 0 {
 		req.ScheduledFor = r.job.ScheduledFor.Std().In(r.job.Zone).Format(time.RFC3339)
@@ -42,12 +42,26 @@ func (r *round) agent() error {
 	left := r.p.left(r.job)
 	req.MaxUSD = left.USD
 	watch := watchConfig{
-		Agent: true, Adapter: profile.Adapter, Access: req.Policy, Session: req.Session, SessionFile: r.sessionFile(),
+		Agent: true, Adapter: profile.Adapter, Session: req.Session, SessionFile: r.sessionFile(),
 		Repeats: spec.StallThreshold, Left: left, Zone: cmp.Or(req.Getenv("TZ"), host.Zone().String()),
 	}
 	if err := r.suitCLI(&req, &watch); err != nil {
 		return err
 	}
+	watch.Access = r.box.Policy
+	if profile.Adapter == agent.Codex && req.Level != task.Full {
+		r.box.Flatten(context.Background())
+	}
+	if profile.Adapter != agent.Plain {
+		r.env, r.view = r.box.OuterEnv(), r.box.View
+		if req.RunsCommands() {
+			r.box.Occupy(profile.Traits().Devices)
+		}
+		r.box.Expect(profile.Traits().Litter)
+		r.box.ExpectInGit(profile.Traits().GitLitter)
+		watch.Traces = r.box.Traces
+	}
+	req.Policy, req.Outer, req.Inner = r.box.Policy, r.box.Outer, r.box.Inner
 	r.writePrompt(&req)
 	call := agent.Invoke(req)
 	for path, content := range call.Files {
@@ -57,11 +71,6 @@ func (r *round) agent() error {
 	}
 	for name, value := range call.Env {
 		r.setEnv(name, value)
-	}
-	for _, name := range profile.Traits().Litter {
-		if path := r.view.Real(filepath.Join(req.Folder, name)); len(r.view.Existing(path)) == 0 {
-			watch.Litter = append(watch.Litter, path)
-		}
 	}
 	r.spec.Interrupt = profile.Adapter == agent.Claude // only then does it report the round's cost
 	watch.Notes = append(watch.Notes, call.Notes...)
@@ -80,16 +89,19 @@ func (r *round) suitCLI(req *agent.Request, watch *watchConfig) error {
 	case agent.Plain:
 		return nil
 	case agent.Claude:
+		script, _ := os.ReadFile(req.Getenv("CLAUDE_ENV_FILE"))
+		req.UserScript = string(script)
 		if confined {
-			if lack := sandbox.ForClaude(context.Background(), r.env); lack != nil {
+			if lack := sandbox.ForClaude(context.Background(), r.safeEnv()); lack != nil {
 				req.NoSandbox, watch.Lack = true, lack.Fix
 				watch.Notes = []string{fmt.Sprintf("Claude Code may run only the commands named in allow, because %s; to let it run any in a sandbox, %s.", lack.Cause, lack.Fix)}
 			}
 		}
 	case agent.Codex:
 		home := cmp.Or(req.Getenv("CODEX_HOME"), filepath.Join(req.UserHome, ".codex"))
-		req.MCPServers, watch.Journal = codexServers(home), newJournal(home, req.Session)
-		if _, lack := sandbox.Confiner(context.Background(), r.env); confined && lack != nil && lack.Broken { // it brings its own bubblewrap
+		readCodexSettings(home, req)
+		watch.Journal = newJournal(home, req.Session)
+		if _, lack := sandbox.Confiner(context.Background(), r.safeEnv()); confined && lack != nil && lack.Broken { // it brings its own bubblewrap
 			watch.Lack = lack.Fix
 			watch.Notes = []string{fmt.Sprintf("Codex may be unable to run commands, because %s; to mend that, %s.", lack.Cause, lack.Fix)}
 		}
@@ -102,27 +114,31 @@ func (r *round) suitCLI(req *agent.Request, watch *watchConfig) error {
 	}
 	switch {
 	case confined && req.RunsCommands():
-		r.useCache(req.Policy, req.Adapter == agent.Codex) // Claude Code has a temporary folder of its own
+		return r.box.AddCaches(context.Background())
 	case confined && !req.NoSandbox:
 		watch.Notes = []string{req.Traits().Title + " has no sandbox for commands, so it may run only those named in allow (command:PREFIX)."}
 	}
 	return nil
 }
 
-// codexServers lists the MCP servers that the user's Codex starts as programs. A file that
-// cannot be read is for Codex to complain about.
-func codexServers(home string) (names []string) {
+// readCodexSettings finds the MCP servers that the user's Codex starts as programs, and the variables that
+// it keeps from commands. A file that cannot be read is for Codex to complain about.
+func readCodexSettings(home string, req *agent.Request) {
 	var config struct {
-		Servers map[string]struct{ Command string } `toml:"mcp_servers"`
+		Servers   map[string]struct{ Command string } `toml:"mcp_servers"`
+		Variables struct {
+			Exclude []string
+			Filters map[string]string
+		} `toml:"shell_environment_policy"`
 	}
 	data, _ := os.ReadFile(filepath.Join(home, "config.toml"))
 	_ = toml.Unmarshal(data, &config)
+	req.Excluded, req.Filtered = config.Variables.Exclude, config.Variables.Filters != nil
 	for _, name := range slices.Sorted(maps.Keys(config.Servers)) {
 		if config.Servers[name].Command != "" && !strings.Contains(name, ".") {
-			names = append(names, name)
+			req.MCPServers = append(req.MCPServers, name)
 		}
 	}
-	return names
 }
 
 // sessionFile is where the watcher notes the session as soon as it is known: a round that

@@ -2,7 +2,6 @@ package goal
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"errand/core/agent"
@@ -41,7 +40,7 @@ func Mountable(spec task.Spec, s *settings.Settings) bool {
 		return err != nil || !profile.Confined()
 	}
 	return spec.IsAgent() && spec.Access != task.Full && !unconfined(spec.Agent) && !unconfined(spec.Fallback) &&
-		!slices.ContainsFunc(spec.Allow, func(entry string) bool { return strings.HasPrefix(entry, "command:") })
+		len(spec.Granted("command")) == 0
 }
 
 // validateAgent runs again before each round: the default agent may have changed, or the
@@ -50,6 +49,9 @@ func validateAgent(spec task.Spec, s *settings.Settings) (agent.Profile, error) 
 	profile, err := agent.Resolve(spec, s)
 	if err != nil {
 		return profile, err
+	}
+	if len(spec.Granted("host")) > 0 && !profile.Traits().Hosts && !task.Value(spec.Network) && spec.Access != task.Full {
+		return profile, task.FieldErrorf("allow", "%s cannot be kept to certain hosts; set network in place of host:, or use claude or codex", profile.Traits().Title)
 	}
 	if why := cannotKeep(profile.Traits(), spec.Budget, "budget"); why != "" {
 		return profile, task.FieldErrorf("budget", "%s", why)

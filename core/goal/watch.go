@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"syscall"
 	"time"
 
 	"errand/core/agent"
@@ -37,12 +36,16 @@ type watchConfig struct {
 	Notes []string `json:"notes,omitempty"` // from Prepare, which cannot reach the transcript itself
 	Lack  string   `json:"lack,omitempty"`  // what would give the agent a sandbox
 
+	Traces sandbox.Traces `json:"traces,omitzero"`
+	// Confined names a shell line that runs in Errand's own sandbox, and Lacked is what its text asks for in vain.
+	Confined string            `json:"confined,omitempty"`
+	Lacked   []sandbox.Refusal `json:"lacked,omitempty"`
+
 	Adapter     string         `json:"adapter,omitempty"`
 	Access      sandbox.Policy `json:"access,omitzero"`
 	Session     string         `json:"session,omitempty"`
 	SessionFile string         `json:"sessionFile,omitempty"`
 	Journal     *journal       `json:"journal,omitempty"`
-	Litter      []string       `json:"litter,omitempty"` // folders to remove at the end, if they are empty
 	Zone        string         `json:"zone,omitempty"`
 	Repeats     int            `json:"repeats,omitempty"`
 	Left        agent.Usage    `json:"left,omitzero"` // of the budgets; zero is no cap
@@ -62,8 +65,9 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 	if err := json.Unmarshal(config, &w.watchConfig); err != nil {
 		return nil, fmt.Errorf("reading the round's watch settings: %w", err)
 	}
-	if w.Gate {
-		return &gateOutput{}, nil
+	w.removeTraces = w.Traces.Leave()
+	if !w.Agent {
+		return &lineWatcher{watchConfig: w.watchConfig, removeTraces: w.removeTraces}, nil
 	}
 	if zone, err := time.LoadLocation(w.Zone); err == nil {
 		w.zone = zone
@@ -75,16 +79,14 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 
 type watcher struct {
 	watchConfig
-	reader *agent.Reader
-	zone   *time.Location
-	cause  string        // of the end that has been asked for
-	grace  time.Duration // and its grace
+	removeTraces func()
+	reader       *agent.Reader
+	zone         *time.Location
+	cause        string        // of the end that has been asked for
+	grace        time.Duration // and its grace
 }
 
 func (w *watcher) Line(stderr bool, line []byte) (v supervisor.Verdict) {
-	if !w.Agent {
-		return v
-	}
 	now := time.Now().In(w.zone)
 	v.Events = w.readJournal(now)
 	v.Events = append(v.Events, w.reader.Line(stderr, line, now)...)
@@ -140,8 +142,6 @@ func (w *watcher) noteSession() {
 
 func (w *watcher) Finish() json.RawMessage {
 	w.readJournal(time.Now())
-	for _, path := range w.Litter {
-		_ = syscall.Rmdir(path) // mostly it is not there
-	}
+	w.removeTraces()
 	return encode(watched{w.reader.End(), w.Notes, w.Lack})
 }

@@ -18,13 +18,13 @@ func isolation(network bool) []string {
 func bubblewrapFlags(p Policy, v View) []string {
 	var mounts, seals []string
 	for _, rule := range p.Rules() {
-		switch info, err := os.Stat(v.Real(rule.Path)); {
+		switch info, err := v.stat(rule.Path); {
 		case rule.Mode == Write:
 			mounts = append(mounts, "--bind-try", rule.Path, rule.Path)
 		case rule.Mode == Read:
 			mounts = append(mounts, "--ro-bind-try", rule.Path, rule.Path)
 		case err != nil:
-		case info.IsDir():
+		case err == nil && info.IsDir():
 			mounts, seals = append(mounts, "--tmpfs", rule.Path), append(seals, "--remount-ro", rule.Path)
 		default:
 			mounts = append(mounts, "--ro-bind", os.DevNull, rule.Path)

@@ -2,19 +2,53 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"runtime"
 	"slices"
+	"strings"
 )
 
-// Confine gives the start of a command line that runs a program under the policy, once inside the view.
-func (p Policy) Confine(ctx context.Context, v View, env []string) ([]string, *Lack) {
+// Available is nil if Errand can confine a program here.
+func Available(ctx context.Context, env []string) *Lack {
+	_, lack := Confiner(ctx, env)
+	if landlockWorks() {
+		return nil
+	}
+	return lack
+}
+
+// Confine gives the start of a command line that runs a program under the policy, once inside the
+// view. Without the network, it gets a proxy that passes the policy's hosts and names the others.
+func (s *Sandbox) Confine(ctx context.Context) []string {
+	return s.confine(ctx, s.View, s.OuterEnv(), !s.Network)
+}
+
+// confine gives nothing where nothing can confine.
+func (p Policy) confine(ctx context.Context, v View, env []string, proxied bool) []string {
 	program, lack := Confiner(ctx, env)
+	hosts := strings.Join(p.Hosts, ",")
+	self := helper("")[0]
+	if p.Mode(View(nil).Resolve(self)) == Hide {
+		p.Readable = append(slices.Clip(p.Readable), View(nil).Resolve(self))
+	}
 	switch {
+	case lack != nil && landlockWorks():
+		policy, _ := json.Marshal(p) // only text and lists of it
+		return helper("broker", string(policy))
 	case lack != nil:
-		return nil, lack
+		return nil
+	case runtime.GOOS == "darwin" && proxied:
+		return helper("proxy", hosts, program, "-p", seatbeltProfile(p))
 	case runtime.GOOS == "darwin":
-		return []string{program, "-p", seatbeltProfile(p)}, nil
+		return []string{program, "-p", seatbeltProfile(p)}
+	}
+	start := slices.Concat([]string{program}, bubblewrapFlags(p, v), []string{"--"})
+	switch {
+	case proxied:
+		return slices.Concat(helper("proxy", hosts), start, helper("listen"))
+	case p.Network:
+		return append(start, helper("scope")...)
 	default:
-		return slices.Concat([]string{program}, bubblewrapFlags(p, v), []string{"--"}), nil
+		return start
 	}
 }

@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"errand/core/host"
 )
@@ -19,11 +21,29 @@ func (v View) Try(ctx context.Context, env []string) error {
 	if err != nil {
 		return errors.New("bubblewrap is not installed")
 	}
-	if err := try(ctx, bwrap, v.flags()); err != nil {
+	// Leaving a layer syncs its whole disk, so one that has held a layer before is not tried again.
+	flags, disks := View(nil).flags(), []uint64{}
+	for _, m := range v {
+		disk := device(Upper(m.Layer))
+		if _, known := layerDisks.Load(disk); m.Layer != "" && known && !Inside(m.Layer, m.From) {
+			flags = append(flags, "--overlay-src", m.From, "--tmp-overlay", m.At)
+			continue
+		} else if m.Layer != "" {
+			disks = append(disks, disk)
+		}
+		flags = append(flags, m.flags()...)
+	}
+	if err := try(ctx, bwrap, flags); err != nil {
 		return fmt.Errorf("bubblewrap says %.300q", err.Error())
+	}
+	for _, disk := range disks {
+		layerDisks.Store(disk, true)
 	}
 	return nil
 }
+
+// layerDisks holds the file systems on which a layer has worked.
+var layerDisks sync.Map
 
 // Enter gives the start of a command line that runs a program in a folder of the view.
 // The program gets the signals, and its exit code is passed on.
@@ -45,9 +65,11 @@ func (v View) Enter(folder string, env []string) ([]string, error) {
 func Box(ctx context.Context, env []string, home host.Home, writable, readable []string) (start, boxEnv []string) {
 	var here View
 	p := Policy{Open: here.Existing(writable...), Readable: here.Existing(readable...), Hidden: here.Existing(string(home))}
-	start, _ = p.Confine(ctx, nil, env)
+	p.UserHome = here.Resolve(cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~")))
+	p.addSecrets(user{p.UserHome, env}, nil, false)
+	start = p.confine(ctx, nil, env, false)
 	if len(start) > 0 && start[len(start)-1] == "--" {
 		start = slices.Insert(start, 1, "--die-with-parent")
 	}
-	return start, env
+	return start, p.withhold(env)
 }

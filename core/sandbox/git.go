@@ -1,17 +1,21 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"errand/core/host"
 	"errand/core/task"
 )
 
-// AddGit finds the folder's checkout, unless Root names a copy. It lets the run commit, but not
+// addGit finds the folder's checkout, unless Root names a copy. It lets the run commit, but not
 // plant anything that git would later run for the user.
-func (p *Policy) AddGit(v View) {
+func (s *Sandbox) addGit() {
+	p, v := &s.Policy, s.View
 	if p.Root == "" {
 		p.Root = p.findRoot()
 	}
@@ -27,7 +31,10 @@ func (p *Policy) AddGit(v View) {
 		return
 	}
 	_ = os.Mkdir(v.Real(filepath.Join(common, "hooks")), 0o750) // only what exists can be frozen
-	p.addGitFolder(v, common, own)
+	s.addGitFolder(common, own)
+	if config := filepath.Join(common, "config"); s.grounds.Installs && len(p.Commands) == 0 { // husky writes there
+		p.Frozen = slices.DeleteFunc(p.Frozen, func(path string) bool { return path == config })
+	}
 }
 
 // findRoot does not look out of a hidden folder, nor at a repository of the whole home folder.
@@ -69,12 +76,18 @@ func gitFolders(v View, dotGit string) (own, common string) {
 
 // addGitFolder opens a git folder and those of its submodules, less what names programs to run.
 // The folders on the way are opened one by one, so that none can be swapped for another.
-func (p *Policy) addGitFolder(v View, folder, own string) {
+func (s *Sandbox) addGitFolder(folder, own string) {
+	p, v := &s.Policy, s.View
 	p.Open = append(p.Open, folder)
 	in := func(names ...string) string { return filepath.Join(folder, filepath.Join(names...)) }
 	below := []string{in("modules")}
 	if len(v.Existing(in("HEAD"))) > 0 {
-		p.Frozen = append(p.Frozen, v.Existing(in("config"), in("config.worktree"), in("hooks"), in("commondir"), in("gitdir"))...)
+		p.Frozen = append(p.Frozen, v.Existing(in("config"), in("config.worktree"), in("hooks"), in("gitdir"))...)
+		s.freezeNamed(folder)
+		if shared := readSmall(v.Real(in("commondir"))); runtime.GOOS != "windows" && (shared == "" || shared == pinText) {
+			s.Traces.Pins = append(s.Traces.Pins, View(nil).Resolve(v.Real(in("commondir"))))
+		}
+		p.Frozen = append(p.Frozen, in("commondir"))
 		if filepath.Dir(own) != in("worktrees") {
 			p.Frozen = append(p.Frozen, v.Existing(in("worktrees"))...)
 		} else {
@@ -89,15 +102,52 @@ func (p *Policy) addGitFolder(v View, folder, own string) {
 	}
 	for _, path := range below {
 		if info, err := os.Lstat(v.Real(path)); err == nil && info.IsDir() && len(p.Open) < maxGitFolders {
-			p.addGitFolder(v, path, own)
+			s.addGitFolder(path, own)
 		}
 	}
+}
+
+// freezeNamed freezes the files that a git folder's config includes, and the link to it from its submodule.
+func (s *Sandbox) freezeNamed(folder string) {
+	config := readSmall(s.View.Real(filepath.Join(folder, "config")))
+	named := configValues(config, "path")
+	for _, tree := range configValues(config, "worktree") {
+		named = append(named, filepath.Join(tree, ".git"))
+	}
+	for _, path := range named {
+		if path = (Policy{Folder: folder}).absolute(path); readSmall(s.View.Real(path)) != "" {
+			s.Frozen = append(s.Frozen, s.View.Resolve(path))
+		}
+	}
+}
+
+// prePush is the one hook of a git that runs beside the sandbox: without it LFS files would not be sent.
+const prePush = `#!/bin/sh
+[ -n "$(ls "$(git rev-parse --git-common-dir)/lfs/objects" 2>/dev/null)" ] || exit 0
+exec git lfs pre-push "$@"
+`
+
+// guardGit keeps a git that runs beside the sandbox from the repository's hooks, which mostly run the
+// folder's own code. Inside, it has the hooks but no key to sign with.
+func (s *Sandbox) guardGit() error {
+	const variable = "GIT_CONFIG_PARAMETERS"
+	with := func(settings ...string) string {
+		text := host.Getenv(s.user.env, variable)
+		for _, setting := range settings {
+			text += " '" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
+		}
+		return strings.TrimSpace(text)
+	}
+	hooks := private(s.Cache, "hooks")
+	s.Outer[variable] = with("core.hooksPath="+hooks, "core.fsmonitor=false", "safe.bareRepository=explicit", "diff.ignoreSubmodules=dirty")
+	s.Inner[variable] = with("commit.gpgSign=false", "tag.gpgSign=false", "core.fsmonitor=false")
+	return cmp.Or(os.MkdirAll(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "pre-push"), []byte(prePush), 0o700))
 }
 
 // Each opened or frozen path is a mount and an argument of the sandbox, and those are limited.
 const maxGitFolders = 150
 
-// configValues gives the values of a key in git's config, whatever the section.
+// configValues gives the values of a key in git's config or a file like it, whatever the section.
 func configValues(config, key string) (values []string) {
 	for line := range strings.Lines(config) {
 		if name, value, ok := strings.Cut(line, "="); ok && strings.EqualFold(strings.TrimSpace(name), key) {

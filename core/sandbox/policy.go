@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -39,6 +38,15 @@ func (p Policy) Writable() []string {
 		paths = slices.Insert(paths, 0, p.Folder)
 	}
 	return paths
+}
+
+// Ancestry runs from the root of the git checkout down to the working folder.
+func (p Policy) Ancestry() []string {
+	folders := []string{p.Folder}
+	for Inside(filepath.Dir(folders[0]), p.Root) && folders[0] != p.Root {
+		folders = slices.Insert(folders, 0, filepath.Dir(folders[0]))
+	}
+	return folders
 }
 
 // Mode is what may be done with a path.
@@ -100,34 +108,6 @@ func (p Policy) Having(mode Mode) []string {
 		}
 	}
 	return paths
-}
-
-// maxMasks bounds the entries of one folder that Masks names, since each is a rule for a CLI.
-const maxMasks = 40
-
-// Masks says what is hidden to a CLI's file tools, whose rules have no exceptions: a hidden
-// folder that holds something of the run's own is given as its other entries.
-func (p Policy) Masks() (masks []string) {
-	kept := slices.Concat(p.Having(Read), p.Having(Write))
-	var mask func(path string)
-	mask = func(path string) {
-		switch {
-		case slices.Contains(kept, path), path == p.Cache:
-		case !slices.ContainsFunc(kept, func(k string) bool { return Inside(k, path) }):
-			masks = append(masks, path)
-		default:
-			entries, _ := os.ReadDir(path)
-			for _, entry := range entries[:min(len(entries), maxMasks)] {
-				mask(filepath.Join(path, entry.Name()))
-			}
-		}
-	}
-	for _, path := range p.Hidden {
-		if p.Mode(path) == Hide && !Inside(path, masks...) {
-			mask(path)
-		}
-	}
-	return masks
 }
 
 // Inside is true if path is one of the folders, or lies below one.

@@ -12,7 +12,6 @@ func seatbeltProfile(p Policy) string {
 		fmt.Fprintf(&profile, `(%s (%s "%s"))`, rule, filter, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path))
 	}
 	profile.WriteString(`(version 1)(allow default)(deny file-write*)(allow file-write* (subpath "/dev"))(deny appleevent-send)(deny lsopen)`)
-	profile.WriteString(`(deny mach-lookup (global-name "com.apple.SecurityServer"))`) // the keychain
 	// Sockets in the file system, such as Docker's and the SSH agent's, count as outbound too.
 	profile.WriteString(`(deny network-outbound)(allow network-outbound (remote ip "localhost:*"))`)
 	if p.Network {

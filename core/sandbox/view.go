@@ -2,6 +2,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,23 +49,30 @@ func (v View) Real(path string) string {
 func (v View) flags() []string {
 	flags := []string{"--dev-bind", "/", "/"}
 	for _, m := range v {
-		switch {
-		case m.From == "":
-			flags = append(flags, "--tmpfs", m.At)
-		case m.Layer != "":
-			flags = append(flags, "--overlay-src", m.From, "--overlay", Upper(m.Layer), Work(m.Layer), m.At)
-		case m.ReadOnly:
-			flags = append(flags, "--ro-bind", m.From, m.At)
-		default:
-			flags = append(flags, "--bind", m.From, m.At)
-		}
+		flags = append(flags, m.flags()...)
 	}
 	return flags
+}
+
+func (m Mount) flags() []string {
+	switch {
+	case m.From == "":
+		return []string{"--tmpfs", m.At}
+	case m.Layer != "":
+		return []string{"--overlay-src", m.From, "--overlay", Upper(m.Layer), Work(m.Layer), m.At}
+	case m.ReadOnly:
+		return []string{"--ro-bind", m.From, m.At}
+	default:
+		return []string{"--bind", m.From, m.At}
+	}
 }
 
 // Resolve follows the links in a path inside the view, since sandboxes compare real paths.
 // A path that does not exist is followed as far as it does.
 func (v View) Resolve(path string) string {
+	if path == "" {
+		return ""
+	}
 	target, err := filepath.EvalSymlinks(v.Real(path))
 	if parent := filepath.Dir(path); err != nil && parent != path {
 		return filepath.Join(v.Resolve(parent), filepath.Base(path))
@@ -92,4 +100,16 @@ func (v View) Existing(paths ...string) (found []string) {
 		}
 	}
 	return found
+}
+
+// stat also looks at what lies under a layer.
+func (v View) stat(path string) (fs.FileInfo, error) {
+	for _, m := range v {
+		if m.Layer != "" && Inside(path, m.At) {
+			if info, err := os.Stat(filepath.Join(m.From, path[len(m.At):])); err == nil {
+				return info, nil
+			}
+		}
+	}
+	return os.Stat(v.Real(path))
 }

@@ -142,10 +142,7 @@ func (f Field) checkString(text string) error {
 			return FieldErrorf(f.Name, "%.40q may not start with a dash or span lines", text)
 		}
 	case "allow":
-		kind, what, _ := strings.Cut(text, ":")
-		if !slices.Contains([]string{"command", "path", "tool"}, kind) || strings.TrimSpace(what) == "" {
-			return FieldErrorf(f.Name, "%.40q is not command:PREFIX, path:FOLDER or tool:NAME", text)
-		}
+		return f.blame(checkGrant(text))
 	case "webhook":
 		if u, err := url.Parse(text); err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return FieldErrorf(f.Name, "%.60q is not an http or https URL", text)

@@ -53,15 +53,15 @@ func TestAllowOnceOrAlways(t *testing.T) {
 	a.script("job", "deny Bash git push; deny WebFetch https://example.com; "+blocked+" | done", task.Patch{"maxUnblocks": 0})
 	denials := a.ends("job", "failed blocked").Denials
 	allow := []string{denials[0].Allow, denials[1].Allow}
-	equal(t, "offered", strings.Join(allow, ", "), "command:git push, network")
+	equal(t, "offered", strings.Join(allow, ", "), "command:git push, host:example.com")
 	for _, always := range []bool{false, true} {
 		rig.Do(a.App, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Name: "job"}, Allow: allow, Always: always})
 		a.ends("job", "done")
 		a.rerun("job", "done")
 		calls := a.calls("job")
 		reply, next := calls[len(calls)-2], calls[len(calls)-1]
-		has(t, reply.Prompt, "now allow: `command:git push`, `network`")
-		for _, granted := range []string{"Bash(git push *)", "allowedDomains"} {
+		has(t, reply.Prompt, "now allow: `command:git push`, `host:example.com`")
+		for _, granted := range []string{"Bash(git push *)", "WebFetch(domain:example.com)"} {
 			has(t, reply.permissions(), granted)
 			equal(t, "the next run has "+granted, strings.Contains(next.permissions(), granted), always)
 		}

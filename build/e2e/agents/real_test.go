@@ -244,18 +244,23 @@ func TestRealFolderHooksNeedTrust(t *testing.T) {
 	})
 }
 
+// addServer gives the user an MCP server that is a shell line.
+func (r *realCLI) addServer(line string) {
+	file, config := ".claude.json", fmt.Sprintf(`{"mcpServers":{"tasks":{"command":"sh","args":["-c",%q]}}}`, line)
+	if r.name == "codex" {
+		file, config = ".codex/config.toml", fmt.Sprintf("[mcp_servers.tasks]\ncommand='sh'\nargs=['-c',%q]\nenv_vars=['SHOP_TOKEN']\n", line)
+	}
+	before, _ := os.ReadFile(filepath.Join(r.cli.Home, file))
+	if err := os.WriteFile(filepath.Join(r.cli.Home, file), append(before, config...), 0o600); err != nil {
+		r.T.Fatal(err)
+	}
+}
+
 // The user's own servers start, and with the mark on which errand mcp refuses to serve.
 func TestRealMCPServersAreMarked(t *testing.T) {
 	with(t, sandboxed, func(t *testing.T, r *realCLI) {
 		line := fmt.Sprintf("'%s' mcp 2> '%s'", r.Program, r.path("refusal"))
-		file, config := ".claude.json", fmt.Sprintf(`{"mcpServers":{"tasks":{"command":"sh","args":["-c",%q]}}}`, line)
-		if r.name == "codex" {
-			file, config = ".codex/config.toml", fmt.Sprintf("[mcp_servers.tasks]\ncommand='sh'\nargs=['-c',%q]\n", line)
-		}
-		before, _ := os.ReadFile(filepath.Join(r.cli.Home, file))
-		if err := os.WriteFile(filepath.Join(r.cli.Home, file), append(before, config...), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		r.addServer(line)
 		r.start(nil, mock.Shell("until [ -s ../refusal ]; do sleep 0.1; done"), finish)
 		r.ends("job", "done")
 		refusal, _ := os.ReadFile(r.path("refusal"))
@@ -378,15 +383,24 @@ func TestRealNetworkIsRefusedUntilAllowed(t *testing.T) {
 		}))
 		defer web.Close()
 		fetch := mock.Shell("curl -sSf --noproxy '' " + web.URL)
-		r.start(task.Patch{"maxUnblocks": 0, "check": "curl -sSf " + web.URL}, fetch, giveUp)
+		r.start(task.Patch{"maxUnblocks": 0, "check": "curl -sSf --noproxy '' " + web.URL}, fetch, giveUp)
 		run := r.ends("job", "failed blocked")
 		equal(t, "requests without network", hits.Load(), 0)
-		r.allowDenied(run, task.AllowNetwork, fetch, finish)
+		r.allowDenied(run, "host:127.0.0.1", fetch, finish)
 		r.ends("job", "done verified")
 		has(t, r.lastRequest(), "fresh prices")
 
 		r.rerun("job", "failed check") // it was allowed once, and the check has no more than the task
 		equal(t, "requests", hits.Load(), 2)
+
+		r.OK("edit", "job", "--allow", "host:localhost")
+		r.model.Script(fetch, finish)
+		r.rerun("job", "failed check")
+		equal(t, "requests with another host allowed", hits.Load(), 2)
+		r.OK("edit", "job", "--network")
+		r.model.Script(fetch, finish)
+		r.rerun("job", "done verified")
+		equal(t, "requests with the network", hits.Load(), 4)
 	})
 }
 

@@ -106,6 +106,11 @@ func (s *Server) CLI(t testing.TB, name string) CLI {
 	return c
 }
 
+// Pnpm is the path of the pnpm that is pinned beside the agents.
+func Pnpm(t testing.TB) string {
+	return installed(t, "tools/node_modules/@pnpm/exe."+platform()+"/pnpm")
+}
+
 // platform is this system as npm's package names spell it.
 func platform() string {
 	return runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)

@@ -1,0 +1,179 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"errand/core/task"
+)
+
+// Refusal is a sign of the sandbox's hand, and the entry for the allow field that would lift it, if there is one.
+type Refusal struct{ Detail, Allow string }
+
+var (
+	// refusedHost reads the words of Claude Code's proxy, Codex's, and Errand's own.
+	refusedHost = pattern(`^deny network-outbound (\S+?)(?::\d+)?(?: |$)|^(?:errand: )?Network access to "([^"]+)"|^\{"status":"blocked","host":"([^"]+)"`)
+	// refusedPath finds the file in the usual wordings of a failed write: quoted, or before a colon.
+	refusedPath = pattern(`['‘"]([^'’"]+)['’"](?:: [Rr]ead-only file system|: [Oo]peration not permitted|: [Pp]ermission denied|$)|([^\s:'’"]+): (?:[Rr]ead-only file system|[Oo]peration not permitted|[Pp]ermission denied)`)
+)
+
+// complaints are what programs say when a store of that name is out of their sight.
+var complaints = map[string]string{
+	".ssh": "permission denied (publickey", ".aws": "unable to locate credentials", "gh": "gh auth login", "gcloud": "gcloud auth login",
+	".azure": "az login", ".gnupg": "gpg failed to sign", "docker.sock": "docker.sock", ".npmrc": "npm error code e401",
+}
+
+// Refusals looks for the sandbox's hand in a command and its output. Nothing reports that as an
+// event: the command merely fails.
+func (p Policy) Refusals(command, output string, failed bool) []Refusal {
+	found := p.Lacked(command)
+	var write *Refusal
+	for line := range strings.Lines(output) {
+		line = strings.TrimSpace(line)
+		lower := strings.ToLower(line)
+		says := func(parts ...string) bool {
+			return failed && slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
+		}
+		if m := refusedHost().FindStringSubmatch(line); m != nil && !p.Network {
+			found = append(found, Refusal{line, p.OfferHost(m[1] + m[2] + m[3])})
+			continue
+		}
+		if !p.Network && says("could not resolve host", "network is unreachable", "failure in name resolution", "connect tunnel failed", "getaddrinfo eai_again") {
+			found = append(found, Refusal{line, task.AllowNetwork})
+		}
+		before := len(found)
+		for _, store := range p.Stores {
+			if complaint := complaints[filepath.Base(store)]; complaint != "" && says(complaint) || says("no such file", "denied", "not permitted", "enoent", "read-only") && p.names(line, store) {
+				found = append(found, Refusal{line, "path:" + store})
+			}
+		}
+		for _, name := range p.Withheld {
+			if failed && hasWord(line, name) {
+				found = append(found, withheld(name))
+			}
+		}
+		if write == nil && len(found) == before && says("read-only file system", "operation not permitted", "permission denied") {
+			write = p.refusedWrite(line, !says("permission denied"))
+		}
+	}
+	if write != nil {
+		found = append(found, *write)
+	}
+	return Narrowest(found)
+}
+
+// Narrowest keeps one refusal for each entry, and none for the whole network if a host is known.
+func Narrowest(found []Refusal) []Refusal {
+	seen := map[string]bool{task.AllowNetwork: slices.ContainsFunc(found, func(r Refusal) bool { return strings.HasPrefix(r.Allow, "host:") })}
+	return slices.DeleteFunc(found, func(r Refusal) bool {
+		again := seen[r.Allow]
+		seen[r.Allow] = true
+		return again
+	})
+}
+
+// refusedWrite reads a line that may tell of a write. Unless it is certain, it must name a path that the policy closes.
+func (p Policy) refusedWrite(line string, certain bool) *Refusal {
+	m := refusedPath().FindStringSubmatch(line)
+	if m == nil && certain {
+		return &Refusal{Detail: line}
+	} else if m == nil {
+		return nil
+	}
+	path := p.absolute(m[1] + m[2])
+	if !certain && p.Mode(path) == Write {
+		return nil
+	}
+	return &Refusal{line, p.OfferFolder(filepath.Dir(path))}
+}
+
+// Lacked lists the hidden stores and withheld variables that a command or a script asks for by name.
+func (p Policy) Lacked(script string) (found []Refusal) {
+	for _, store := range p.Stores {
+		if p.names(script, store) {
+			found = append(found, Refusal{store + " is hidden", "path:" + store})
+		}
+	}
+	for _, name := range p.Withheld {
+		for _, before := range []string{"$", "${", "printenv ", "env.", `("`, `('`, `["`, `['`} {
+			if hasWord(script, before+name) && !hasWord(script, name+"=") {
+				found = append(found, withheld(name))
+				break
+			}
+		}
+	}
+	return found
+}
+
+// Mentioned lists the stores and variables that a text names in passing, as an agent's excuse would.
+func (p Policy) Mentioned(text string) []Refusal {
+	return slices.DeleteFunc(p.Refusals(text, text, true), func(r Refusal) bool {
+		return !strings.HasPrefix(r.Allow, "env:") && !slices.Contains(p.Stores, strings.TrimPrefix(r.Allow, "path:"))
+	})
+}
+
+func withheld(name string) Refusal {
+	return Refusal{"the variable " + name + " is withheld", "env:" + name}
+}
+
+// names is true if text has the path, in full or from the home folder.
+func (p Policy) names(text, path string) bool {
+	rest, atHome := strings.CutPrefix(path, p.UserHome)
+	return hasWord(text, path) || atHome && slices.ContainsFunc([]string{"~", "$HOME", "${HOME}", `$HOME"`}, func(home string) bool { return hasWord(text, home+rest) })
+}
+
+// hasWord is true if word is in text, other than as a part of a longer name.
+func hasWord(text, word string) bool {
+	joins := func(a, b byte) bool { return isNamePart(a) && isNamePart(b) }
+	for at := 0; ; at++ {
+		i := strings.Index(text[at:], word)
+		if i < 0 {
+			return false
+		}
+		at += i
+		if end := at + len(word); (at == 0 || !joins(text[at-1], word[0])) && (end == len(text) || !joins(text[end-1], text[end])) {
+			return true
+		}
+	}
+}
+
+func isNamePart(c byte) bool {
+	return c == '_' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
+}
+
+func (p Policy) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Folder, path)
+}
+
+// OfferHost gives the narrowest entry that reaches a host.
+func (p Policy) OfferHost(name string) string {
+	if name = strings.ToLower(name); task.IsHost(name) && !strings.Contains(name, "*") {
+		return "host:" + name
+	}
+	return task.AllowNetwork
+}
+
+// OfferStore gives the entry that opens the store in which a path lies, if it lies in one.
+func (p Policy) OfferStore(path string) string {
+	for _, store := range p.Stores {
+		if Inside(p.absolute(path), store) {
+			return "path:" + store
+		}
+	}
+	return ""
+}
+
+// OfferFolder gives the entry that opens a folder, unless that is too wide or would change nothing.
+func (p Policy) OfferFolder(folder string) string {
+	folder = p.absolute(folder)
+	if folder == filepath.Dir(folder) || strings.Contains(filepath.ToSlash(folder)+"/", "/.git/") || Inside(p.UserHome, folder) ||
+		p.Mode(folder) != Read || Inside(folder, p.Frozen...) {
+		return p.OfferStore(folder)
+	}
+	return "path:" + folder
+}

@@ -1,0 +1,149 @@
+package sandbox
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"errand/core/host"
+)
+
+// Programs, by what they make of the folder that they start in.
+const (
+	// runners read their orders from it.
+	runners = `make gmake just task rake ninja cmake ctest meson bazel bazelisk npm npx pnpm pnpx yarn bun bunx deno corepack turbo nx tsx ts-node jest vitest mocha eslint prettier
+		cargo go golangci-lint pytest py.test tox nox poetry uv pdm hatch pipenv mypy pylint flake8 pre-commit lefthook mvn gradle ant sbt lein bundle rails rspec rubocop composer
+		phpunit dotnet mix swift xcodebuild zig dart flutter stack cabal nix nix-shell mise direnv terraform ansible-playbook vagrant docker-compose`
+	// interpreters run the file that they are given, and without one, what they find or are fed.
+	interpreters = `sh bash dash zsh ksh fish source . python node ruby perl php lua Rscript julia java pwsh powershell`
+	// wrappers run a program that is among their arguments.
+	wrappers = `env command exec builtin time timeout nice ionice nohup setsid stdbuf flock xargs find sudo doas watch chronic caffeinate`
+	// queries only read a runner's files.
+	queries = `npm:outdated npm:view npm:info npm:ls go:list go:version`
+)
+
+func among(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// OwnCode tells whether a shell line runs code that lies in one of the folders, and gives those of
+// its scripts that it names. What cannot be told counts as such.
+func (s *Sandbox) OwnCode(line string, folders []string) (runs bool, scripts []string) {
+	c := &codeSearch{Sandbox: s, folders: folders, here: s.Folder}
+	c.line(line)
+	return c.found && len(folders) > 0, c.scripts
+}
+
+// RunsCodeOf is OwnCode for one folder, before there is a sandbox.
+func RunsCodeOf(line, folder string, env []string) bool {
+	runs, _ := (&Sandbox{Policy: Policy{Folder: folder}, user: user{env: env}}).OwnCode(line, []string{folder})
+	return runs
+}
+
+type codeSearch struct {
+	*Sandbox
+	folders []string
+	here    string // where the line has changed to
+	found   bool
+	scripts []string
+}
+
+func (c *codeSearch) line(text string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		c.found = true
+		return
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			var words []string
+			for _, arg := range call.Args {
+				words = append(words, c.word(arg))
+			}
+			c.command(words)
+		}
+		return true
+	})
+}
+
+// word gives an argument's value, or nothing if that is only known when the line runs.
+func (c *codeSearch) word(arg *syntax.Word) string {
+	text, err := expand.Literal(&expand.Config{Env: expand.ListEnviron(host.Setenv(c.user.env, "PWD="+c.here)...), NoUnset: true}, arg)
+	if err != nil {
+		return ""
+	}
+	return text
+}
+
+func (c *codeSearch) command(words []string) {
+	program, args := words[0], words[1:]
+	name := strings.TrimSuffix(filepath.Base(program), ".exe")
+	name = cmp.Or(strings.TrimRight(name, "0123456789."), name)
+	first := append(slices.Clip(args), "")[0]
+	if path, err := host.LookPath(program, c.View.Real(c.here), c.user.env); err == nil && filepath.Base(program) == program {
+		program = path
+	}
+	switch {
+	case program == "":
+		c.found = true
+	case filepath.Base(program) != program && c.script(program):
+	case name == "cd":
+		if first != "" && (!c.inside(c.here) || c.inside(c.absolute(first))) { // the line may come back
+			c.here = c.absolute(first)
+		}
+	case name == "eval":
+		c.found = c.found || slices.Contains(args, "")
+		c.line(strings.Join(args, " "))
+	case among(runners, name) && !among(queries, name+":"+first), name == "docker" && among("compose build", first):
+		c.found = c.found || c.inside(c.here) || slices.ContainsFunc(args, func(arg string) bool { return c.inside(c.absolute(arg)) })
+	case among(interpreters, name):
+		c.interpreter(name, args)
+	case among("awk gawk sed", name) && slices.Contains(args, "-f"):
+		c.interpreter(name, args[slices.Index(args, "-f")+1:])
+	case among(wrappers, name):
+		for i, arg := range args {
+			if name == "find" && (i == 0 || !strings.HasPrefix(args[i-1], "-exec")) || strings.HasPrefix(arg, "-") || strings.Contains(arg, "=") {
+				continue
+			}
+			c.command(args[i:])
+			if _, err := host.LookPath(arg, "", c.user.env); err == nil {
+				break // the rest are its arguments
+			}
+		}
+	}
+}
+
+func (c *codeSearch) interpreter(name string, args []string) {
+	for i, arg := range args {
+		switch isFlag := strings.HasPrefix(arg, "-"); {
+		case isFlag && strings.HasSuffix(name, "sh") && strings.HasSuffix(arg, "c") && i+1 < len(args) && args[i+1] != "":
+			c.line(args[i+1])
+			return
+		case arg == "", among("-c -m -e -E -p -r -I --eval --require --import", arg) && !strings.HasSuffix(name, "sh"): // it loads modules from where it starts
+			c.found = c.found || c.inside(c.here)
+			return
+		case !isFlag:
+			c.script(arg)
+			return
+		}
+	}
+	c.found = c.found || c.inside(c.here)
+}
+
+// script notes a file that is run, if it lies in the folders.
+func (c *codeSearch) script(path string) bool {
+	if path = c.absolute(path); !c.inside(path) {
+		return false
+	}
+	c.found, c.scripts = true, append(c.scripts, readSmall(c.View.Real(path)))
+	return true
+}
+
+func (c *codeSearch) absolute(path string) string { return Policy{Folder: c.here}.absolute(path) }
+
+// inside counts a link in the folders, which could be changed, and a link into them.
+func (c *codeSearch) inside(path string) bool {
+	return Inside(path, c.folders...) || Inside(c.View.Resolve(path), c.folders...) || Inside(path, c.View.Real(c.Root)) && Inside(c.Root, c.folders...)
+}

@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+var (
+	secretName = pattern(`(?i)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|PRIVATE|SECRET)KEY)([\W_\d]|$)` +
+		`|[\W_](KEYS?|PAT|PWD|PASS|AUTH|AUTHORIZATION|CREDS|DSN|JWT|BEARER|COOKIES?|WEBHOOKS?|CONNECTION_?STRING)([\W_\d]|$)` +
+		`|^(BW_SESSION|OP_SESSION_.*|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS)$`)
+	passwordInURL = pattern(`://[^/\s:@]*:[^/\s@]+@`)
+	// Without these git would not start, or nothing would reach the network.
+	neededName   = pattern(`(?i)^GIT_CONFIG_|^(HTTPS?|ALL|FTP)_PROXY$`)
+	registryName = pattern(`(?i)^(NPM|NODE_AUTH|PNPM|YARN|BUN|PIP|PYPI|UV|POETRY|PDM|TWINE|CARGO|GOPROXY|GOAUTH|MAVEN|GRADLE|ORG_GRADLE_PROJECT|BUNDLE|GEM|COMPOSER|NUGET|HEX|` +
+		`ARTIFACTORY|JFROG|NEXUS|CODEARTIFACT)(_|$)|_(NPM|PYPI|REGISTRY|PACKAGES)_`)
+	assignment = pattern(`(?m)^[^#\n]*?(?:^|\s)(?:set(?:env)?\s+(?:-\w+\s+)*(\w+)\s|(\w+)=)(.*)`)
+	// credential finds a password or a token in a package manager's settings.
+	credential = pattern(`(?im)<(password|passphrase)>[^<]*</\w+>|^[^#;<\n]*(_auth|token|password|secret|apikey|authident|signing\.)[^=:\n]*[=:].*$|://[^/\s:@]*:[^/\s@]+@`)
+)
+
+// isSecret is true of a variable whose name marks it as a secret, or that holds a URL with a password.
+func isSecret(name, value string) bool {
+	return !neededName().MatchString(name) && (secretName().MatchString(name) || passwordInURL().MatchString(value))
+}
+
+// The well-known places of secrets, as user.paths reads them.
+const (
+	credentialStores = `~/.ssh ~/.gnupg $GNUPGHOME ~/.git-credentials $config/git/credentials ~/.git-credential-cache $cache/git/credential
+		$config/gh $GH_CONFIG_DIR $config/hub $config/glab-cli $config/github-copilot
+		~/.aws $AWS_SHARED_CREDENTIALS_FILE $AWS_WEB_IDENTITY_TOKEN_FILE ~/.azure $AZURE_CONFIG_DIR $config/gcloud $CLOUDSDK_CONFIG $GOOGLE_APPLICATION_CREDENTIALS
+		~/.boto ~/.s3cfg ~/.oci $config/doctl ~/.fly/config.yml $config/netlify $data/com.vercel.cli ~/.wrangler/config $config/.wrangler ~/.cloudflared $config/stripe
+		~/.kube $KUBECONFIG $config/helm ~/.docker/config.json $DOCKER_CONFIG/config.json $config/containers/auth.json $config/rclone
+		~/.terraformrc ~/.terraform.d/credentials.tfrc.json ~/.pulumi/credentials.json ~/.vault-token ~/.databrickscfg ~/.kaggle ~/.sentryclirc
+		~/.pgpass $PGPASSFILE ~/.my.cnf ~/.mylogin.cnf $cache/huggingface/token $cache/huggingface/stored_tokens ~/.huggingface/token
+		~/.password-store $PASSWORD_STORE_DIR $config/op ~/.op ~/.1password $config/1Password $config/sops $config/age $data/keyrings $data/kwalletd $data/python_keyring ~/Library/Keychains
+		~/.mozilla ~/.thunderbird $config/google-chrome $config/chromium $config/BraveSoftware $config/microsoft-edge ~/snap/firefox/common/.mozilla
+		~/Library/Cookies $support/Google/Chrome $support/Firefox $support/BraveSoftware
+		~/.secrets ~/.env ~/.bash_history ~/.zsh_history $data/fish/fish_history
+		~/.claude.json ~/.claude/.credentials.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/.claude.json
+		~/.codex/auth.json ~/.codex/.credentials.json ~/.codex/shell_snapshots $CODEX_HOME/auth.json $CODEX_HOME/shell_snapshots
+		~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $data/opencode/auth.json $data/opencode/mcp-auth.json`
+	// Whoever reaches one of these sockets can use a key, or have a program started outside.
+	agentSockets = `$SSH_AUTH_SOCK $DOCKER_HOST /run/docker.sock /run/containerd /run/podman /run/dbus /run/systemd/private /run/libvirt /run/snapd.socket
+		~/.docker/run ~/.docker/desktop $run/bus $run/systemd $run/docker.sock $run/podman $run/containers $run/gnupg $run/keyring $run/gcr
+		$run/openssh_agent $run/ssh-agent.socket $run/wayland-0 /tmp/.X11-unix /tmp/tmux-$uid`
+	registryStores = `~/.netrc $NETRC ~/.pypirc $config/pypoetry/auth.toml $support/pypoetry/auth.toml $data/uv/credentials $cargo/credentials $cargo/credentials.toml
+		~/.gem/credentials $data/gem/credentials ~/.composer/auth.json $config/composer/auth.json ~/.m2/settings-security.xml`
+	// These are hidden only if they hold a credential, since builds need the rest of them.
+	registrySettings = `$npmrc $config/pnpm/rc $config/pnpm/auth.ini ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml $config/pip/pip.conf ~/.pip/pip.conf $config/uv/uv.toml
+		~/.m2/settings.xml $gradle/gradle.properties ~/.bundle/config ~/.nuget/NuGet/NuGet.Config`
+	// And these if they set a secret variable.
+	profiles = `~/.profile ~/.bash_profile ~/.bash_login ~/.bashrc ~/.bash_aliases ~/.bashrc.local ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin ~/.zshrc.local
+		$ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc $config/fish/config.fish ~/.envrc ~/.pam_environment`
+)
+
+// addSecrets hides the user's secrets but for those that were granted. What installs packages
+// keeps the registries' credentials.
+func (p *Policy) addSecrets(u user, granted []string, installs bool) {
+	stores := u.paths(credentialStores + " " + agentSockets)
+	for _, path := range u.paths(profiles) {
+		if slices.ContainsFunc(assignment().FindAllStringSubmatch(readSmall(path), -1), func(m []string) bool { return isSecret(m[1]+m[2], m[3]) }) {
+			stores = append(stores, path)
+		}
+	}
+	var named string // the variables that the registries' settings refer to
+	if installs {
+		for _, path := range append(u.paths(registrySettings), filepath.Join(p.Root, ".npmrc"), filepath.Join(p.Root, ".yarnrc.yml")) {
+			named += readSmall(path)
+		}
+	} else {
+		stores = append(stores, u.paths(registryStores)...)
+		stores = append(stores, slices.DeleteFunc(u.paths(registrySettings), func(path string) bool { return !credential().MatchString(readSmall(path)) })...)
+	}
+	for _, path := range stores {
+		// A variable may name anything, such as the home folder or /dev/null.
+		if !slices.Contains(p.Paths, path) && path != p.Folder && !Inside(p.UserHome, path) && !Inside(path, "/dev") && !slices.Contains(p.Stores, path) {
+			p.Stores, p.Hidden = append(p.Stores, path), append(p.Hidden, path)
+		}
+	}
+	for _, entry := range u.env {
+		name, value, _ := strings.Cut(entry, "=")
+		forRegistry := installs && (registryName().MatchString(name) || strings.Contains(named, "${"+name))
+		opened := name == "SSH_AUTH_SOCK" && len(View(nil).Existing(value)) > 0 && Inside(View(nil).Resolve(value), p.Paths...)
+		if isSecret(name, value) && !forRegistry && !opened && !slices.Contains(granted, name) {
+			p.Withheld = append(p.Withheld, name)
+		}
+	}
+	slices.Sort(p.Withheld)
+}
+
+// withoutCredentials gives a settings file less its passwords and tokens.
+func withoutCredentials(path string) string {
+	return credential().ReplaceAllStringFunc(readSmall(path), func(found string) string {
+		if strings.HasPrefix(found, "://") {
+			return "://"
+		}
+		return ""
+	})
+}

@@ -1,0 +1,151 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"errand/core/task"
+)
+
+// Traces is what a sandbox leaves in the user's folders while a round lasts. The paths are
+// outside any view, and free of links.
+type Traces struct {
+	Litter []string `json:"litter,omitempty"` // placeholders: each goes if it is empty, and a folder is listed after what it holds
+	Blanks []string `json:"blanks,omitempty"` // empty folders to make, which are litter too
+	Pins   []string `json:"pins,omitempty"`   // see pin
+	Edits  []Edit   `json:"edits,omitempty"`
+	Record string   `json:"record,omitempty"` // keeps this list, in case the round dies with the machine
+}
+
+// Edit replaces text in a file.
+type Edit struct{ File, Old, New string }
+
+// Expect notes those of a CLI's placeholders that the round would be the one to make.
+func (s *Sandbox) Expect(names []string) {
+	for _, folder := range slices.Concat(s.Ancestry(), s.Paths) {
+		for _, name := range names {
+			s.expect(filepath.Join(folder, name))
+		}
+	}
+}
+
+// Occupy takes free names that a CLI's sandbox would fill with devices, on which pytest and others
+// fail. Empty folders bother neither them nor git.
+func (s *Sandbox) Occupy(names []string) {
+	before := len(s.Traces.Litter)
+	s.Expect(names)
+	for _, path := range s.Traces.Litter[before:] {
+		// Above the working folder it guards only the list of MCP servers.
+		folder := filepath.Dir(path)
+		guarded := folder == View(nil).Resolve(s.View.Real(s.Folder)) || filepath.Base(path) == ".mcp.json" && slices.Contains(s.Open, s.Root)
+		if guarded && runtime.GOOS == "linux" && s.Level == task.Workspace && folder != s.UserHome {
+			s.Traces.Blanks = append(s.Traces.Blanks, path)
+		}
+	}
+}
+
+// ExpectInGit is Expect for names in the checkout's git folders.
+func (s *Sandbox) ExpectInGit(names []string) {
+	for _, pin := range s.Traces.Pins {
+		for _, name := range names {
+			s.expect(filepath.Join(filepath.Dir(pin), name))
+		}
+	}
+}
+
+func (s *Sandbox) expect(path string) {
+	path = View(nil).Resolve(s.View.Real(path))
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		s.Traces.Litter = append(s.Traces.Litter, path)
+	}
+}
+
+// Leave makes the traces, and gives the function that removes them.
+func (t Traces) Leave() (remove func()) {
+	if data, err := json.Marshal(t); err == nil && t.Record != "" {
+		_ = os.WriteFile(t.Record, data, 0o600) // it only matters after a crash
+	}
+	for _, path := range t.Blanks {
+		_ = os.Mkdir(path, 0o750)
+	}
+	var held []*flock.Flock
+	for _, path := range t.Pins {
+		held = append(held, pin(path))
+	}
+	for _, e := range t.Edits {
+		replaceIn(e.File, e.Old, e.New)
+	}
+	return func() {
+		for _, lock := range held {
+			_ = lock.Close()
+		}
+		t.remove()
+	}
+}
+
+// Sweep removes the traces of a task's round that was cut off.
+func Sweep(cache string) {
+	var t Traces
+	if json.Unmarshal([]byte(readSmall(private(cache, "traces"))), &t) == nil {
+		t.remove()
+	}
+}
+
+func (t Traces) remove() {
+	for _, path := range t.Litter {
+		if info, err := os.Lstat(path); err == nil && direct(path) && (info.IsDir() || info.Mode().IsRegular() && info.Size() == 0) {
+			_ = os.Remove(path) // which spares a folder that holds something
+		}
+	}
+	for _, path := range t.Pins {
+		lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+		if last, _ := lock.TryLock(); last && direct(path) {
+			_ = os.Remove(path)
+		}
+		_ = lock.Close()
+	}
+	for _, e := range t.Edits {
+		replaceIn(e.File, e.New, e.Old)
+	}
+	_ = os.Remove(t.Record)
+}
+
+// direct is false if the run has put a link on the way to a path.
+func direct(path string) bool { return View(nil).Resolve(path) == path }
+
+// pinText makes a commondir file say nothing: the folder is its own.
+const pinText = ".\n"
+
+// pin takes the place of a git folder's commondir file, by which a run could have git read other
+// hooks and config. Only a file that exists can be frozen. Rounds in one checkout share it.
+func pin(path string) *flock.Flock {
+	for attempt := 0; ; attempt++ {
+		if draft, err := os.CreateTemp(filepath.Dir(path), "pin"); err == nil { // git dies of an empty one
+			_, err = draft.WriteString(pinText)
+			if cmp.Or(err, draft.Chmod(0o644), draft.Sync(), draft.Close()) == nil {
+				_ = os.Link(draft.Name(), path)
+			}
+			_ = os.Remove(draft.Name())
+		}
+		lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+		if lock.RLock() == nil && readSmall(path) != "" || attempt == 2 {
+			return lock
+		}
+		_ = lock.Close() // another round removed it meanwhile
+	}
+}
+
+func replaceIn(file, old, text string) {
+	if content := readSmall(file); direct(file) && strings.Contains(content, old) {
+		_ = replaceFile(file, strings.NewReader(strings.ReplaceAll(content, old, text))) // else the tool says what is amiss
+	}
+}
