@@ -16,7 +16,7 @@ func (c *Change) checkAfter(spec *task.Spec, self string) error {
 	names := make([]string, 0, len(spec.After))
 	seen := map[int64]bool{}
 	for _, name := range spec.After {
-		if strings.EqualFold(name, self) {
+		if task.SameName(name, self) {
 			return task.FieldErrorf("after", "a task cannot follow itself")
 		}
 		earlier, err := c.Tx.FindTask(name)
@@ -52,7 +52,7 @@ func (c *Change) pathTo(target string, from int64, seen map[int64]bool) (string,
 		return "", err
 	}
 	for _, earlier := range list {
-		if strings.EqualFold(earlier.Name, target) {
+		if task.SameName(earlier.Name, target) {
 			return target, nil
 		}
 		if path, err := c.pathTo(target, earlier.Key, seen); err != nil || path != "" {

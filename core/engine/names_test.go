@@ -16,6 +16,7 @@ func TestSpellingsOfOneName(t *testing.T) {
 		w.add(name, "cron", "@yearly")
 		refused(w, ops.TaskCreate, ops.NewTask{Task: task.Patch{"name": spelling, "command": "true"}}, task.Exists, "exists")
 		refused(w, ops.TaskUpdate, ops.TaskChange{Name: "other", Task: task.Patch{"name": spelling}}, task.Exists, "exists")
+		refused(w, ops.TaskUpdate, ops.TaskChange{Name: name, Task: task.Patch{"after": []string{spelling}}}, task.Invalid, "cannot follow itself")
 		replaced := do(w, ops.TaskCreate, ops.NewTask{Replace: true, Task: task.Patch{"name": spelling, "command": "true", "cron": "@monthly"}})
 		named, found := do(w, ops.TaskRows, ops.TaskQuery{Name: spelling}), do(w, ops.TaskRows, ops.TaskQuery{Text: spelling})
 		if replaced.Name != name || w.task(spelling).Cron != "@monthly" || named.Total != 1 || name != "Straße" && found.Total != 1 {

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"errand/core/task"
 )
@@ -26,7 +25,7 @@ func (c *Change) nameFromFile(spec *task.Spec, fileName string) (err error) {
 		name, exists, err := c.namesake(spec, earlier)
 		if err != nil {
 			return err
-		} else if exists && !strings.EqualFold(name, spec.Name) {
+		} else if exists && !task.SameName(name, spec.Name) {
 			spec.After[i] = name
 		}
 	}

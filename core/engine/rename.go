@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
 
 	"errand/core/store"
 	"errand/core/task"
@@ -36,13 +35,13 @@ func (c *Change) rename(t *store.Task, spec *task.Spec) error {
 	if c.liveOf(t.Key, func(run *store.Live) bool { return !isUnstarted(run) }) != nil {
 		return conflict("%s has a run under way; rename it when that has ended", old)
 	}
-	if _, err := os.Stat(c.Home.Work(name)); err == nil && !strings.EqualFold(name, old) {
+	if _, err := os.Stat(c.Home.Work(name)); err == nil && !task.SameName(name, old) {
 		return task.FieldErrorf("name", "a deleted task left the folder %s; move it, or choose another name", c.Home.Work(name))
 	}
 	err := c.eachFollower(old, func(later *store.Task) error {
 		later.After = slices.Clone(later.After)
 		for i := range later.After {
-			if strings.EqualFold(later.After[i], old) {
+			if task.SameName(later.After[i], old) {
 				later.After[i] = name
 			}
 		}

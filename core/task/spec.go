@@ -115,7 +115,7 @@ type Task struct {
 	CreatedAt       Time `json:"createdAt"`
 	UpdatedAt       Time `json:"updatedAt"`
 	// Recent has one letter for each of the last 20 ended runs, oldest first: d done,
-	// u unconfirmed, n nothing to do, f failed, x stopped, s skipped.
+	// u unconfirmed, r denied something, n nothing to do, f failed, x stopped, s skipped.
 	Recent  string `json:"recent,omitempty"`
 	LastRun *Run   `json:"lastRun"`
 	// Warnings come with the reply to a change: what will go wrong if nothing is done.
