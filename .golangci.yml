@@ -34,6 +34,18 @@ linters:
             - { pkg: errand/ui, desc: core must run without a desktop }
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
+        pure:
+          files: ["**/core/task/*.go", "**/core/settings/*.go", "**/core/queue/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
+          deny:
+            - { pkg: os, desc: this package does no I/O }
+            - { pkg: syscall, desc: this package does no I/O }
+            - { pkg: net/http, desc: this package does no I/O }
+            - { pkg: errand/core/host, desc: this package does no I/O }
+            - { pkg: errand/core/store, desc: this package does no I/O }
+        below-the-engine:
+          files: ["**/core/runner/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/goal/**", "**/core/supervisor/**"]
+          deny:
+            - { pkg: errand/core/store, desc: slow work reaches the database only through the engine }
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/core/goal"
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -62,15 +63,17 @@ func (c *Change) pathTo(target string, from int64, seen map[int64]bool) (string,
 	return "", nil
 }
 
-func awaitsEarlier(run *store.Live) bool { return run.Reason == task.ReasonAfter }
+func awaitsEarlier(run *queue.Run) bool { return run.Reason == task.ReasonAfter }
 
 // isComing is true for a run whose result can be expected, and will outdate the last one.
-func isComing(run *store.Live) bool { return isRunning(run) || !awaitsEarlier(run) && !run.TaskHeld }
+func isComing(run *queue.Run) bool {
+	return queue.IsRunning(run) || !awaitsEarlier(run) && !run.TaskHeld
+}
 
 // wakeFollowers passes the end of a run on to the tasks that follow its task.
 func (c *Change) wakeFollowers(earlier *store.Task, ended *task.Run) error {
 	return c.eachFollower(earlier.Name, func(t *store.Task) error {
-		waiting := c.liveOf(t.Key, isUnstarted)
+		waiting := c.runs.Oldest(t.Key, queue.IsUnstarted)
 		switch {
 		case t.Archived || waiting == nil && (t.Scheduled() || ended.Reason == task.ReasonGate):
 			return nil
@@ -80,7 +83,7 @@ func (c *Change) wakeFollowers(earlier *store.Task, ended *task.Run) error {
 			return c.reviewFollower(t)
 		case waiting == nil && c.skipped[t.Key]:
 			return nil // one failure has reached it by two paths
-		case waiting != nil && (byHand(waiting) || waiting.Trigger == task.ByQueue):
+		case waiting != nil && (queue.ByHand(waiting) || waiting.Trigger == task.ByQueue):
 			return nil // the user asked for this run
 		case waiting != nil && !awaitsEarlier(waiting) && ended.State == task.Skipped:
 			return nil // its success stands, and it waits only for its turn
@@ -118,7 +121,7 @@ func (c *Change) awaitEarlier(t *store.Task) error {
 // reviewFollower lets a waiting run go once every earlier task has a success that it has
 // not used, and skips it once one can no longer be expected.
 func (c *Change) reviewFollower(t *store.Task) error {
-	waiting := c.liveOf(t.Key, awaitsEarlier)
+	waiting := c.runs.Oldest(t.Key, awaitsEarlier)
 	if waiting == nil {
 		return nil
 	}
@@ -128,13 +131,13 @@ func (c *Change) reviewFollower(t *store.Task) error {
 	}
 	var awaited []string
 	for _, earlier := range list {
-		busy := len(c.byTask[earlier.Key]) > 0
+		busy := len(c.runs.Of(earlier.Key)) > 0
 		switch {
 		case earlier.Key == 0:
 			return c.skipFollower(t, waiting, fmt.Sprintf("It follows %s, which has been deleted; edit its after field.", earlier.Name))
 		case t.Scheduled() && earlier.Fresh == 0 && !busy:
 			return c.skipFollower(t, waiting, fmt.Sprintf("It follows %s, which has not succeeded since this task last ran.", earlier.Name))
-		case earlier.Fresh == 0, t.Scheduled() && busy, len(list) > 1 && c.liveOf(earlier.Key, isComing) != nil:
+		case earlier.Fresh == 0, t.Scheduled() && busy, len(list) > 1 && c.runs.Oldest(earlier.Key, isComing) != nil:
 			awaited = append(awaited, earlier.Name)
 		}
 	}
@@ -150,7 +153,7 @@ func (c *Change) reviewFollower(t *store.Task) error {
 }
 
 // skipFollower ends the waiting run or, without one, records a run that never was.
-func (c *Change) skipFollower(t *store.Task, waiting *store.Live, message string) (err error) {
+func (c *Change) skipFollower(t *store.Task, waiting *queue.Run, message string) (err error) {
 	run := c.newRun(t, task.ByAfter, 0)
 	if waiting != nil {
 		if run, err = c.Tx.Run(waiting.ID); err != nil {

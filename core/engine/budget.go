@@ -1,7 +1,12 @@
 package engine
 
 import (
+	"fmt"
+	"time"
+
+	"errand/core/queue"
 	"errand/core/store"
+	"errand/core/task"
 )
 
 // A round's spending is known only when it ends. So that rounds side by side cannot each
@@ -12,7 +17,7 @@ import (
 func (e *Engine) claimed() store.Spending {
 	sum := e.spent
 	for id, share := range e.shares {
-		if run := e.active[id]; run != nil && isRunning(run) {
+		if run := e.runs.Get(id); run != nil && queue.IsRunning(run) {
 			sum.USD += share.USD
 			sum.Tokens += share.Tokens
 		}
@@ -46,4 +51,36 @@ func (c *Change) holdShare(w *work) {
 func shareOf[N int64 | float64](budget, claimed N) N {
 	free := max(0, budget-claimed)
 	return min(free, max(free-free/2, budget/10))
+}
+
+// countSpending starts a new day's count at midnight.
+func (c *Change) countSpending() (err error) {
+	if c.today != 0 && c.Now >= c.today && c.Now < c.tomorrow {
+		return nil
+	}
+	year, month, day := c.Now.Std().In(c.zone).Date()
+	c.today = task.At(time.Date(year, month, day, 0, 0, 0, 0, c.zone))
+	c.tomorrow = max(c.Now+1, task.At(time.Date(year, month, day+1, 0, 0, 0, 0, c.zone)))
+	c.spent, err = c.Tx.SpendingBetween(c.today, c.tomorrow)
+	return err
+}
+
+func (e *Engine) overBudget() bool {
+	budget := e.Settings().DailyBudget
+	return budget != "" && budget.Reached(e.spent.USD, e.spent.Tokens)
+}
+
+// spend books a round's cost, and tells the user once when it uses up the day's budget.
+func (c *Change) spend(session string, spent store.Spending) error {
+	if err := c.countSpending(); err != nil {
+		return err
+	}
+	was := c.overBudget()
+	c.Tx.Spend(c.Now, session, spent)
+	c.spent.USD += spent.USD
+	c.spent.Tokens += spent.Tokens
+	if !was && c.overBudget() {
+		c.Notify(task.Notice{Kind: "budget", Title: "Errand", Message: fmt.Sprintf("Today's budget of %s is spent; agent runs wait until tomorrow.", c.Settings().DailyBudget)})
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"errand/core/store"
 	"errand/core/task"
+	"errand/core/upkeep"
 )
 
 // Change is one transaction's worth of planning. Its methods refuse before they write, so
@@ -29,7 +30,7 @@ func (c *Change) Settle() error {
 		return nil
 	}
 	c.wake = c.Now.Add(longestNap)
-	for _, pass := range []func() error{c.checkRoom, c.followClock, c.countSpending, c.enforceDeadlines, c.fireDue, c.dispatch, c.noticeSlowRuns, c.scheduleChores} {
+	for _, pass := range []func() error{c.checkRoom, c.followClock, c.countSpending, c.enforceDeadlines, c.fireDue, c.dispatch, c.noticeSlowRuns, c.scheduleUpkeep} {
 		if err := pass(); err != nil {
 			return err
 		}
@@ -78,7 +79,7 @@ func (c *Change) runAndTask(id int64) (*store.Run, *store.Task, error) {
 func (c *Change) saveTask(t *store.Task) {
 	t.Archived = t.ArchivedAt != 0
 	c.Tx.SaveTask(t)
-	for _, run := range c.byTask[t.Key] {
+	for _, run := range c.runs.Of(t.Key) {
 		run.TaskHeld = t.Paused || t.NeedsApproval
 	}
 }
@@ -111,7 +112,7 @@ func (c *Change) saveRun(t *store.Task, run *store.Run) {
 		c.Tx.AddRun(run)
 		t.LastRunID = run.ID
 	}
-	c.remember(run.Live(t))
+	c.runs.Put(run.Live(t))
 }
 
 // nextRunID passes over ids that have a folder: after a backup has been restored, those
@@ -141,4 +142,13 @@ func (c *Change) Notify(notice task.Notice) {
 func (c *Change) post(run int64, url string, body any) {
 	c.Tx.Post(run, url, body)
 	c.afterCommit(c.Posted.Tick)
+}
+
+// scheduleUpkeep rides on the passes, so that upkeep needs no timer of its own.
+func (c *Change) scheduleUpkeep() error {
+	if c.nextUpkeep.Sub(c.Now) <= 0 || c.nextUpkeep.Sub(c.Now) > upkeep.Interval {
+		c.nextUpkeep = c.Now.Add(upkeep.Interval)
+		c.afterCommit(c.upkeep.Hourly)
+	}
+	return nil
 }

@@ -74,7 +74,7 @@ func (c *Change) Configure(values map[string]any, seen Survey) (*settings.Settin
 	c.found = cmp.Or(seen.agent, c.found)
 	zonesMoved := next.Defaults.Timezone != old.Defaults.Timezone || next.Defaults.Workdir != old.Defaults.Workdir ||
 		!maps.EqualFunc(next.Workspaces, old.Workspaces, func(a, b task.Spec) bool { return a.Timezone == b.Timezone })
-	if !zonesMoved && len(c.byTask) == 0 {
+	if !zonesMoved && c.runs.Len() == 0 {
 		return next, nil
 	}
 	return next, c.Tx.EachTask(func(t *store.Task) error {

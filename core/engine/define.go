@@ -9,6 +9,7 @@ import (
 
 	"errand/core/goal"
 	"errand/core/ops"
+	"errand/core/queue"
 	"errand/core/schedule"
 	"errand/core/settings"
 	"errand/core/store"
@@ -184,7 +185,7 @@ func (c *Change) define(t *store.Task, spec task.Spec, byAssistant bool) error {
 
 // redirect deals with a run that has not started, and whose task has been changed under it.
 func (c *Change) redirect(t *store.Task, old *task.Spec) error {
-	waiting := c.liveOf(t.Key, isUnstarted)
+	waiting := c.runs.Oldest(t.Key, queue.IsUnstarted)
 	if waiting == nil {
 		return nil
 	}
@@ -192,11 +193,11 @@ func (c *Change) redirect(t *store.Task, old *task.Spec) error {
 	switch {
 	case err != nil:
 		return err
-	case byHand(waiting) && t.NeedsApproval: // the user asked for the task as it was
+	case queue.ByHand(waiting) && t.NeedsApproval: // the user asked for the task as it was
 		run.Trigger = task.ByQueue
-	case fromQueue(waiting) && t.Scheduled() && !old.Scheduled(): // it should not run from the queue too
+	case queue.FromQueue(waiting) && t.Scheduled() && !old.Scheduled(): // it should not run from the queue too
 		return c.end(t, run, task.Skipped, task.ReasonUser, "You gave the task a schedule before this run started.")
-	case fromQueue(waiting) && !t.Scheduled() && len(t.After) > 0 && !slices.Equal(t.After, old.After):
+	case queue.FromQueue(waiting) && !t.Scheduled() && len(t.After) > 0 && !slices.Equal(t.After, old.After):
 		run.Trigger, run.Reason = task.ByAfter, task.ReasonAfter
 	default:
 		return nil
@@ -208,7 +209,7 @@ func (c *Change) redirect(t *store.Task, old *task.Spec) error {
 // join puts a task without a schedule in the queue, unless it waits there already.
 func (c *Change) join(t *store.Task) error {
 	switch {
-	case t.Scheduled() || c.liveOf(t.Key, isUnstarted) != nil:
+	case t.Scheduled() || c.runs.Oldest(t.Key, queue.IsUnstarted) != nil:
 		return nil
 	case len(t.After) > 0:
 		return c.awaitEarlier(t)

@@ -3,9 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
 
 	"errand/core/goal"
 	"errand/core/ops"
+	"errand/core/report"
 	"errand/core/task"
 )
 
@@ -43,4 +48,15 @@ func (e *Engine) Diff(ctx context.Context, id int64) (ops.Diff, error) {
 		return ops.Diff{}, err
 	}
 	return e.runner.Diff(ctx, &run.Run)
+}
+
+// writeReport leaves a copy of the report beside the run's logs. The database has the original.
+func (e *Engine) writeReport(id int64) {
+	detail, err := e.Detail(e.ctx, id)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(e.Home.Run(id), "report.md"), []byte(report.Page(&detail)), 0o600)
+	}
+	if err != nil && !errors.Is(err, os.ErrNotExist) && task.AsError(err).Code != task.NotFound { // pruned already
+		slog.Warn("cannot write a report", "run", id, "cause", err)
+	}
 }

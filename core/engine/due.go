@@ -79,7 +79,7 @@ func (c *Change) fireDue() error {
 		}
 		for i := range due {
 			t := c.own(&due[i])
-			if !t.Recurs() && len(c.byTask[t.Key]) > 0 {
+			if !t.Recurs() && len(c.runs.Of(t.Key)) > 0 {
 				waiting++ // a one-shot stays due until the live run has ended
 				continue
 			}
@@ -157,7 +157,7 @@ func (c *Change) fire(t *store.Task) error {
 		return nil
 	case c.IsRunning(t.Key):
 		return c.passOver(t, latest, task.ReasonOverlap, "The previous run had not ended; space the schedule out or set a timeout.", 0)
-	case len(c.byTask[t.Key]) > 0:
+	case len(c.runs.Of(t.Key)) > 0:
 		return c.passOver(t, latest, task.ReasonOverlap, "The previous run was still waiting; see the queue for the cause, or stop that run.", 0)
 	}
 	return c.runFor(t, latest)
@@ -201,7 +201,7 @@ func (c *Change) passOver(t *store.Task, at task.Time, reason task.Reason, messa
 
 // enforceDeadlines stops what is past its deadline, also if that moment was slept through.
 func (c *Change) enforceDeadlines() error {
-	for _, run := range c.active {
+	for run := range c.runs.Active() {
 		if run.Deadline != 0 && run.Deadline <= c.Now && run.Stop == "" {
 			if err := c.stopRun(run.ID, task.ReasonDeadline); err != nil {
 				return err

@@ -36,12 +36,12 @@ func (c *Change) end(t *store.Task, run *store.Run, state task.State, reason tas
 	}
 	c.record(t, run)
 	spent := t.At != "" && t.NextRunAt == 0
-	if (spent || !t.Scheduled() && len(t.After) == 0 && state == task.Done && !run.Denied() && task.Value(spec.AutoArchive)) && len(c.byTask[t.Key]) == 0 {
+	if (spent || !t.Scheduled() && len(t.After) == 0 && state == task.Done && !run.Denied() && task.Value(spec.AutoArchive)) && len(c.runs.Of(t.Key)) == 0 {
 		t.ArchivedAt = cmp.Or(t.ArchivedAt, c.Now)
 	}
 	c.saveTask(t)
 	if c.Tx.Prune(t, c.Settings().KeepRuns, run) {
-		c.afterCommit(c.sweepSoon)
+		c.afterCommit(c.upkeep.Sweep)
 	}
 	if run.Round > 0 {
 		c.afterCommit(func() {

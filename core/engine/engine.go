@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,13 +12,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/runner"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/supervisor"
 	"errand/core/task"
+	"errand/core/upkeep"
 )
 
 const (
@@ -55,23 +56,22 @@ type Engine struct {
 	settings atomic.Pointer[settings.Settings]
 	envReady chan struct{}
 	env      []string
-	sweep    chan struct{}
-	chores   chan struct{}
+	upkeep   *upkeep.Service
 
 	mu     sync.Mutex
 	timer  *time.Timer
 	memory // a copy of what is stored, reloaded after a failed commit
 	trouble
-	stale     bool      // memory must be reloaded before it is used
-	found     string    // the default agent; empty until the environment is known
-	watching  task.Time // since when due times have been watched; earlier ones were missed
-	lastPass  task.Time
-	nextChore task.Time
-	quitting  bool
-	idle      chan struct{}            // closed once quitting and nothing runs
-	slow      map[int64]task.Time      // when each running command will have taken unusually long
-	shares    map[int64]store.Spending // of the daily budget, that each running agent round may spend
-	awake     func()
+	stale      bool      // memory must be reloaded before it is used
+	found      string    // the default agent; empty until the environment is known
+	watching   task.Time // since when due times have been watched; earlier ones were missed
+	lastPass   task.Time
+	nextUpkeep task.Time
+	quitting   bool
+	idle       chan struct{}            // closed once quitting and nothing runs
+	slow       map[int64]task.Time      // when each running command will have taken unusually long
+	shares     map[int64]store.Spending // of the daily budget, that each running agent round may spend
+	awake      func()
 }
 
 // Start loads the home, adopts the rounds that were left running and begins to schedule.
@@ -79,10 +79,14 @@ func Start(options Options) (*Engine, error) {
 	e := &Engine{
 		Options: options, launcher: supervisor.NewLauncher(options.Supervisor),
 		envReady: make(chan struct{}), idle: make(chan struct{}),
-		sweep: make(chan struct{}, 1), chores: make(chan struct{}, 1),
 		slow: map[int64]task.Time{}, shares: map[int64]store.Spending{}, watching: task.At(options.Now()),
 	}
-	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now, Untidy: e.sweepSoon}
+	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now}
+	e.upkeep = upkeep.New(upkeep.Options{
+		Home: e.Home, Store: e.Store, Files: e.runner, Failed: e.Tick, // that shows the problem if the database is damaged
+		Now: func() time.Time { return e.Now().In(e.Zone()) },
+	})
+	e.runner.Untidy = e.upkeep.Sweep
 	if err := e.load(e.Store.Reader); err != nil {
 		return nil, err
 	}
@@ -92,7 +96,7 @@ func Start(options Options) (*Engine, error) {
 	e.launcher.OnFull = e.Tick
 	e.adoptAll()
 	e.timer = time.AfterFunc(0, e.Tick)
-	e.workers.Go(e.keepHouse)
+	e.workers.Go(func() { e.upkeep.Run(e.ctx) })
 	go e.findEnv()
 	return e, nil
 }
@@ -105,7 +109,10 @@ func (e *Engine) findEnv() {
 
 // FindAgent looks again for the default agent, which may have been installed since.
 func (e *Engine) FindAgent() {
-	_ = e.Do(func(c *Change) error { c.findAgent(); return nil }) // a failure shows in State
+	name := e.installedAgent(e.Settings())
+	if _, ok := e.knownEnv(); ok {
+		_ = e.Do(func(c *Change) error { c.found = cmp.Or(name, c.defaultAgent()); return nil }) // a failure shows in State
+	}
 }
 
 // Env is the jobs' environment. It is not ok until the login shell has answered, or, with
@@ -124,12 +131,6 @@ func (e *Engine) knownEnv() (env []string, ok bool) {
 		return e.env, true
 	default:
 		return nil, false
-	}
-}
-
-func (c *Change) findAgent() {
-	if env, ok := c.knownEnv(); ok {
-		c.found = goal.DefaultAgent(c.Settings(), env)
 	}
 }
 
@@ -221,7 +222,7 @@ func (e *Engine) Do(plan func(*Change) error) error {
 
 // act brings the world in line with what is running.
 func (e *Engine) act() {
-	running := e.running() > 0
+	running := e.runs.Running() > 0
 	e.keepAwake(running && e.Settings().KeepAwake)
 	if e.quitting && !running {
 		select {

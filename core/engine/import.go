@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"errand/core/ops"
+	"errand/core/queue"
 	"errand/core/report"
 	"errand/core/store"
 	"errand/core/task"
@@ -69,7 +70,7 @@ func checkHistory(runs []ops.RunWithOutput) error {
 }
 
 func (c *Change) importRun(t *store.Task, past ops.RunWithOutput) error {
-	run := &store.Run{Run: past.Run, Ticket: store.Ticket{IsAgent: t.IsAgent()}}
+	run := &store.Run{Run: past.Run, Ticket: queue.Ticket{IsAgent: t.IsAgent()}}
 	run.ID, run.TaskKey, run.Trigger = 0, t.Key, cmp.Or(run.Trigger, task.BySchedule)
 	run.EndedAt = cmp.Or(run.EndedAt, run.StartedAt, c.Now)
 	run.QueuedAt = cmp.Or(run.QueuedAt, run.StartedAt, run.EndedAt)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"errand/core/queue"
 	"errand/core/task"
 	"errand/core/workcopy"
 )
@@ -15,7 +16,7 @@ func (l ledger) Env(ctx context.Context) ([]string, bool) { return l.e.Env(ctx) 
 func (l ledger) Standing(id int64) (live bool, stop task.Reason) {
 	l.e.mu.Lock()
 	defer l.e.mu.Unlock()
-	if run := l.e.live(id); run != nil {
+	if run := l.e.runs.Get(id); run != nil {
 		return true, run.Stop
 	}
 	return false, ""
@@ -25,7 +26,7 @@ func (l ledger) HasStarted(name string) bool {
 	t, err := l.e.Store.FindTask(name)
 	l.e.mu.Lock()
 	defer l.e.mu.Unlock()
-	return err != nil || t != nil && l.e.liveOf(t.Key, isStarted) != nil
+	return err != nil || t != nil && l.e.runs.Oldest(t.Key, queue.IsStarted) != nil
 }
 
 func (l ledger) Copy(id int64) (*workcopy.Copy, error) {

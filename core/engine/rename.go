@@ -8,8 +8,10 @@ import (
 	"os"
 	"slices"
 
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
+	"errand/core/workcopy"
 )
 
 func nameTaken(name string) error {
@@ -32,7 +34,7 @@ func (c *Change) rename(t *store.Task, spec *task.Spec) error {
 	if err := cmp.Or(c.CheckNameFree(t, name), c.checkAfter(spec, name)); err != nil {
 		return err
 	}
-	if c.liveOf(t.Key, func(run *store.Live) bool { return !isUnstarted(run) }) != nil {
+	if c.runs.Oldest(t.Key, func(run *queue.Run) bool { return !queue.IsUnstarted(run) }) != nil {
 		return conflict("%s has a run under way; rename it when that has ended", old)
 	}
 	if _, err := os.Stat(c.Home.Work(name)); err == nil && !task.SameName(name, old) {
@@ -57,4 +59,12 @@ func (c *Change) rename(t *store.Task, spec *task.Spec) error {
 		}
 	})
 	return err
+}
+
+// removeCache first moves a deleted task's cache out of the way of a new task of that name.
+func (e *Engine) removeCache(t *store.Task) {
+	_ = os.Remove(e.Home.Work(t.Name)) // only if it is empty
+	if err := (workcopy.Store{Home: e.Home}).Discard(e.Home.Cache(t.Name)); err != nil {
+		slog.Warn("cannot remove a task's cache", "task", t.Name, "cause", err)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"errand/core/goal"
+	"errand/core/queue"
 	"errand/core/report"
 	"errand/core/runner"
 	"errand/core/store"
@@ -23,6 +24,9 @@ func (e *Engine) supervise(id int64, w *work) {
 		}) {
 			return
 		}
+		if !e.confirmAgent(w) {
+			return
+		}
 		if w.run.Stop != "" {
 			e.requestStop(w.run)
 		}
@@ -37,6 +41,28 @@ func (e *Engine) supervise(id int64, w *work) {
 			return e.Do(func(c *Change) error {
 				return c.ingest(*w, outcome.Run, outcome.Progress, outcome.Result, outcome.Step)
 			})
+		})
+	})
+}
+
+// confirmAgent begins a run again if it names no agent, and another has been installed or
+// removed since the default was last looked for. It gives false if the engine closes first.
+func (e *Engine) confirmAgent(w *work) bool {
+	if !w.snapshot.defaultAgent || w.run.Round > 1 {
+		return true
+	}
+	name := e.installedAgent(e.Settings())
+	return name == "" || name == w.snapshot.Spec.Agent || e.persist(func() error {
+		return e.Do(func(c *Change) error {
+			run, t, err := c.runAndTask(w.run.ID)
+			if err != nil {
+				return err
+			}
+			c.found, w.run = name, run
+			w.snapshot.Spec = c.Resolve(t.Spec)
+			w.progress = goal.Start(c.Job(run, w.snapshot), &run.Run)
+			c.saveRun(t, run)
+			return c.saveWork(w)
 		})
 	})
 }
@@ -141,7 +167,7 @@ func (c *Change) noteAgent(name string, step goal.Step, finished bool) {
 		agent.Quotas = step.Quotas
 	}
 	if finished && (agent.Until != 0 || agent.ToldOfAuth != 0) {
-		agent, changed = agentState{Quotas: agent.Quotas}, true // it evidently works again
+		agent, changed = queue.Agent{Quotas: agent.Quotas}, true // it evidently works again
 	}
 	if changed {
 		c.saveAgent(name, agent)
@@ -153,7 +179,7 @@ func (c *Change) noteAgent(name string, step goal.Step, finished bool) {
 	}
 }
 
-func (c *Change) saveAgent(name string, agent agentState) {
+func (c *Change) saveAgent(name string, agent queue.Agent) {
 	c.agents[name] = agent
 	c.Tx.Save(keyAgents, c.agents)
 }

@@ -66,9 +66,6 @@ func (c *Change) start(id int64) error {
 func (c *Change) begin(t *store.Task, w *work) error {
 	run := w.run
 	if w.snapshot == nil {
-		if t.IsAgent() && t.Agent == "" {
-			c.findAgent()
-		}
 		w.snapshot = c.snapshot(t)
 		if err := c.gather(t, w.snapshot); err != nil {
 			return err

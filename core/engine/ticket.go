@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 
+	"errand/core/queue"
 	"errand/core/reach"
 	"errand/core/store"
 	"errand/core/task"
@@ -14,7 +15,7 @@ const keyRoot = "root:"
 // issueTicket gives a run that has not started its place in the queue.
 func (c *Change) issueTicket(run *store.Run, s *Snapshot) {
 	spec := &s.Spec
-	run.Ticket = store.Ticket{
+	run.Ticket = queue.Ticket{
 		IsAgent: spec.IsAgent(), Fallback: spec.Fallback, Priority: spec.Priority, Difficulty: spec.Difficulty,
 		Deadline: c.deadlineAfter(spec, run.ScheduledFor),
 	}
@@ -71,11 +72,9 @@ func (c *Change) moveRoot(folder, root string) error {
 	}
 	c.Tx.Save(keyRoot+folder, root)
 	var waiting []int64
-	for _, runs := range []map[int64]*store.Live{c.active, c.queued} {
-		for id, live := range runs {
-			if !isStarted(live) && live.Folder == cmp.Or(known, folder) {
-				waiting = append(waiting, id)
-			}
+	for live := range c.runs.All() {
+		if !queue.IsStarted(live) && live.Folder == cmp.Or(known, folder) {
+			waiting = append(waiting, live.ID)
 		}
 	}
 	for _, id := range waiting {
@@ -96,7 +95,7 @@ func (c *Change) moveRoot(folder, root string) error {
 
 // reissueTickets brings a task's waiting runs in line with its definition and the settings.
 func (c *Change) reissueTickets(t *store.Task) error {
-	live := c.liveOf(t.Key, isUnstarted) // a task has at most one
+	live := c.runs.Oldest(t.Key, queue.IsUnstarted) // a task has at most one
 	if live == nil {
 		return nil
 	}

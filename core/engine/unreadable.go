@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -57,18 +58,18 @@ func (c *Change) startIfReadable(id int64) error {
 
 // adoptAll takes up what an earlier start of the app left behind.
 func (e *Engine) adoptAll() {
-	supervisor.ForgetOthers(e.Home, func(run int64) bool { return e.live(run) != nil })
-	for id, live := range e.active {
+	supervisor.ForgetOthers(e.Home, func(run int64) bool { return e.runs.Get(run) != nil })
+	for live := range e.runs.Active() {
 		if live.State != task.Running {
 			continue
 		}
-		if run, err := e.Store.Run(id); err == nil {
+		if run, err := e.Store.Run(live.ID); err == nil {
 			if readable, err := hasWork(e.Store.Reader, run); err == nil && !readable {
 				e.workers.Go(func() { e.seeOut(run) })
 				continue
 			}
 		}
-		e.supervise(id, nil)
+		e.supervise(live.ID, nil)
 	}
 	e.workers.Go(e.showUnreadableTasks)
 }
@@ -117,7 +118,7 @@ func (c *Change) showUnreadable(name string) error {
 		return nil
 	}
 	run := c.newRun(t, task.ByQueue, 0)
-	if waiting := c.liveOf(t.Key, isUnstarted); waiting != nil {
+	if waiting := c.runs.Oldest(t.Key, queue.IsUnstarted); waiting != nil {
 		if run, err = c.Tx.Run(waiting.ID); err != nil {
 			return err
 		}

@@ -2,11 +2,11 @@ package engine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"errand/core/ops"
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -25,12 +25,12 @@ func (c *Change) Run(t *store.Task, r ops.RunRequest) (int64, error) {
 	if err := c.mayRun(t); err != nil {
 		return 0, err
 	}
-	waiting := c.liveOf(t.Key, func(run *store.Live) bool { return isStarted(run) && !isRunning(run) })
+	waiting := c.runs.Oldest(t.Key, func(run *queue.Run) bool { return queue.IsStarted(run) && !queue.IsRunning(run) })
 	if c.IsRunning(t.Key) && !r.Follow {
 		return 0, conflict("%s is running already", t.Name)
 	}
 	run := c.newRun(t, task.ByQueue, 0)
-	if waiting = cmp.Or(waiting, c.liveOf(t.Key, isUnstarted)); waiting != nil {
+	if waiting = cmp.Or(waiting, c.runs.Oldest(t.Key, queue.IsUnstarted)); waiting != nil {
 		var err error
 		if run, err = c.Tx.Run(waiting.ID); err != nil {
 			return 0, err
@@ -77,7 +77,7 @@ func (c *Change) Reply(id int64, r ops.Reply) (int64, error) {
 		return 0, err
 	case !t.IsAgent():
 		return 0, conflict("%s is a command; only an agent can be answered", t.Name)
-	case c.liveOf(t.Key, func(run *store.Live) bool { return !awaitsEarlier(run) }) != nil:
+	case c.runs.Oldest(t.Key, func(run *queue.Run) bool { return !awaitsEarlier(run) }) != nil:
 		return 0, conflict("%s has a run that has not ended; wait for it, or stop it", t.Name)
 	case !earlier.IsAgent || earlier.StartedAt == 0 || earlier.Reason == task.ReasonGate:
 		return 0, conflict("no agent worked on that run of %s, so there is nothing to answer; run it instead", t.Name)
@@ -133,18 +133,18 @@ func grant(spec *task.Spec, inherited, entries []string) {
 
 // Stop stops a task's live runs.
 func (c *Change) Stop(t *store.Task) error {
-	if len(c.byTask[t.Key]) == 0 {
+	if len(c.runs.Of(t.Key)) == 0 {
 		return conflict("%s is neither running nor waiting", t.Name)
 	}
-	return c.stopAll(slices.Clone(c.byTask[t.Key]))
+	return c.stopAll(slices.Clone(c.runs.Of(t.Key)))
 }
 
 // StopRunning stops every run that has a process.
 func (c *Change) StopRunning() error {
-	return c.stopAll(slices.DeleteFunc(slices.Collect(maps.Values(c.active)), func(run *store.Live) bool { return !isRunning(run) }))
+	return c.stopAll(slices.DeleteFunc(slices.Collect(c.runs.Active()), func(run *queue.Run) bool { return !queue.IsRunning(run) }))
 }
 
-func (c *Change) stopAll(runs []*store.Live) error {
+func (c *Change) stopAll(runs []*queue.Run) error {
 	for _, run := range runs {
 		if err := c.stopRun(run.ID, task.ReasonUser); err != nil {
 			return err
@@ -222,7 +222,7 @@ func (c *Change) Archive(t *store.Task) error {
 	}
 	t.ArchivedAt, t.Attention = c.Now, 0
 	c.touch(t)
-	return c.stopAll(slices.Clone(c.byTask[t.Key]))
+	return c.stopAll(slices.Clone(c.runs.Of(t.Key)))
 }
 
 // Restore brings a task back from the archive.
@@ -255,10 +255,10 @@ func (c *Change) Delete(t *store.Task) error {
 	if c.IsRunning(t.Key) {
 		return conflict("%s is running; stop it first", t.Name)
 	}
-	for _, run := range slices.Clone(c.byTask[t.Key]) {
-		c.remember(store.Live{ID: run.ID, Task: t.Key})
+	for _, run := range slices.Clone(c.runs.Of(t.Key)) {
+		c.runs.Put(queue.Run{ID: run.ID, Task: t.Key})
 	}
 	c.Tx.DeleteTask(t.Key)
-	c.afterCommit(func() { c.removeCache(t); c.sweepSoon() })
+	c.afterCommit(func() { c.removeCache(t); c.upkeep.Sweep() })
 	return c.eachFollower(t.Name, c.reviewFollower)
 }

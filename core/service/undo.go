@@ -5,7 +5,7 @@ import (
 
 	"errand/core/engine"
 	"errand/core/ops"
-	"errand/core/store"
+	"errand/core/queue"
 	"errand/core/task"
 	"errand/core/workcopy/checkpoint"
 	"errand/core/workcopy/git"
@@ -40,7 +40,7 @@ func (s *Service) undoRun(ctx context.Context, r ops.UndoRequest) (ops.Undo, err
 // idle fails while a run works in a checkout, or waits there for its next round.
 func (s *Service) idle(checkout string) error {
 	var started []int64
-	err := s.store.EachLiveRun(func(run store.Live) {
+	err := s.store.EachLiveRun(func(run queue.Run) {
 		if run.State == task.Running || run.Round > 0 {
 			started = append(started, run.ID)
 		}

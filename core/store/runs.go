@@ -4,25 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
+	"errand/core/queue"
 	"errand/core/task"
 )
 
 // Run is a run with what the scheduler needs to place it.
 type Run struct {
 	task.Run
-	Ticket
-}
-
-// Ticket is a live run's claim on the queue.
-type Ticket struct {
-	IsAgent    bool
-	Fallback   string
-	Folder     string // the folder that it needs to itself, if any
-	Priority   int
-	Difficulty int
-	Deadline   task.Time
-	Round      int         // the number of its latest round; 0 until it starts
-	Stop       task.Reason // set once it has been asked to stop
+	queue.Ticket
 }
 
 const (
@@ -57,26 +46,17 @@ func (r *Reader) Run(id int64) (*Run, error) {
 	return run, err
 }
 
-// Live is the little that the scheduler keeps in memory of each live run.
-type Live struct {
-	Ticket
-	ID, Task            int64
-	State               task.State
-	Reason              task.Reason
-	Trigger             task.Trigger
-	Agent               string
-	QueuedAt, WaitUntil task.Time
-	TaskHeld            bool // its task is paused or needs approval
-}
-
 // Live gives the run's summary.
-func (r *Run) Live(t *Task) Live {
-	return Live{r.Ticket, r.ID, r.TaskKey, r.State, r.Reason, r.Trigger, r.Agent, r.QueuedAt, r.WaitUntil, t.Paused || t.NeedsApproval}
+func (r *Run) Live(t *Task) queue.Run {
+	return queue.Run{
+		Ticket: r.Ticket, ID: r.ID, Task: r.TaskKey, State: r.State, Reason: r.Reason, Trigger: r.Trigger, Agent: r.Agent,
+		QueuedAt: r.QueuedAt, WaitUntil: r.WaitUntil, TaskHeld: t.Paused || t.NeedsApproval,
+	}
 }
 
 // EachLiveRun visits the runs that have not ended.
-func (r *Reader) EachLiveRun(visit func(Live)) error {
-	var l Live
+func (r *Reader) EachLiveRun(visit func(queue.Run)) error {
+	var l queue.Run
 	return r.each(`SELECT r.id, task, state, reason, trigger, agent, queued_at, wait_until, paused OR needs_approval,
 		r.is_agent, fallback, folder, priority, difficulty, deadline, round, stop`+fromRuns+`WHERE state IN ('pending', 'running')`, nil,
 		[]any{

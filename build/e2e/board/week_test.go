@@ -13,6 +13,7 @@ import (
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/schedule"
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -177,5 +178,5 @@ func (r routine) runAt(at time.Time, report string, effort float64) pastRun {
 		run.Agent, run.CostUSD, run.Tokens = "claude", new(r.usd*effort), new(int64(r.usd*effort*170_000))
 	}
 	run.Summary, run.EndedAt = said, start.Add(time.Duration(float64(r.seconds)*effort*float64(time.Second)))
-	return pastRun{store.Run{Run: run, Ticket: store.Ticket{IsAgent: isAgent}}, said}
+	return pastRun{store.Run{Run: run, Ticket: queue.Ticket{IsAgent: isAgent}}, said}
 }
