@@ -20,10 +20,15 @@ func (r *Runner) collect(ctx context.Context, run int64, c *workcopy.Copy, isAge
 	}
 	store, closed := r.copies(ctx), *c
 	err := r.whenThereIsRoom(ctx, run, func() (err error) {
-		if closed, err = store.Close(ctx, *c); err == nil && closed.State != c.State {
-			err = r.Ledger.SaveCopy(run, closed)
+		if closed, err = store.Close(ctx, *c); err != nil || closed.State == c.State {
+			return err
 		}
-		return err
+		// Another caller may have closed and removed it since c was read, which looks like a loss.
+		if stored, _ := r.Ledger.Copy(run); stored != nil && stored.TaskID == c.TaskID && (stored.State == workcopy.Closed || stored.State == workcopy.Kept) {
+			closed = *stored
+			return nil
+		}
+		return r.Ledger.SaveCopy(run, closed)
 	})
 	switch {
 	case ctx.Err() != nil:

@@ -27,35 +27,14 @@ const maxLayers = 100
 
 const includeFile = ".worktreeinclude"
 
-// ignoredIn lists the ignored files and folders of a checkout, without looking inside the folders.
-func ignoredIn(ctx context.Context, g git.Git) (names []string, err error) {
-	list, err := g.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal", "--ignore-submodules=all")
-	for _, entry := range list {
-		if name, ignored := strings.CutPrefix(entry, "!! "); ignored {
-			names = append(names, strings.TrimSuffix(name, "/"))
-		}
-	}
-	return names, err
-}
-
-// furnish brings the checkout's ignored files, and its submodules', into the copy.
-func (s *site) furnish(ctx context.Context, ignored []string, o *Options) error {
-	for _, p := range s.Parts[1:] {
-		names, err := ignoredIn(ctx, git.In(filepath.Join(s.Repo, p.Dir), s.Env))
-		if err != nil {
-			return err
-		}
-		for _, name := range names {
-			ignored = append(ignored, path.Join(p.Dir, name))
-		}
+// furnish brings the checkout's ignored files into the copy.
+func (s *site) furnish(ctx context.Context, ignored []string, o *Options) (err error) {
+	if s.Brought, err = s.wanted(ctx, ignored); err != nil {
+		return err
 	}
 	home, _ := filepath.EvalSymlinks(string(s.Home))
-	s.Brought = slices.DeleteFunc(ignored, func(name string) bool {
-		return !reachable(s.Path, name) || inside(home, filepath.Join(s.Repo, name))
-	})
 	rest := s.Brought
-	if o.Mount && !inside(home, s.Repo) {
-		var err error
+	if o.Mount && !inside(home, s.Repo) && !s.holdsUsersHome() {
 		if rest, err = s.mount(ctx); err != nil {
 			return err
 		}

@@ -94,8 +94,9 @@ func (s *site) collect(ctx context.Context) (lost []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l.findStrays(ctx, top, tip)
-	from, own := l.startOfWork(ctx, tip)
+	refs := l.newRefs(ctx, top)
+	l.findStrays(ctx, refs, tip)
+	from, isWork := l.startOfWork(ctx, tip, l.fetched(ctx, refs))
 	diff, err := l.Diff(ctx, from, tip)
 	if err == nil {
 		err = writeJSON(s.diffFile(&s.Copy), diff)
@@ -103,7 +104,7 @@ func (s *site) collect(ctx context.Context) (lost []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if own || tip != s.Start && l.isOnBranch(ctx) {
+	if isWork {
 		if err := l.deliver(ctx, tip); err != nil {
 			return nil, err
 		}
@@ -117,63 +118,32 @@ func (s *site) collect(ctx context.Context) (lost []string, err error) {
 	return nil, s.keepIgnored(append(ignored, l.ignored(ctx)...))
 }
 
+const closingEmail = "errand@localhost"
+
 // commitRest commits what the run did not, and gives the last commit.
 func (l *look) commitRest(ctx context.Context) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", l.tree, "-p", l.head}
+	parent := l.head
+	if l.head != l.Start && l.Start != l.BaseCommit {
+		// A reply in a kept copy has the earlier run's closing commit only as files.
+		if made, _ := l.run(ctx, "rev-list", "-1", "--format=%ce %P", l.Start); strings.Contains(made, "\n"+closingEmail+" "+l.head) {
+			parent = l.Start
+		}
+	}
+	args := []string{"commit-tree", "--no-gpg-sign", l.tree, "-p", parent}
 	merging := strings.Fields(readPlain(filepath.Join(l.gitDir, "MERGE_HEAD")))
 	for _, other := range merging {
 		if isID(other) && commit(ctx, l.Git, other) != "" {
 			args = append(args, "-p", other)
 		}
 	}
-	if committed, err := l.run(ctx, "rev-parse", l.head+"^{tree}"); err != nil || committed == l.tree {
-		return l.head, err
+	if committed, err := l.run(ctx, "rev-parse", parent+"^{tree}"); err != nil || committed == l.tree {
+		return parent, err
 	}
 	g := l.Git
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		g = g.WithEnv(role+"NAME=Errand", role+"EMAIL=errand@localhost", fmt.Sprintf("%sDATE=@%d +0000", role, l.ClosedAt))
+		g = g.WithEnv(role+"NAME=Errand", role+"EMAIL="+closingEmail, fmt.Sprintf("%sDATE=@%d +0000", role, l.ClosedAt))
 	}
 	return g.Feed(ctx, cmp.Or(l.Title, l.Name)+"\n", args...)
-}
-
-// isOnBranch tells a run that moved its branch from one that only went to look at another.
-func (l *look) isOnBranch(ctx context.Context) bool {
-	head, _ := l.asData(l.gitDir).Run(ctx, "symbolic-ref", "--quiet", "HEAD")
-	return head == "refs/heads/"+l.Branch
-}
-
-// startOfWork gives what the run's own changes apply to: it may have rebased onto the user's
-// commits, or merged them in. own is false if it made no commit.
-func (l *look) startOfWork(ctx context.Context, tip string) (from string, own bool) {
-	if tip == l.Start {
-		return tip, false
-	}
-	list, err := l.revList(ctx, "", "--boundary", tip)
-	var known []string
-	for line := range strings.FieldsSeq(list) {
-		if id, isBoundary := strings.CutPrefix(line, "-"); isBoundary {
-			known = append(known, id)
-		}
-	}
-	switch {
-	case err == nil && list == "" && !l.isOnBranch(ctx):
-		return tip, false
-	case len(known) == 0 || len(known) == 1 && known[0] == l.Start:
-		return l.Start, err != nil || list != ""
-	case l.Start != l.BaseCommit: // a reply may have rewritten the earlier run's commits
-		known = append(known, l.Start)
-	}
-	newest, _ := l.run(ctx, append([]string{"merge-base", "--independent"}, known...)...)
-	if known = strings.Fields(newest); len(known) == 1 {
-		return known[0], true
-	} else if len(known) == 2 {
-		// With a conflict this gives a tree too, against which the diff shows how it was resolved.
-		merged, _ := l.run(ctx, "merge-tree", "--write-tree", known[0], known[1])
-		if merged, _, _ = strings.Cut(merged, "\n"); isID(merged) {
-			return merged, true
-		}
-	}
-	return l.Start, true
 }
 
 // Release removes the folders of a copy once it is stored as closed.

@@ -32,6 +32,10 @@ func TestAllWorkIsInTheDiff(t *testing.T) {
 			"echo new >b; git stash -q; git stash pop -q; git worktree add -q --detach dist/base":           "b",
 			"rm .gitignore; echo new >>.env; echo new >dist/new; echo new >deps/new":                        ".gitignore deps/new dist/new",
 			"rm .gitignore; git add -A; git commit -qm all":                                                 ".gitignore",
+			"echo new >new; git add new; git commit -q --amend --no-edit":                                   "new",
+			"git rm -q --cached b src/a; echo b >>.gitignore":                                               ".gitignore b",
+			"git update-index --chmod=+x b; echo x >x; git add -N x; rm x":                                  "b",
+			"git rebase -q dev":   "",
 			"git checkout -q dev": "",
 		} {
 			c := s.work(line)
@@ -46,13 +50,14 @@ func TestWorkThatTheBranchCannotHoldIsNamedAndKept(t *testing.T) {
 		s.sh("git checkout -qb dev; echo dev >b; git commit -qam dev; git checkout -q main")
 		const nested = "git init -q inner; echo x >inner/x; git -C inner add x; git -C inner commit -qm x"
 		for line, want := range map[string]string{
-			"echo new >b; git stash -q": "a stash",
-			"git checkout -qb side; echo new >b; git commit -qam new; git checkout -q -":    "the branch side",
-			"echo new >b; git commit -qam new; git tag kept; git reset -q --hard HEAD~":     "the tag kept",
-			"git checkout -q --detach; echo new >b; git commit -qam new; git checkout -q -": "on no branch",
-			"git notes add -m remark":            "refs/notes/commits",
-			"git init -q inner; echo x >inner/x": "the nested repository inner",
-			nested:                               "the nested repository inner",
+			"echo new >b; git stash -q":                                                                "a stash",
+			"echo new >b; echo x >x; git add b x; rm x; git show HEAD:b >b":                            "only staged of b, x",
+			"git checkout -qb side; echo new >b; git commit -qam new; git checkout -q -":               "the branch side",
+			"echo new >b; git commit -qam new; git tag kept; git reset -q --hard HEAD~":                "the tag kept",
+			"git checkout -q --detach; echo new >b; git commit -qam new; git checkout -q -":            "on no branch",
+			"git notes add -m remark":                                                                  "refs/notes/commits",
+			"git init -q inner; echo x >inner/x":                                                       "the nested repository inner",
+			nested:                                                                                     "the nested repository inner",
 			nested + "; git add inner; git commit -qm inner":                                           "the nested repository inner",
 			"git worktree add -q --detach dist/side; echo new >dist/side/b":                            "the git worktree",
 			"echo new >b; git commit -qam new; git merge dev || true":                                  "conflict in b",
@@ -73,7 +78,7 @@ func TestAReplyMendsAKeptCopy(t *testing.T) {
 		first := s.end(s.start(Options{}), "echo layered >deps/lib; echo new >b; git stash -q; echo one >one")
 		s.equal("the first run", s.changed(first), "one")
 		second := s.whole(s.end(s.reply(first), "git stash pop -q; cp deps/lib two; ls deps/1"))
-		s.equal("the reply", s.changed(second), "b two")
+		s.equal("the reply", [2]any{s.changed(second), second.Branch}, [2]any{"b two", first.Branch})
 		s.equal("its branch", s.sh("git show "+second.Branch+":one "+second.Branch+":two; git for-each-ref refs/errand"), "one\nlayered")
 	})
 }
@@ -189,4 +194,29 @@ func TestABranchOfTheSameNameIsLeftAlone(t *testing.T) {
 	s.sh("git branch errand/fix-1")
 	s.equal("the run's branch", s.work("echo new >b").Branch, "errand/fix-1-2")
 	s.equal("the other", s.sh("git show errand/fix-1:b"), "b")
+}
+
+func TestAFileCommittedAgainstItsAttributesIsNoChange(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.sh(`printf 'a\r\n' >dos.txt; git add .; git commit -qm dos; echo '*.txt text' >.gitattributes; git add .gitattributes; git commit -qm attributes`)
+	s.equal("left alone", s.work("touch dos.txt").Result(), "")
+	s.equal("normalized", s.changed(s.work("git add --renormalize .")), "dos.txt")
+}
+
+func TestTheCommitsOfOthersAreNotInTheDiff(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.sh(`git clone -q --bare . ../origin; git remote add origin ../origin; git fetch -q; git clone -q ../origin ../other
+		git checkout -qb feature; echo mine >mine; git add mine; git commit -qm mine
+		cd ../other; echo theirs >theirs; git add theirs; git commit -qm theirs; git push -q`)
+	const work = "echo new >b; git commit -qam new; "
+	for _, c := range [][2]string{
+		{work + "git pull -q --rebase origin main", "b"},
+		{work + "git pull -q --no-rebase --no-edit origin main", "b"},
+		{work + "git update-ref refs/remotes/origin/main HEAD", "b"},
+		{work + "git push -q origin HEAD:refs/heads/pushed", "b"},
+	} {
+		s.equal(c[0], s.changed(s.work(c[0])), c[1])
+	}
 }

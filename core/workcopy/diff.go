@@ -26,7 +26,7 @@ func (s Store) Diff(ctx context.Context, c *Copy, run *task.Run) (diff ops.Diff,
 			}
 			tip, err := l.commitRest(ctx)
 			if err == nil {
-				from, _ := l.startOfWork(ctx, tip)
+				from, _ := l.startOfWork(ctx, tip, nil)
 				diff, err = l.Diff(ctx, from, tip)
 			}
 			return err

@@ -82,6 +82,15 @@ func (w *writer) move(from, to string) {
 	}
 }
 
+// keep gives a file a second name, so that the copy stays whole in case closing is cut off.
+func (w *writer) keep(from, to string) {
+	if target, err := os.Readlink(from); err == nil { // on macOS a hard link would be to its target, which may be a secret
+		w.link(target, to)
+	} else if w.folder(filepath.Dir(to)) && os.Link(from, to) != nil {
+		w.move(from, to)
+	}
+}
+
 // copy copies what from is or links to, if it is there.
 func (w *writer) copy(ctx context.Context, from, to string) {
 	if from, err := filepath.EvalSymlinks(from); err == nil && w.folder(filepath.Dir(to)) {

@@ -2,78 +2,15 @@ package workcopy
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"errand/core/workcopy/git"
 )
-
-// look is one look at the files of a repository in the copy, through an index of its own.
-type look struct {
-	*site
-	git.Git
-	dir    string // from the copy's top
-	folder string
-	gitDir string // the run's
-	index  string
-
-	head   string
-	tree   string
-	links  map[string]string // the submodules' commits, by folder
-	passed []string          // what preparation brought and git no longer ignores
-	lost   []string          // work that the tree does not hold, in words
-}
-
-// newLook starts from the keeper's index, which knows what has not been touched. Unlike the
-// run's, it has no marks that hide a change.
-func (s *site) newLook(ctx context.Context, p *part) (*look, error) {
-	l := &look{site: s, dir: p.Dir, folder: s.inTree(p.Dir), gitDir: s.inTree(p.GitDir), index: filepath.Join(s.keeperDir(p), "index-"+rand.Text())}
-	l.Git = s.keeper(p).With("-c", "core.sparseCheckout=false", "-c", "core.safecrlf=false", "--no-replace-objects").WithEnv("GIT_INDEX_FILE=" + l.index)
-	w := &writer{}
-	w.copy(ctx, filepath.Join(s.keeperDir(p), "index"), l.index)
-	return l, w.err
-}
-
-func (l *look) close() { _ = os.Remove(l.index) }
-
-func (l *look) run(ctx context.Context, args ...string) (string, error) {
-	return l.Git.Run(ctx, args...)
-}
-
-// revList lists what the user did not have at the start. Other runs' work is not yet the user's.
-func (l *look) revList(ctx context.Context, input string, args ...string) (string, error) {
-	return l.Feed(ctx, input, slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, args,
-		[]string{"--not", "--exclude=refs/heads/" + branchPrefix + "*", "--exclude=refs/remotes/*/" + branchPrefix + "*", "--all"})...)
-}
-
-func (l *look) name(file string) string { return path.Join(l.dir, file) }
-
-func (l *look) lstat(file string) (os.FileInfo, error) {
-	return os.Lstat(filepath.Join(l.folder, filepath.FromSlash(file)))
-}
-
-func (l *look) has(file string) bool {
-	_, err := l.lstat(file)
-	return err == nil
-}
-
-// findHead gives false if the run has left its commits unreadable.
-func (l *look) findHead(ctx context.Context, otherwise string) bool {
-	l.head, _ = l.asData(l.gitDir).Run(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
-	if l.head == otherwise {
-		return true
-	}
-	if _, err := l.run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", l.head+"^{commit}", "--not", otherwise); err != nil || !isID(l.head) {
-		l.head = otherwise
-		return false
-	}
-	return true
-}
 
 // entry is a line of an index.
 type entry struct {
@@ -93,91 +30,188 @@ func readIndex(ctx context.Context, g git.Git) (map[string]entry, error) {
 	return entries, err
 }
 
+// gathering is a look that is making its tree.
+type gathering struct {
+	*look
+	tracked map[string]entry // in the run's last commit
+	staged  map[string]entry // in the run's index; empty if it has broken that
+}
+
 // gather stores the folder's files as a tree. It hands git single files only: `git add` would
 // look into nested repositories, and obey their configuration.
-func (l *look) gather(ctx context.Context) error {
+func (l *look) gather(ctx context.Context) (err error) {
 	if _, err := l.run(ctx, "read-tree", "--reset", "-i", l.head); err != nil {
 		return err
 	}
-	tracked, err := readIndex(ctx, l.Git)
-	if err != nil {
+	g := gathering{look: l}
+	if g.tracked, err = readIndex(ctx, l.Git); err != nil {
 		return err
 	}
-	staged, _ := readIndex(ctx, l.asData(l.gitDir)) // the run may have broken it
-	var present, added, removed, unmerged []string
-	l.links = map[string]string{}
-	for name, e := range tracked {
-		if e.mode == gitlink {
-			l.links[name] = e.id
-		} else if e.skipped && l.has(name) {
+	g.staged, _ = readIndex(ctx, l.asData(l.gitDir))
+	maps.DeleteFunc(g.staged, func(name string, _ entry) bool { return !filepath.IsLocal(name) })
+	for _, step := range []func(context.Context) error{g.findLinks, g.takeTracked, g.takeNew} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	if l.tree, err = l.run(ctx, "write-tree", "--missing-ok"); err != nil {
+		return err
+	}
+	return g.takeStaged(ctx)
+}
+
+// findLinks notes the submodules, and takes out those that are gone.
+func (g gathering) findLinks(ctx context.Context) error {
+	g.links = map[string]string{}
+	var gone []string
+	for _, index := range []map[string]entry{g.tracked, g.staged} {
+		for name, e := range index {
+			if e.mode != gitlink {
+				continue
+			}
+			if info, err := g.lstat(name); err == nil && info.IsDir() || g.staged[name].skipped || g.tracked[name].skipped {
+				g.links[name] = e.id
+			} else {
+				gone = append(gone, name)
+			}
+		}
+	}
+	return g.update(ctx, gone, "--force-remove")
+}
+
+// takeTracked takes the changes to the files of the last commit.
+func (g gathering) takeTracked(ctx context.Context) error {
+	var present, removed, changed []string
+	for name, e := range g.tracked {
+		if e.skipped && e.mode != gitlink && g.has(name) {
 			present = append(present, name)
 		}
 	}
-	for name, e := range staged {
-		_, isTracked := tracked[name]
+	if err := g.update(ctx, present, "--no-skip-worktree"); err != nil {
+		return err
+	}
+	touched, err := g.List(ctx, "diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=all")
+	if err != nil {
+		return err
+	}
+	layers := setOf(g.Layers)
+	for _, name := range touched {
 		switch {
-		case e.unmerged:
-			unmerged = append(unmerged, l.name(name))
-		case isTracked || !filepath.IsLocal(name):
-		case e.mode == gitlink:
-			l.links[name] = e.id
-		case l.isFile(name): // perhaps an ignored one, added by force
-			added = append(added, name)
+		case g.isFile(name):
+			changed = append(changed, name)
+		case g.tracked[name].mode == gitlink:
+		case !g.has(name) && (g.staged[name].skipped || covers(layers, g.name(name))): // out of sight, and not deleted
+		default:
+			removed = append(removed, name)
+		}
+	}
+	if err := g.update(ctx, g.withoutUnchanged(ctx, changed), "--add", "--remove", "--replace"); err != nil {
+		return err
+	}
+	for name, e := range g.tracked {
+		// After `git rm --cached` a file comes back as a new one, unless it is now ignored.
+		if _, stays := g.staged[name]; !stays && len(g.staged) > 0 && e.mode != gitlink {
+			removed = append(removed, name)
+		}
+	}
+	return g.update(ctx, removed, "--force-remove")
+}
+
+// withoutUnchanged drops the files that have the very bytes that are committed. Git takes one
+// for changed if it was committed against today's attributes: with CRLF, or outside LFS.
+func (g gathering) withoutUnchanged(ctx context.Context, names []string) []string {
+	var doubtful []string
+	for _, name := range names {
+		was := g.tracked[name]
+		if info, err := g.lstat(name); err == nil && info.Mode().IsRegular() && was.mode == fileMode(info) && was.id == g.staged[name].id && !strings.ContainsAny(name, "\r\n\"") {
+			doubtful = append(doubtful, name)
+		}
+	}
+	if len(doubtful) == 0 {
+		return names
+	}
+	ids, _ := g.Feed(ctx, strings.Join(doubtful, "\n")+"\n", "hash-object", "--no-filters", "--stdin-paths") // those that it did not reach count as changed
+	same := map[string]bool{}
+	for i, id := range strings.Fields(ids) {
+		same[doubtful[i]] = id == g.tracked[doubtful[i]].id
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return same[name] })
+}
+
+func fileMode(info os.FileInfo) string {
+	if info.Mode()&0o100 != 0 {
+		return "100755"
+	}
+	return "100644"
+}
+
+// takeNew takes the files that the run made, and the ignored ones that it added by force.
+func (g gathering) takeNew(ctx context.Context) error {
+	names, err := g.untracked(ctx)
+	if err != nil {
+		return err
+	}
+	for name, e := range g.staged {
+		if _, isTracked := g.tracked[name]; !isTracked && e.mode != gitlink && g.isFile(name) {
+			names = append(names, name)
+		}
+	}
+	brought := setOf(g.Brought)
+	var made []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		switch bare := strings.TrimSuffix(name, "/"); {
+		case g.links[bare] != "":
+		case g.wasBrought(brought, bare):
+			g.passed = append(g.passed, bare)
+		case bare != name:
+			g.lost = append(g.lost, "the nested repository "+g.name(bare))
+		default:
+			made = append(made, name)
+		}
+	}
+	return g.update(ctx, made, "--add", "--remove", "--replace")
+}
+
+// takeStaged sees to the work that is only in the run's index. It takes what no file speaks
+// against, and names the rest.
+func (g gathering) takeStaged(ctx context.Context) error {
+	var differ, unmerged, behind []string
+	for name, e := range g.staged {
+		if was := g.tracked[name]; e.unmerged {
+			unmerged = append(unmerged, g.name(name))
+		} else if e.mode != was.mode || e.id != was.id {
+			differ = append(differ, name)
 		}
 	}
 	if slices.Sort(unmerged); len(unmerged) > 0 {
-		l.lost = append(l.lost, "an unresolved conflict in "+some(unmerged))
+		g.lost = append(g.lost, "an unresolved conflict in "+some(unmerged))
 	}
-	if err := l.update(ctx, present, "--no-skip-worktree"); err != nil {
-		return err
+	if len(differ) == 0 {
+		return nil
 	}
-	touched, err := l.List(ctx, "diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=all")
+	inFolder, err := g.changes(ctx, g.head, g.tree)
 	if err != nil {
 		return err
 	}
-	layers := setOf(l.Layers)
-	var changed []string
-	for _, name := range touched {
-		switch {
-		case l.isFile(name):
-			changed = append(changed, name)
-		case tracked[name].mode == gitlink:
-		case !l.has(name) && (staged[name].skipped || covers(layers, l.name(name))): // out of sight, and not deleted
+	taken := map[string]string{}
+	for _, name := range differ {
+		e, was := g.staged[name], g.tracked[name]
+		switch _, changed := inFolder[name]; {
+		case changed, was.id == "" && (g.has(name) || e.mode == gitlink || slices.Contains(emptyBlobs, e.id)):
+		case e.id == was.id, e.skipped, e.mode == gitlink && was.mode == gitlink:
+			taken[name] = e.mode + " " + e.id
 		default:
-			removed = append(removed, name)
+			behind = append(behind, g.name(name))
 		}
 	}
-	for name := range l.links {
-		if info, err := l.lstat(name); (err != nil || !info.IsDir()) && !staged[name].skipped && !tracked[name].skipped {
-			removed = append(removed, name)
-			delete(l.links, name)
-		}
+	if slices.Sort(behind); len(behind) > 0 {
+		g.lost = append(g.lost, "what is only staged of "+some(behind))
 	}
-	if err := l.update(ctx, removed, "--force-remove"); err != nil {
-		return err
-	}
-	untracked, err := l.untracked(ctx)
-	if err != nil {
-		return err
-	}
-	brought := setOf(l.Brought)
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(untracked, added...)))) {
-		switch bare := strings.TrimSuffix(name, "/"); {
-		case l.links[bare] != "":
-		case l.wasBrought(brought, bare):
-			l.passed = append(l.passed, bare)
-		case bare != name:
-			l.lost = append(l.lost, "the nested repository "+l.name(bare))
-		default:
-			changed = append(changed, name)
-		}
-	}
-	if err := l.update(ctx, changed, "--add", "--remove", "--replace"); err != nil {
-		return err
-	}
-	l.tree, err = l.run(ctx, "write-tree", "--missing-ok")
-	return err
+	return g.set(ctx, taken)
 }
+
+// emptyBlobs name the empty file, which `git add -N` stages, under SHA-1 and SHA-256.
+var emptyBlobs = []string{"e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"}
 
 // isFile is true for what git can store: a file or a link, reached through folders.
 func (l *look) isFile(name string) bool {
@@ -202,48 +236,4 @@ func (l *look) wasBrought(brought map[string]bool, file string) bool {
 	}
 	info, err := l.lstat(file)
 	return err != nil || changedAt(info) < l.Mark || exists(filepath.Join(l.Repo, name))
-}
-
-func (l *look) update(ctx context.Context, names []string, flags ...string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	warnings, err := l.Stream(ctx, strings.NewReader(strings.Join(names, "\x00")+"\x00"), nil, slices.Concat([]string{"update-index", "-z"}, flags, []string{"--stdin"})...)
-	// Git carries on after either, without the file or with it unfiltered.
-	if err == nil && (strings.Contains(warnings, "Ignoring path") || failedFilter.MatchString(warnings)) {
-		return &git.Error{Says: warnings}
-	}
-	return err
-}
-
-// set puts "MODE ID" entries in the tree by their names. An ID of zeros takes one out.
-func (l *look) set(ctx context.Context, entries map[string]string) (err error) {
-	if len(entries) == 0 {
-		return nil
-	}
-	var lines strings.Builder
-	for name, e := range entries {
-		lines.WriteString(e + "\t" + name + "\x00")
-	}
-	if _, err = l.Feed(ctx, lines.String(), "update-index", "-z", "--index-info"); err == nil {
-		l.tree, err = l.run(ctx, "write-tree", "--missing-ok")
-	}
-	return err
-}
-
-// change is a file's "MODE ID" on each side.
-type change struct {
-	Before string `json:"before"`
-	After  string `json:"after"`
-}
-
-func (l *look) changes(ctx context.Context, from, to string) (map[string]change, error) {
-	list, err := l.List(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", from, to)
-	changes := map[string]change{}
-	for pair := range slices.Chunk(list, 2) {
-		if f := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(f) == 5 && len(pair) == 2 {
-			changes[pair[1]] = change{f[0] + " " + f[2], f[1] + " " + f[3]}
-		}
-	}
-	return changes, err
 }

@@ -66,10 +66,7 @@ func (s *site) keepIgnored(names []string) error {
 			folder = s.largeFiles(&s.Copy)
 		}
 		for _, name := range entry.files {
-			// A link, not a move: the copy stays whole in case closing is cut off.
-			if to := filepath.Join(folder, name); w.folder(filepath.Dir(to)) && os.Link(s.inTree(name), to) != nil {
-				w.move(s.inTree(name), to)
-			}
+			w.keep(s.inTree(name), filepath.Join(folder, name))
 		}
 		entry.Kept = filepath.Join(folder, entry.Path)
 		s.Ignored = append(s.Ignored, entry.IgnoredFile)

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"errand/core/host"
 	"errand/core/sandbox"
 )
 
@@ -92,7 +91,7 @@ func (s Store) Place(c *Copy) (sandbox.Place, error) {
 		place.Readable = append(place.Readable, p.Objects, p.LFS)
 	}
 	// A checkout that is the user's home also holds their tools.
-	if !inside(host.Getenv(s.Env, "HOME"), c.Repo) && !inside(string(s.Home), c.Repo) {
+	if !at.holdsUsersHome() && !inside(string(s.Home), c.Repo) {
 		place.Hidden = []string{c.Repo}
 	}
 	return place, nil

@@ -159,17 +159,18 @@ func (s *site) finishOpening() error {
 	if !reachable(s.Path, filepath.Join(s.Inside, "x")) {
 		return fmt.Errorf("%s is not a folder in %s; choose another workdir or base", s.Inside, s.Base)
 	}
+	if !exists(s.inTree(s.Inside)) {
+		s.note("The working folder %s is not in %s, so the run began with an empty one. Commit the folder, or choose another base.", s.Inside, s.Base)
+	}
 	s.State = Open
 	return cmp.Or(os.MkdirAll(s.inTree(s.Inside), 0o777), s.save())
 }
 
 // remove takes the copy's folders away, and lets go of what it borrowed.
 func (s *site) remove() error {
-	if s.Start != "" {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-		defer cancel()
-		_, _ = git.In(s.Repo, s.Env).Run(ctx, "update-ref", "-d", s.pin()) // the repository may be gone
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	_, _ = git.In(s.Repo, s.Env).Run(ctx, "update-ref", "-d", s.pin()) // the repository may be gone
 	return s.Discard(s.Path, s.path())
 }
 

@@ -222,3 +222,27 @@ func TestNothingIsBroughtThroughALinkThatARunCommitted(t *testing.T) {
 		s.equal("written outside", s.sh("ls -A ../outside"), "")
 	})
 }
+
+func TestTheUsersOtherWorktreesStayBehind(t *testing.T) {
+	bothWays(t, func(_ *testing.T, s *shop) {
+		s.sh("git worktree add -q dist/trees/side; git worktree add -q top.out")
+		s.equal("what came", s.in(s.start(Options{}), "ls -d dist/* top.out 2>/dev/null || true"), "dist/app")
+	})
+}
+
+func TestARepositoryOfDotfilesDoesNotBringTheHome(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.sh("cd; git init -q; echo '*' >.gitignore; git add -f .gitignore; git commit -qm dots; mkdir -p .ssh notes/own; touch .ssh/key notes/other notes/own/file")
+	for folder, want := range map[string]string{".": "./.gitignore", "notes/own": "./.gitignore\n./notes/own/file"} {
+		c := s.start(Options{Folder: filepath.Join(s.user, folder)})
+		s.equal(folder, s.exec(c.Path, nil, "find . -name .git -prune -o -type f -print | sort"), want)
+	}
+}
+
+func TestAWorkingFolderThatTheBaseLacksIsTold(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.sh("mkdir fresh; touch fresh/file")
+	s.has(strings.Join(s.start(Options{Folder: filepath.Join(s.repo, "fresh")}).Notes, ""), "fresh is not in main")
+}

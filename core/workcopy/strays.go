@@ -66,8 +66,7 @@ func (l *look) isNew(ctx context.Context, id, tip string, remotes []ref) bool {
 }
 
 // findStrays names the commits that tip leaves behind.
-func (l *look) findStrays(ctx context.Context, p *part, tip string) {
-	refs := l.newRefs(ctx, p)
+func (l *look) findStrays(ctx context.Context, refs []ref, tip string) {
 	for _, r := range refs {
 		isTag := strings.HasPrefix(r.name, "refs/tags/")
 		var remotes []ref

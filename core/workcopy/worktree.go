@@ -85,7 +85,8 @@ func (s *site) convert(ctx context.Context, old *Copy, isReply bool) error {
 	if err := cmp.Or(w.err, s.finishOpening()); err != nil {
 		return err
 	}
-	if inside(gitDir, filepath.Join(src.common, "worktrees")) {
+	// The commits of its submodules are nowhere else.
+	if inside(gitDir, filepath.Join(src.common, "worktrees")) && !exists(filepath.Join(gitDir, "modules")) {
 		return os.RemoveAll(gitDir)
 	}
 	return nil
