@@ -95,8 +95,9 @@ func (s *site) collect(ctx context.Context) (lost []string, err error) {
 		return nil, err
 	}
 	refs := l.newRefs(ctx, top)
-	l.findStrays(ctx, refs, tip)
-	from, isWork := l.startOfWork(ctx, tip, l.fetched(ctx, refs))
+	fetched := l.fetched(ctx, refs)
+	l.findStrays(ctx, refs, fetched, tip)
+	from, isWork := l.startOfWork(ctx, tip, fetched)
 	diff, err := l.Diff(ctx, from, tip)
 	if err == nil {
 		err = writeJSON(s.diffFile(&s.Copy), diff)

@@ -34,7 +34,7 @@ func TestAllWorkIsInTheDiff(t *testing.T) {
 			"rm .gitignore; git add -A; git commit -qm all":                                                 ".gitignore",
 			"echo new >new; git add new; git commit -q --amend --no-edit":                                   "new",
 			"git rm -q --cached b src/a; echo b >>.gitignore":                                               ".gitignore b",
-			"git update-index --chmod=+x b; echo x >x; git add -N x; rm x":                                  "b",
+			"git update-index --chmod=+x b; echo x >x; git add -N x; rm x; echo y >y; git add y; mv y z":    "b z",
 			"git rebase -q dev":   "",
 			"git checkout -q dev": "",
 		} {
@@ -209,14 +209,26 @@ func TestTheCommitsOfOthersAreNotInTheDiff(t *testing.T) {
 	s := newShop(t)
 	s.sh(`git clone -q --bare . ../origin; git remote add origin ../origin; git fetch -q; git clone -q ../origin ../other
 		git checkout -qb feature; echo mine >mine; git add mine; git commit -qm mine
-		cd ../other; echo theirs >theirs; git add theirs; git commit -qm theirs; git push -q`)
+		cd ../other; echo theirs >theirs; git add theirs; git commit -qm theirs; git push -q
+		echo asked >asked; git add asked; git commit -qm asked; git push -q origin HEAD:refs/pull/1/head`)
 	const work = "echo new >b; git commit -qam new; "
 	for _, c := range [][2]string{
 		{work + "git pull -q --rebase origin main", "b"},
 		{work + "git pull -q --no-rebase --no-edit origin main", "b"},
+		{work + "git fetch -q origin main:main", "b"},
+		{"git fetch -q origin refs/pull/1/head; git checkout -q FETCH_HEAD", ""},
 		{work + "git update-ref refs/remotes/origin/main HEAD", "b"},
 		{work + "git push -q origin HEAD:refs/heads/pushed", "b"},
 	} {
 		s.equal(c[0], s.changed(s.work(c[0])), c[1])
 	}
+}
+
+func TestCommitsThatGitRefusesLeaveNothingInTheRepository(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	before := s.sh("find .git/objects | sort")
+	c := s.end(s.start(Options{}), `git update-ref HEAD $(git cat-file commit HEAD | sed 's/^author .*/author nobody/' | git hash-object -t commit -w --literally --stdin)`)
+	s.has(c.Lost, "could not be committed", "missingEmail")
+	s.equal("the user's objects", s.sh("find .git/objects | sort"), before)
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"errand/core/workcopy/git"
@@ -58,8 +59,28 @@ func (l *look) sendObjects(ctx context.Context, theirs git.Git, tip string) erro
 	if _, err := pack.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	_, err = theirs.Stream(ctx, pack, nil, "index-pack", "--stdin", "--fsck-objects")
-	return err
+	return l.receive(ctx, theirs, pack)
+}
+
+// receive checks a pack in a folder of its own, as git does a push: a try that fails, on a
+// full disk say, then leaves nothing in the user's repository.
+func (l *look) receive(ctx context.Context, theirs git.Git, pack io.Reader) error {
+	objects := l.Parts[0].Objects
+	apart := filepath.Join(objects, "tmp_objdir-errand-"+filepath.Base(l.Path))
+	defer os.RemoveAll(apart)
+	w := &writer{err: os.RemoveAll(apart)}
+	w.file(filepath.Join(apart, "info", "alternates"), objects+"\n")
+	if !w.folder(filepath.Join(apart, "pack")) {
+		return w.err
+	}
+	if _, err := theirs.WithEnv("GIT_OBJECT_DIRECTORY="+apart).Stream(ctx, pack, nil, "index-pack", "--stdin", "--fsck-objects"); err != nil {
+		return err
+	}
+	files, err := os.ReadDir(filepath.Join(apart, "pack"))
+	for _, file := range slices.Backward(files) { // the .idx last, since git goes by that
+		w.move(filepath.Join(apart, "pack", file.Name()), filepath.Join(objects, "pack", file.Name()))
+	}
+	return cmp.Or(err, w.err)
 }
 
 // putBranch never moves a branch that the user has checked out, or takes a commit off one.

@@ -193,11 +193,14 @@ func (g gathering) takeStaged(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	taken := map[string]string{}
+	taken, moved := map[string]string{}, map[string]bool{}
+	for _, c := range inFolder {
+		moved[c.After] = true
+	}
 	for _, name := range differ {
 		e, was := g.staged[name], g.tracked[name]
 		switch _, changed := inFolder[name]; {
-		case changed, was.id == "" && (g.has(name) || e.mode == gitlink || slices.Contains(emptyBlobs, e.id)):
+		case changed, was.id == "" && (g.has(name) || e.mode == gitlink || moved[e.mode+" "+e.id] || slices.Contains(emptyBlobs, e.id)):
 		case e.id == was.id, e.skipped, e.mode == gitlink && was.mode == gitlink:
 			taken[name] = e.mode + " " + e.id
 		default:

@@ -24,11 +24,7 @@ func (l *look) startOfWork(ctx context.Context, tip string, fetched []string) (f
 	if tip == l.Start {
 		return tip, false
 	}
-	var others strings.Builder
-	for _, id := range fetched {
-		others.WriteString("^" + id + "\n")
-	}
-	list, err := l.revList(ctx, others.String(), "--boundary", tip)
+	list, err := l.revList(ctx, notIn(fetched), "--boundary", tip)
 	var known []string
 	for line := range strings.FieldsSeq(list) {
 		if id, isBoundary := strings.CutPrefix(line, "-"); isBoundary {
@@ -60,33 +56,51 @@ func (l *look) startOfWork(ctx context.Context, tip string, fetched []string) (f
 
 // fetched gives the commits that the run fetched, unless they hold what it pushed.
 func (l *look) fetched(ctx context.Context, refs []ref) (ids []string) {
-	refs = slices.DeleteFunc(slices.Clone(refs), func(r ref) bool { return !r.isRemote() || strings.HasSuffix(r.name, "/HEAD") })
-	pushed := slices.DeleteFunc(slices.Clone(refs), func(r ref) bool {
-		return !strings.Contains(readPlain(filepath.Join(l.gitDir, "logs", r.name)), "\tupdate by push")
-	})
-	offered := map[string]string{}
+	var pushed []string
 	for _, r := range refs {
-		remote, branch, _ := strings.Cut(strings.TrimPrefix(r.name, "refs/remotes/"), "/")
-		if _, asked := offered[remote]; !asked {
-			offered[remote] = l.branchesAt(ctx, remote)
-		}
-		// A run could hide its own commits behind a made-up ref, so the remote must agree.
-		if strings.Contains(offered[remote], r.id+"\trefs/heads/"+branch+"\n") && !strings.HasPrefix(branch, branchPrefix) &&
-			!slices.ContainsFunc(pushed, func(own ref) bool { return isAncestor(ctx, l.Git, own.id, r.id) }) {
+		if r.isRemote() && strings.Contains(readPlain(filepath.Join(l.gitDir, "logs", r.name)), "\tupdate by push") {
+			pushed = append(pushed, r.id)
+		} else if r.isRemote() {
 			ids = append(ids, r.id)
+		}
+	}
+	for line := range strings.Lines(readPlain(filepath.Join(l.gitDir, "FETCH_HEAD"))) {
+		if id, _, _ := strings.Cut(line, "\t"); isID(id) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	offered := l.offered(ctx) // a run could hide its own commits behind a made-up ref
+	return slices.DeleteFunc(ids, func(id string) bool {
+		return !offered[id] || slices.ContainsFunc(pushed, func(own string) bool { return isAncestor(ctx, l.Git, own, id) })
+	})
+}
+
+// offered gives the commits that the user's own remotes name, apart from runs' branches.
+// Without an answer, the diff shows too much.
+func (l *look) offered(ctx context.Context) map[string]bool {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	theirs, ids := git.In(l.Repo, l.Store.Env), map[string]bool{}
+	remotes, _ := theirs.Run(ctx, "remote")
+	for remote := range strings.FieldsSeq(remotes) {
+		list, _ := theirs.Run(ctx, "ls-remote", "--", remote)
+		for line := range strings.Lines(list) {
+			if id, name, _ := strings.Cut(line, "\t"); !strings.HasPrefix(name, "refs/heads/"+branchPrefix) {
+				ids[id] = true
+			}
 		}
 	}
 	return ids
 }
 
-// branchesAt asks one of the user's own remotes. Without an answer, the diff shows too much.
-func (l *look) branchesAt(ctx context.Context, remote string) string {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	theirs := git.In(l.Repo, l.Store.Env)
-	if url, _ := theirs.Run(ctx, "config", "--get", "remote."+remote+".url"); url == "" {
-		return ""
+// notIn has rev-list leave out what these commits hold.
+func notIn(ids []string) string {
+	var input strings.Builder
+	for _, id := range ids {
+		input.WriteString("^" + id + "\n")
 	}
-	list, _ := theirs.Run(ctx, "ls-remote", "--heads", "--", remote)
-	return list + "\n"
+	return input.String()
 }

@@ -237,10 +237,11 @@ func (s *site) compareLockFiles(ctx context.Context, top *part, o *Options) {
 	if o.HasSetup {
 		return
 	}
-	tracked, _ := s.trusted(top).List(ctx, "ls-files", "-z") // it is only advice
+	tracked, _ := s.trusted(top).List(ctx, "ls-files", "-z")                                      // it is only advice
+	text := func(file string) string { return strings.ReplaceAll(readPlain(file), "\r\n", "\n") } // autocrlf changes only the copy's
 	var differ []string
 	for _, name := range tracked {
-		if slices.Contains(lockFiles, path.Base(name)) && exists(s.inTree(name)) && readPlain(s.inTree(name)) != readPlain(filepath.Join(s.Repo, name)) {
+		if slices.Contains(lockFiles, path.Base(name)) && exists(s.inTree(name)) && text(s.inTree(name)) != text(filepath.Join(s.Repo, name)) {
 			differ = append(differ, name)
 		}
 	}

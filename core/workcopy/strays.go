@@ -46,18 +46,21 @@ func (r ref) words() string {
 	return r.name
 }
 
-// isNew is true if a commit has changes that neither the user, nor tip, nor a remote has.
-func (l *look) isNew(ctx context.Context, id, tip string, remotes []ref) bool {
-	var known strings.Builder
-	for _, r := range remotes {
+func onRemotes(refs []ref) (ids []string) {
+	for _, r := range refs {
 		if r.isRemote() {
-			known.WriteString("^" + r.id + "\n")
+			ids = append(ids, r.id)
 		}
 	}
+	return ids
+}
+
+// isNew is true if a commit has changes that neither the user, nor tip, nor the known commits have.
+func (l *look) isNew(ctx context.Context, id, tip string, known []string) bool {
 	if _, err := l.run(ctx, "cat-file", "-e", id); err != nil {
 		return false // the run itself destroyed it
 	}
-	found, err := l.revList(ctx, known.String(), "--cherry-pick", "--right-only", tip+"..."+id)
+	found, err := l.revList(ctx, notIn(known), "--cherry-pick", "--right-only", tip+"..."+id)
 	if err == nil && found == "" {
 		return false
 	}
@@ -66,16 +69,16 @@ func (l *look) isNew(ctx context.Context, id, tip string, remotes []ref) bool {
 }
 
 // findStrays names the commits that tip leaves behind.
-func (l *look) findStrays(ctx context.Context, refs []ref, tip string) {
+func (l *look) findStrays(ctx context.Context, refs []ref, fetched []string, tip string) {
 	for _, r := range refs {
 		isTag := strings.HasPrefix(r.name, "refs/tags/")
-		var remotes []ref
+		known := fetched
 		if isTag { // a fetch brings tags along
-			remotes = refs
+			known = onRemotes(refs)
 		}
 		switch {
 		case r.isRemote():
-		case r.id != l.head && l.isNew(ctx, r.id, tip, remotes):
+		case r.id != l.head && l.isNew(ctx, r.id, tip, known):
 			l.lost = append(l.lost, r.words())
 		case isTag && isAncestor(ctx, l.Git, r.id, tip) && len(l.Notes) < maxListed:
 			l.note("The run made %s on the commit %s. Tags do not come back with the branch.", r.words(), short(commit(ctx, l.Git, r.id)))
@@ -93,7 +96,7 @@ func (l *look) findStrays(ctx context.Context, refs []ref, tip string) {
 		}
 		side := &look{site: l.site, folder: folder, gitDir: gitDir, index: l.index + "-side"}
 		side.Git = l.With("-C", folder, "--work-tree", folder).WithEnv("GIT_INDEX_FILE=" + side.index)
-		if !side.findHead(ctx, tip) || side.gather(ctx) != nil || side.isDirty(ctx) || l.isNew(ctx, side.head, tip, refs) {
+		if !side.findHead(ctx, tip) || side.gather(ctx) != nil || side.isDirty(ctx) || l.isNew(ctx, side.head, tip, onRemotes(refs)) {
 			l.lost = append(l.lost, "the git worktree "+folder)
 		}
 		side.close()

@@ -110,7 +110,9 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		}
 		ignored = slices.Concat(ignored, inner, sub.ignored(ctx))
 		refs := append(sub.newRefs(ctx, p), ref{sub.head, "HEAD"}, ref{recorded, "HEAD"})
-		if sub.isDirty(ctx) || slices.ContainsFunc(refs, func(r ref) bool { return !r.isRemote() && r.id != p.Start && sub.isNew(ctx, r.id, p.Start, refs) }) {
+		if sub.isDirty(ctx) || slices.ContainsFunc(refs, func(r ref) bool {
+			return !r.isRemote() && r.id != p.Start && sub.isNew(ctx, r.id, p.Start, onRemotes(refs))
+		}) {
 			l.lost = append(l.lost, "changes inside the submodule "+name)
 		} else if sub.head != p.Start || l.partAt(name) == nil {
 			moved[dir] = gitlink + " " + sub.head

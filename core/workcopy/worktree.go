@@ -99,6 +99,9 @@ func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Di
 	if base == "" {
 		return ops.Diff{Files: []ops.ChangedFile{}}, nil
 	}
+	if run.State.Live() {
+		return ops.Diff{}, task.Errorf(task.Conflict, "the run's changes are known when it has ended; until then, look in %s", c.Path)
+	}
 	g := git.In(c.Repo, s.Env)
 	from, to := "", ""
 	log, _ := g.Run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "refs/heads/"+c.Branch, "--") // it may be gone
@@ -108,7 +111,7 @@ func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Di
 		at, _ := strconv.ParseInt(stamp, 10, 64)
 		// The closing commit came just after the end.
 		ended := run.EndedAt.Std().Unix()
-		if to == "" && (run.State.Live() || at <= ended || at <= ended+2 && strings.TrimSpace(why) == "commit: "+run.Title) {
+		if to == "" && (at <= ended || at <= ended+2 && strings.TrimSpace(why) == "commit: "+run.Title) {
 			to = id
 		}
 		if from == "" && run.Trigger == task.ByReply && at < run.StartedAt.Std().Unix() {
@@ -119,7 +122,7 @@ func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Di
 	if err != nil {
 		return diff, errGone(c)
 	}
-	if !run.State.Live() && exists(s.Home.Run(c.Run)) {
+	if exists(s.Home.Run(c.Run)) {
 		_ = writeJSON(s.diffFile(c), diff) // else it is worked out again
 	}
 	return diff, nil
