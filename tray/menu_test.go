@@ -56,6 +56,7 @@ func TestTimesAreInTheUsersZoneAndNeedNoClock(t *testing.T) {
 	now := time.Date(2027, 3, 1, 20, 0, 0, 0, time.FixedZone("", 8*3600))
 	for ahead, want := range map[time.Duration][2]string{
 		5 * time.Hour: {"Tue 01:00", "周二 01:00"}, -24 * time.Hour: {"Sun 20:00", "周日 20:00"}, 7 * 24 * time.Hour: {"Mar 8", "3月8日"},
+		366 * 24 * time.Hour: {"Mar 1, 2028", "2028年3月1日"},
 	} {
 		at := task.At(now.Add(ahead))
 		if got := [2]string{english.moment(at, now), chinese.moment(at, now)}; got != want {

@@ -86,10 +86,13 @@ func (l language) cause(reason task.Reason) string {
 // moment names a time without "today" or "in 5 min", so that the menu needs no clock to stay true.
 func (l language) moment(at task.Time, now time.Time) string {
 	t := at.Std().In(now.Location())
-	if t.Sub(now).Abs() > 6*24*time.Hour {
+	switch {
+	case t.Sub(now).Abs() <= 6*24*time.Hour:
+		return l.say(t.Format("Mon"), "周"+string([]rune("日一二三四五六")[t.Weekday()])) + t.Format(" 15:04")
+	case t.Year() == now.Year():
 		return t.Format(l.say("Jan 2", "1月2日"))
 	}
-	return l.say(t.Format("Mon"), "周"+string([]rune("日一二三四五六")[t.Weekday()])) + t.Format(" 15:04")
+	return t.Format(l.say("Jan 2, 2006", "2006年1月2日"))
 }
 
 // notice gives a notification's title and its cause.

@@ -63,7 +63,7 @@ func (c *cli) drawTasks(rows []ops.TaskRow, query ops.TaskQuery) {
 	t.cells = make([]measured, 0, len(rows)*len(t.headings))
 	for i := range rows {
 		row := &rows[i]
-		t.add(cell{row.Name, bold}, verdict(row.State, row.Reason), text(c.relative(row.LastAt)), text(scheduleOf(row)), c.nextOf(row), cell{row.Title, dim})
+		t.add(cell{row.Name, bold}, outcome(row.State, row.Reason), text(c.relative(row.LastAt)), text(scheduleOf(row)), c.nextOf(row), cell{row.Title, dim})
 	}
 	c.draw(t)
 }
@@ -71,7 +71,7 @@ func (c *cli) drawTasks(rows []ops.TaskRow, query ops.TaskQuery) {
 func scheduleOf(row *ops.TaskRow) string {
 	switch {
 	case row.Cron != "":
-		return row.Cron
+		return joined(" ", row.Cron, row.Timezone)
 	case row.Every != 0:
 		return "every " + row.Every.String()
 	case row.OneShot:
@@ -128,7 +128,7 @@ func (c *cli) drawRuns(page ops.RunPage, withNames bool) {
 		if withNames {
 			name = run.Task
 		}
-		t.add(runNumber(run), cell{name, bold}, verdict(run.State, run.Verdict()), text(c.relative(began(run))), text(c.took(run)),
+		t.add(runNumber(run), cell{name, bold}, outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.took(run)),
 			text(string(run.Trigger)), text(costOf(run)), cell{run.Gist(), dim})
 	}
 	if c.draw(t); page.Total == 0 {

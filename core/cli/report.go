@@ -69,7 +69,7 @@ func (c *cli) offerToAllow(run *ops.RunDetail) {
 			words, offered[denial.Allow] = append(words, "--allow", denial.Allow), true
 		}
 	}
-	if len(offered) > 1 && !run.State.Live() && !run.Succeeded() {
+	if len(offered) > 1 && !run.State.Live() && !run.Clean() {
 		c.note("\nTo allow what was denied and go on (add --always to keep it allowed):\n  %s", cleanLine(command(words...)))
 	}
 }

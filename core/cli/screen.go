@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"errand/core/task"
 )
 
 // screen is what standard output can show.
@@ -85,17 +87,12 @@ func colourCode(text string) int {
 	return 0
 }
 
-// cleanLine is cleanText for a place that has one line. Spaces within a line stay as they
-// are: inside quotes they are part of a command.
+// cleanLine is cleanText for a place that has one line.
 func cleanLine(text string) string {
 	if isPlainASCII(text) {
 		return text
 	}
-	parts := strings.FieldsFunc(cleanText(text), func(r rune) bool { return r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029' })
-	for i, part := range parts {
-		parts[i] = strings.TrimSpace(part)
-	}
-	return joined(" ", parts...)
+	return task.OneLine(cleanText(text))
 }
 
 func isPlainASCII(text string) bool {

@@ -80,7 +80,7 @@ func (c *cli) standing(t *ops.TaskDetail) *table {
 	}
 	facts.fact("skips", text(c.moment(t.SkipAt)))
 	if run := t.LastRun; run != nil {
-		state := verdict(run.State, run.Verdict())
+		state := outcome(run.State, run.Verdict())
 		state.text += ", " + c.relative(began(run))
 		facts.fact("last run", state)
 		facts.fact("", text(run.Message))

@@ -70,7 +70,7 @@ func (c *cli) took(run *task.Run) string {
 func outcome(state task.State, reason task.Reason) cell {
 	shown := cell{string(state), dim}
 	switch {
-	case reason == task.ReasonUnconfirmed, state == task.Pending:
+	case reason == task.ReasonUnconfirmed, reason == task.ReasonDenied, state == task.Pending:
 		shown.tint = yellow
 	case state == task.Done:
 		shown.tint = green
@@ -161,7 +161,7 @@ func costOf(run *task.Run) string { return spent(task.Value(run.CostUSD), task.V
 
 // sayRun gives a run's outcome in a line.
 func (c *cli) sayRun(run *task.Run) {
-	state := verdict(run.State, run.Verdict())
+	state := outcome(run.State, run.Verdict())
 	details := joined(", ", "run "+runNumber(run).text, c.took(run), costOf(run))
 	c.say("%s %s (%s)", c.screen.paint(bold, cleanLine(run.Task)), c.screen.paint(state.tint, state.text), details)
 	if run.Message != "" {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,10 +9,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"errand/core/reach"
 )
 
 // LookPath finds a program as a shell would with env's PATH. A name with a slash is a path,
-// which may start with ~ or be relative to dir.
+// which may start with ~ or be relative to dir. A folder on PATH that has hung is passed over.
 func LookPath(program, dir string, env []string) (string, error) {
 	if program == "" {
 		return "", errors.New("no program is named")
@@ -25,19 +28,27 @@ func LookPath(program, dir string, env []string) (string, error) {
 	}
 	if strings.ContainsAny(program, "/"+string(filepath.Separator)) {
 		path := absolute(program)
-		if found := runnable(path, env); found != "" {
-			return found, nil
-		}
-		return "", whyNotRunnable(path)
+		return reach.Look(path, func() (string, error) {
+			if found := runnable(path, env); found != "" {
+				return found, nil
+			}
+			return "", whyNotRunnable(path)
+		})
 	}
+	var hung error
 	for _, folder := range filepath.SplitList(Getenv(env, "PATH")) {
 		// An empty entry would let a file in the working folder stand in for any program.
 		if folder == "" {
 			continue
 		}
-		if found := runnable(filepath.Join(absolute(folder), program), env); found != "" {
+		folder = absolute(folder)
+		found, err := reach.Look(folder, func() (string, error) { return runnable(filepath.Join(folder, program), env), nil })
+		if hung = cmp.Or(hung, err); found != "" {
 			return found, nil
 		}
+	}
+	if hung != nil {
+		return "", fmt.Errorf("the program %.200q was not found on PATH, where %w", program, hung)
 	}
 	if strings.ContainsAny(program, " |;&") {
 		return "", fmt.Errorf("the program %.200q was not found on PATH; to run it as a shell line, set shell", program)

@@ -117,7 +117,7 @@ type Diagnosis struct {
 }
 
 // Finding is one thing that the doctor looked at. Topic is an agent's or preset's name,
-// or sandbox, tray, notifications, autostart, storage, inbox, port or other-scheduler.
+// or sandbox, tray, notifications, autostart, storage, disk, inbox, port or other-scheduler.
 type Finding struct {
 	Topic   string `json:"topic"`
 	Level   string `json:"level" enum:"ok,absent,problem"` // absent: not there, and nothing needs it

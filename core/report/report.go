@@ -48,10 +48,10 @@ func Summary(words, output string, isAgent bool) string {
 	var headings, text []string
 	for line := range strings.Lines(plain(task.Shorten(words, 8*summaryLength))) {
 		line = strings.TrimSpace(line)
-		bare := strings.NewReplacer("**", "", "`", "").Replace(strings.TrimLeft(line, "#>*-+| "))
+		bare := unmarked(line)
 		switch {
 		case bare == "" || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "|"):
-		case line[0] == '#':
+		case strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
 			headings = append(headings, bare)
 		default:
 			text = append(text, bare)
@@ -61,6 +61,25 @@ func Summary(words, output string, isAgent bool) string {
 		text = headings
 	}
 	return task.Shorten(strings.Join(text, " "), summaryLength)
+}
+
+// markup matches what starts a heading, quote or list item, a rule, a code span, and bold
+// text. Stars that mark nothing, as in **/*.go or 2 ** 8, are not matched.
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:#+|[*+-])\s+|>\s*)+|^[-*#> ]+$|` + "``(.+?)``|`(.+?)`|" + `\*\*([^\s*/](?:.*?[^\s/])??)\*\*`)
+})
+
+// unmarked gives a line of Markdown as it reads.
+func unmarked(line string) string {
+	return markup().ReplaceAllStringFunc(line, func(marked string) string {
+		switch {
+		case marked[0] == '`':
+			return strings.Trim(marked, "`")
+		case strings.HasPrefix(marked, "**"):
+			return unmarked(strings.Trim(marked, "*"))
+		}
+		return ""
+	})
 }
 
 // Page is a run's report in Markdown. Every run has one, however it ended.
@@ -175,5 +194,5 @@ func list(page *strings.Builder, heading string, items []string) {
 
 // inline keeps quoted text on its line, and from becoming a link or a tag.
 func inline(text string) string {
-	return strings.NewReplacer("](", `]\(`, "<", `\<`).Replace(strings.Join(strings.Fields(plain(text)), " "))
+	return strings.NewReplacer("](", `]\(`, "<", `\<`).Replace(task.OneLine(plain(text)))
 }

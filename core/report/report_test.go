@@ -15,6 +15,27 @@ func TestSummary(t *testing.T) {
 	if got := Summary("# Report\n\nFixed **two** tests:\n- `a`\n- b\n", "", true); got != "Fixed two tests: a b" {
 		t.Errorf("agent: %q", got)
 	}
+	for words, want := range map[string]string{
+		"Ran `ls **/*.go` and `a**b**c`":   "Ran ls **/*.go and a**b**c",
+		"Saw src/**/*.go and lib/**/*.ts":  "Saw src/**/*.go and lib/**/*.ts",
+		"**Done:** ran **`go vet ./...`**": "Done: ran go vet ./...",
+		"> - -5 is 2 ** 8 ** x\n---\n***":  "-5 is 2 ** 8 ** x",
+		"#12 is fixed\n--force was used":   "#12 is fixed --force was used",
+		"*.go: ``a ` b``":                  "*.go: a ` b",
+	} {
+		if got := Summary(words, "", true); got != want {
+			t.Errorf("%q gave %q", words, got)
+		}
+	}
+}
+
+func TestADeniedCommandKeepsItsSpaces(t *testing.T) {
+	d := &ops.RunDetail{}
+	d.State, d.Denials = task.Done, []task.Denial{{Tool: "Bash", Detail: "grep 'a   b' \\\n\tx"}}
+	d.Message = d.Caveat()
+	if page := Page(d); strings.Count(page, `grep 'a   b' \ x`) != 2 {
+		t.Errorf("the caveat or the list changed the command:\n%s", page)
+	}
 }
 
 func TestPageOfAFailedAgentRun(t *testing.T) {

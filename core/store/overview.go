@@ -43,12 +43,6 @@ type Due struct {
 	Count    int
 }
 
-// DueBefore groups the active tasks that are due before a time.
-func (r *Reader) DueBefore(at task.Time) ([]Due, error) {
-	return all(r, `SELECT timezone, cron, every, next_run_at, count(*) FROM tasks WHERE due_at > 0 AND due_at < ? GROUP BY timezone, cron, every, next_run_at / 60000`, []any{at},
-		func(d *Due) []any { return []any{&d.Timezone, &d.Cron, &d.Every, &d.Next, &d.Count} })
-}
-
 // Ending is a task's newest run of one kind since some time, with how many there were.
 type Ending struct {
 	Kind  string // needsYou, done, nothing or other

@@ -8,8 +8,8 @@ import (
 // mayBeEmpty are the fields that guard no run. For them, empty text means unset. An empty
 // workdir is the task's own folder.
 var mayBeEmpty = []string{
-	"name", "title", "description", "prompt", "command", "shell", "workdir",
-	"priority", "difficulty", "model", "effort", "session", "memory", "notify", "autoArchive",
+	"name", "title", "description", "prompt", "command", "shell", "workdir", "timezone", "priority", "difficulty",
+	"agent", "model", "effort", "cli", "session", "fallback", "memory", "keepChildren", "webhook", "notify", "autoArchive",
 }
 
 // IsBlank is true for text that says nothing, as an unset shell variable gives.

@@ -36,7 +36,7 @@ func (r *Run) Caveat() string {
 		return ""
 	}
 	what := r.Denials[0].Tool
-	if detail := strings.Join(strings.Fields(r.Denials[0].Detail), " "); detail != "" {
+	if detail := OneLine(r.Denials[0].Detail); detail != "" {
 		what += " (" + Shorten(detail, maxTitleLength) + ")"
 	}
 	if more := len(r.Denials) - 1; more > 0 {

@@ -34,7 +34,8 @@ func TestAnEmptyValueTakesNoGuardAway(t *testing.T) {
 	same(t, s.Task("job").Spec, before)
 	same(t, len(get[[]task.Task](s, "ls")), 1)
 
-	s.OK("edit", "job", "--unset", "budget,check,env", "--model", "", "--workdir", "")
+	s.OK("edit", "job", "--agent", "claude", "--fallback", "opencode", "--webhook", "http://127.0.0.1:1", "--timezone", "UTC")
+	s.OK("edit", "job", "--unset", "budget,check,env", "--model=", "--workdir=", "--agent=", "--fallback=", "--cli=", "--webhook=", "--timezone=")
 	same(t, s.Task("job").Spec, task.Spec{Name: "job", Title: "Go", Prompt: "Go"})
 }
 

@@ -110,3 +110,21 @@ func TestAHungMountHoldsUpNothingElse(t *testing.T) {
 	a.OK("rm", "agent", "command")
 	a.OK("quit") // the kernel may keep its process until the mount is gone
 }
+
+func TestAHungFolderOnThePathIsPassedOver(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	a := rig.New(t)
+	nas := filepath.Dir(a.Write("nas/x", ""))
+	a.Write(".profile", "PATH=/usr/bin:/bin:"+nas+"\n")
+	hang(t, nas)
+	a.Start()
+	a.Set("agents.codex.command", "codex")
+	if out := a.CLI("doctor"); !strings.Contains(out.Stdout, "does not answer within 5s") {
+		t.Errorf("errand doctor: %s", out)
+	}
+	a.OK("add", "--name", "plain", "--", "true")
+	a.OK("wait", "plain")
+	a.OK("quit")
+}

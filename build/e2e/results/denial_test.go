@@ -48,6 +48,12 @@ func TestADenialShowsWhereverTheResultDoes(t *testing.T) {
 					t.Errorf("errand %s:\n%s", args[0], out)
 				}
 			}
+			if out := a.OK("wait", "job"); strings.Contains(out, "done: denied") != c.shows {
+				t.Errorf("errand wait:\n%s", out)
+			}
+			if out := a.OK("report", "job"); strings.Contains(out, "Done, but something was denied") != c.shows {
+				t.Errorf("errand report:\n%s", out)
+			}
 			if digest := rig.Do(a, ops.AppDigest, ops.DigestQuery{}); (len(digest.NeedsYou) == 1) != c.shows || <-calls != c.shows {
 				t.Errorf("the digest or the webhook is wrong: %+v", digest)
 			}

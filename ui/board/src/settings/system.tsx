@@ -87,6 +87,7 @@ const topics = new Map<string, Text>([
   ["notifications", "Notifications"],
   ["autostart", "Start Errand at login"],
   ["storage", "Storage"],
+  ["disk", "Disk use"],
   ["inbox", "Inbox"],
   ["port", "Port"],
   ["other-scheduler", "Other schedulers"],

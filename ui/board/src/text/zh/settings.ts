@@ -77,6 +77,7 @@ export const settings = {
   "Speaks like": "兼容的智能体",
   "Start them at once": "导入后立即启用",
   Storage: "存储",
+  "Disk use": "磁盘占用",
   "Switch the other scheduler off first, or tasks run twice.": "请先关闭原调度器，否则任务会运行两次。",
   "Task defaults": "任务默认值",
   "Tasks run only while Errand does.": "只有 Errand 在运行，任务才会运行。",
