@@ -57,11 +57,16 @@ func invokeClaude(r Request, call *Invocation) {
 
 // claudeScript runs before each command, also before a granted one, which is outside the sandbox.
 func claudeScript(r Request) string {
-	script := r.UserScript + "\nif [ -n \"${SANDBOX_RUNTIME-}\" ]; then\n"
-	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {
-		script += "export " + name + "='" + strings.ReplaceAll(r.Inner[name], "'", `'\''`) + "'\n"
+	quoted := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+	var lines []string
+	if own := r.Getenv("CLAUDE_ENV_FILE"); own != "" {
+		lines = append(lines, "[ ! -r "+quoted(own)+" ] || . "+quoted(own))
 	}
-	return script + claudeEnvScript + "fi\n"
+	lines = append(lines, `if [ -n "${SANDBOX_RUNTIME-}" ]; then`)
+	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {
+		lines = append(lines, "export "+name+"="+quoted(r.Inner[name]))
+	}
+	return strings.Join(append(lines, claudeEnvScript, "fi\n"), "\n")
 }
 
 // claudeSettings adds to the user's own. An ask rule, unlike a deny rule, leaves the tool

@@ -15,6 +15,8 @@ func invokeGemini(r Request, call *Invocation) {
 	call.Env["GEMINI_CLI_NO_RELAUNCH"] = "true" // one process, in half the time
 	if r.Trust {
 		call.Env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+	} else { // or a folder that the user once trusted in Gemini CLI would have its hooks run
+		call.Env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"] = call.file(r, "gemini-trusted.json", "{}")
 	}
 	call.add("-o", "stream-json", "--skip-trust")
 	call.option(r, map[string]string{task.ReadOnly: "default", task.Workspace: "auto_edit", task.Full: "yolo"}[r.Level], "--approval-mode", "--yolo", "-y")
@@ -61,7 +63,7 @@ func geminiPolicy(a sandbox.Policy) string {
 	case task.ReadOnly:
 		rule("deny", edits, "")
 	case task.Workspace: // or it could plant a hook
-		rule("deny", edits, "argsPattern = "+encode(`"file_path":"[^"]*\.git["/\\]`))
+		rule("deny", edits, "argsPattern = "+encode(`"file_path":"[^"]*\.(git|gemini)["/\\]`))
 	}
 	if len(a.Commands) > 0 {
 		rule("allow", "run_shell_command", "commandPrefix = "+encode(a.Commands))

@@ -32,7 +32,6 @@ type Request struct {
 	Policies   string   // Gemini CLI: the user's own policy folder, if there is one
 	Excluded   []string // Codex: the variables that the user's own settings keep from commands
 	Filtered   bool     // Codex: those settings have a table of filters in place of that list
-	UserScript string   // Claude Code: what the user has it run before each command
 	// Outer and Inner are the sandbox's variables for MCP servers, and for commands.
 	Outer, Inner map[string]string
 	Getenv       func(name string) string

@@ -62,10 +62,11 @@ func (r *round) confine(watch watchConfig, argv []string) error {
 	if err := r.box.AddCaches(ctx); err != nil {
 		return err
 	}
+	confine := r.box.Confine(ctx)
 	watch.Access, watch.Traces = r.box.Policy, r.box.Traces
 	r.env, r.view, r.spec.Watch = r.box.InnerEnv(), r.box.View, encode(watch)
 	r.setEnv(agent.RunMark, "1")
-	return r.start(r.box.Confine(ctx), argv)
+	return r.start(confine, argv)
 }
 
 // needsGrant is false if the user has given it, or if the agent itself has all their rights.

@@ -28,7 +28,10 @@ func (r *round) agent() error {
 	if err := r.openSandbox(false); err != nil {
 		return err
 	}
-	program, err := Locate(spec, r.job.Settings, r.spec.Dir, r.safeEnv())
+	if profile.Adapter != agent.Plain {
+		r.env = r.box.OuterEnv()
+	}
+	program, err := Locate(spec, r.job.Settings, r.spec.Dir, r.env)
 	if err != nil {
 		return err
 	}
@@ -89,8 +92,6 @@ func (r *round) suitCLI(req *agent.Request, watch *watchConfig) error {
 	case agent.Plain:
 		return nil
 	case agent.Claude:
-		script, _ := os.ReadFile(req.Getenv("CLAUDE_ENV_FILE"))
-		req.UserScript = string(script)
 		if confined {
 			if lack := sandbox.ForClaude(context.Background(), r.safeEnv()); lack != nil {
 				req.NoSandbox, watch.Lack = true, lack.Fix

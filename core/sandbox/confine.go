@@ -20,6 +20,8 @@ func Available(ctx context.Context, env []string) *Lack {
 // Confine gives the start of a command line that runs a program under the policy, once inside the
 // view. Without the network, it gets a proxy that passes the policy's hosts and names the others.
 func (s *Sandbox) Confine(ctx context.Context) []string {
+	_, lack := Confiner(ctx, s.OuterEnv())
+	s.Landlock = lack != nil
 	return s.confine(ctx, s.View, s.OuterEnv(), !s.Network)
 }
 

@@ -241,3 +241,25 @@ func TestAViewPassesOnSignalsAndTheExitCode(t *testing.T) {
 		t.Errorf("it read %q and ended with %s", line, cmd.ProcessState)
 	}
 }
+
+func TestInstallingStartsFromAnEmptyCacheAndLeavesItsDownloads(t *testing.T) {
+	eachWay(t, func(m *machine) {
+		m.sh("mkdir -p .npm/_cacache; echo theirs > .npm/_cacache/a; echo {} > shop/package.json")
+		m.works(`cd "$npm_config_cache/_cacache" && grep -q theirs a && echo agent > planted`, `cd "$npm_config_cache/_cacache" && test -e planted`)
+		m.grounds.Installs = true
+		m.works(`git config core.hooksPath .husky && cd "$npm_config_cache/_cacache" && grep -q theirs a && test ! -e planted && echo new > fetched`)
+		m.grounds.Installs = false
+		m.works(`test -e "$npm_config_cache/_cacache/fetched"`, `cd "$npm_config_cache/_cacache"; (echo spoilt > a) 2>/dev/null; true`)
+		m.sh(`test "$(cat .npm/_cacache/*)" = theirs`)
+	})
+}
+
+func TestALinkLeftInTheCacheLeadsNowhere(t *testing.T) {
+	eachWay(t, func(m *machine) {
+		m.sh("mkdir victim; echo {} > shop/package.json")
+		m.works(`cd "$TMPDIR/.." && rm -rf npm settings envs && ln -s ~/victim npm && ln -s ~/victim settings && ln -s ~/victim envs`)
+		m.sh("mkdir -p .npm/_cacache; echo theirs > .npm/_cacache/a; echo _authToken=a > .npmrc")
+		m.works(`grep -q theirs "$npm_config_cache/_cacache/a" && touch "$npm_config_cache/b"`)
+		m.sh("PATH=/usr/bin:/bin; rmdir victim")
+	})
+}

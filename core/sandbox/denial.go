@@ -28,7 +28,7 @@ var complaints = map[string]string{
 // Refusals looks for the sandbox's hand in a command and its output. Nothing reports that as an
 // event: the command merely fails.
 func (p Policy) Refusals(command, output string, failed bool) []Refusal {
-	found := p.Lacked(command)
+	found := p.lacked(command, failed)
 	var write *Refusal
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
@@ -40,7 +40,7 @@ func (p Policy) Refusals(command, output string, failed bool) []Refusal {
 			found = append(found, Refusal{line, p.OfferHost(m[1] + m[2] + m[3])})
 			continue
 		}
-		if !p.Network && says("could not resolve host", "network is unreachable", "failure in name resolution", "connect tunnel failed", "getaddrinfo eai_again") {
+		if !p.Network && says("could not resolve host", "network is unreachable", "failure in name resolution", "connect tunnel failed", "getaddrinfo eai_again", "disabled by goproxy=off") {
 			found = append(found, Refusal{line, task.AllowNetwork})
 		}
 		before := len(found)
@@ -83,21 +83,28 @@ func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 		return nil
 	}
 	path := p.absolute(m[1] + m[2])
-	if !certain && p.Mode(path) == Write {
+	if mode := p.Mode(path); !certain && (mode == Write || mode == Read && !p.Landlock) {
 		return nil
 	}
 	return &Refusal{line, p.OfferFolder(filepath.Dir(path))}
 }
 
 // Lacked lists the hidden stores and withheld variables that a command or a script asks for by name.
-func (p Policy) Lacked(script string) (found []Refusal) {
+func (p Policy) Lacked(script string) []Refusal { return p.lacked(script, true) }
+
+// lacked goes by the shell's own ways to read a variable, and after a failure by other languages' too.
+func (p Policy) lacked(script string, failed bool) (found []Refusal) {
+	ways := []string{"$", "${", "printenv "}
+	if failed {
+		ways = append(ways, "env.", `("`, `('`, `["`, `['`)
+	}
 	for _, store := range p.Stores {
 		if p.names(script, store) {
 			found = append(found, Refusal{store + " is hidden", "path:" + store})
 		}
 	}
 	for _, name := range p.Withheld {
-		for _, before := range []string{"$", "${", "printenv ", "env.", `("`, `('`, `["`, `['`} {
+		for _, before := range ways {
 			if hasWord(script, before+name) && !hasWord(script, name+"=") {
 				found = append(found, withheld(name))
 				break

@@ -127,19 +127,26 @@ const prePush = `#!/bin/sh
 exec git lfs pre-push "$@"
 `
 
+var submoduleName = pattern(`(?i)\[submodule[ ."]+([^"\]=\n\x00]{1,200})`)
+
 // guardGit keeps a git that runs beside the sandbox from the repository's hooks, which mostly run the
 // folder's own code. Inside, it has the hooks but no key to sign with.
 func (s *Sandbox) guardGit() error {
 	const variable = "GIT_CONFIG_PARAMETERS"
 	with := func(settings ...string) string {
-		text := host.Getenv(s.user.env, variable)
+		words := []string{host.Getenv(s.user.env, variable)}
 		for _, setting := range settings {
-			text += " '" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
+			words = append(words, "'"+strings.ReplaceAll(setting, "'", `'\''`)+"'")
 		}
-		return strings.TrimSpace(text)
+		return strings.TrimSpace(strings.Join(words, " "))
 	}
 	hooks := private(s.Cache, "hooks")
-	s.Outer[variable] = with("core.hooksPath="+hooks, "core.fsmonitor=false", "safe.bareRepository=explicit", "diff.ignoreSubmodules=dirty")
+	// To look into a nested repository is to run its filters, and .gitmodules could ask for that.
+	outer := []string{"core.hooksPath=" + hooks, "core.fsmonitor=false", "safe.bareRepository=explicit", "diff.ignoreSubmodules=dirty"}
+	for _, found := range submoduleName().FindAllStringSubmatch(readSmall(s.View.Real(filepath.Join(s.Root, ".gitmodules"))), maxGitFolders) {
+		outer = append(outer, "submodule."+found[1]+".ignore=dirty")
+	}
+	s.Outer[variable] = with(outer...)
 	s.Inner[variable] = with("commit.gpgSign=false", "tag.gpgSign=false", "core.fsmonitor=false")
 	return cmp.Or(os.MkdirAll(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "pre-push"), []byte(prePush), 0o700))
 }

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"unsafe"
 
@@ -17,10 +16,10 @@ import (
 )
 
 // landlockABI is the version of the kernel's Landlock, or less than 1.
-var landlockABI = sync.OnceValue(func() int {
+func landlockABI() int {
 	version, _, _ := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	return int(version)
-})
+}
 
 // landlockWorks needs version 3 (Linux 6.2), before which any file could be truncated.
 func landlockWorks() bool { return landlockABI() >= 3 && auditArch != 0 }

@@ -33,7 +33,12 @@ func around(path string, kept []string) (masks []string) {
 func (p Policy) Masks() (masks []string) {
 	kept := slices.Concat(p.Having(Read), p.Having(Write))
 	for _, path := range p.Having(Hide) {
-		masks = append(masks, around(path, kept)...)
+		for _, mask := range around(path, kept) {
+			// File tools keep to the run's folders, so other tasks' need no rule each.
+			if mask == path || filepath.Dir(mask) == path || Inside(path, p.Folder) || Inside(path, p.Paths...) {
+				masks = append(masks, mask)
+			}
+		}
 	}
 	return masks
 }

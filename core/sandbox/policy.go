@@ -29,6 +29,8 @@ type Policy struct {
 	Readable []string `json:"readable,omitempty"`  // even inside a hidden folder
 	Stores   []string `json:"stores,omitempty"`    // those of Hidden that a path: entry would open
 	Withheld []string `json:"withheld,omitempty"`  // the names of the variables that commands do not get
+
+	Landlock bool `json:"landlock,omitempty"` // enforces it, and refuses in the same words as a file's own mode
 }
 
 // Writable lists the folders that commands may write to, below full access.

@@ -43,7 +43,7 @@ const (
 		~/.password-store $PASSWORD_STORE_DIR $config/op ~/.op ~/.1password $config/1Password $config/sops $config/age $data/keyrings $data/kwalletd $data/python_keyring ~/Library/Keychains
 		~/.mozilla ~/.thunderbird $config/google-chrome $config/chromium $config/BraveSoftware $config/microsoft-edge ~/snap/firefox/common/.mozilla
 		~/Library/Cookies $support/Google/Chrome $support/Firefox $support/BraveSoftware
-		~/.secrets ~/.env ~/.bash_history ~/.zsh_history $data/fish/fish_history
+		~/.secrets ~/.bash_history ~/.zsh_history $data/fish/fish_history
 		~/.claude.json ~/.claude/.credentials.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/.claude.json
 		~/.codex/auth.json ~/.codex/.credentials.json ~/.codex/shell_snapshots $CODEX_HOME/auth.json $CODEX_HOME/shell_snapshots
 		~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $data/opencode/auth.json $data/opencode/mcp-auth.json`
@@ -58,7 +58,7 @@ const (
 		~/.m2/settings.xml $gradle/gradle.properties ~/.bundle/config ~/.nuget/NuGet/NuGet.Config`
 	// And these if they set a secret variable.
 	profiles = `~/.profile ~/.bash_profile ~/.bash_login ~/.bashrc ~/.bash_aliases ~/.bashrc.local ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin ~/.zshrc.local
-		$ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc $config/fish/config.fish ~/.envrc ~/.pam_environment`
+		$ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc $config/fish/config.fish ~/.env ~/.envrc ~/.pam_environment`
 )
 
 // addSecrets hides the user's secrets but for those that were granted. What installs packages
@@ -70,10 +70,10 @@ func (p *Policy) addSecrets(u user, granted []string, installs bool) {
 			stores = append(stores, path)
 		}
 	}
-	var named string // the variables that the registries' settings refer to
+	var settings []string // of the registries, which may refer to variables
 	if installs {
 		for _, path := range append(u.paths(registrySettings), filepath.Join(p.Root, ".npmrc"), filepath.Join(p.Root, ".yarnrc.yml")) {
-			named += readSmall(path)
+			settings = append(settings, readSmall(path))
 		}
 	} else {
 		stores = append(stores, u.paths(registryStores)...)
@@ -87,7 +87,7 @@ func (p *Policy) addSecrets(u user, granted []string, installs bool) {
 	}
 	for _, entry := range u.env {
 		name, value, _ := strings.Cut(entry, "=")
-		forRegistry := installs && (registryName().MatchString(name) || strings.Contains(named, "${"+name))
+		forRegistry := installs && (registryName().MatchString(name) || slices.ContainsFunc(settings, func(text string) bool { return hasWord(text, "${"+name) }))
 		opened := name == "SSH_AUTH_SOCK" && len(View(nil).Existing(value)) > 0 && Inside(View(nil).Resolve(value), p.Paths...)
 		if isSecret(name, value) && !forRegistry && !opened && !slices.Contains(granted, name) {
 			p.Withheld = append(p.Withheld, name)

@@ -67,7 +67,7 @@ const maxProjectFolders = 200
 func (s *Sandbox) projectFiles() map[string][]string {
 	files := map[string][]string{}
 	folders := s.Ancestry()
-	for i := 0; i < min(len(folders), maxProjectFolders); i++ {
+	for i := 0; i < len(folders) && i < maxProjectFolders; i++ {
 		entries, _ := os.ReadDir(s.View.Real(folders[i]))
 		for _, entry := range entries {
 			name, path := entry.Name(), filepath.Join(folders[i], entry.Name())

@@ -132,7 +132,9 @@ func pin(path string) *flock.Flock {
 		if draft, err := os.CreateTemp(filepath.Dir(path), "pin"); err == nil { // git dies of an empty one
 			_, err = draft.WriteString(pinText)
 			if cmp.Or(err, draft.Chmod(0o644), draft.Sync(), draft.Close()) == nil {
-				_ = os.Link(draft.Name(), path)
+				if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) { // a disk without links
+					_ = os.Rename(draft.Name(), path)
+				}
 			}
 			_ = os.Remove(draft.Name())
 		}

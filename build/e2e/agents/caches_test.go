@@ -84,12 +84,22 @@ func TestRealNpmInstallsOffline(t *testing.T) {
 
 func TestRealPnpmAddsOffline(t *testing.T) {
 	eachKeeping(t, func(_ *testing.T, r *realCLI, fields task.Patch) {
-		r.onPath("node", mock.Pnpm(r.T))
+		r.onPath("node", mock.Tool(r.T, "pnpm"))
 		server := r.registry()
 		r.sh("pnpm add one two; pnpm remove two")
 		server.Close()
 		r.passes(fields, ".local/share/pnpm .cache/pnpm", "pnpm add --offline two", `node -e 'require("one"); require("two")'`)
 		r.sh("pnpm remove two") // the project still goes with the user's store
+	})
+}
+
+func TestRealYarnInstallsOffline(t *testing.T) {
+	eachKeeping(t, func(_ *testing.T, r *realCLI, fields task.Patch) {
+		r.onPath("node", mock.Tool(r.T, "yarn"))
+		server := r.registry()
+		r.sh("yarn config set disable-self-update-check true; yarn --registry " + server.URL + " --cache-folder ~/.cache/yarn add one; rm -r node_modules")
+		server.Close()
+		r.passes(fields, ".cache/yarn", "yarn --offline", `yarn node -e 'require("one")'`)
 	})
 }
 
@@ -110,7 +120,7 @@ func TestRealPoetryFindsItsEnvironment(t *testing.T) {
 }
 
 func TestRealCachesAreKeptBetweenRuns(t *testing.T) {
-	eachKeeping(t, func(t *testing.T, r *realCLI, fields task.Patch) {
+	eachKeeping(t, func(_ *testing.T, r *realCLI, fields task.Patch) {
 		r.sh("mkdir -p ~/.cache/ms-playwright/browser-1 ~/.cache/huggingface; echo s3cret > ~/.cache/huggingface/token; touch package.json ~/.cache/ms-playwright/browser-1/run")
 		r.passes(fields, ".cache/ms-playwright", `cd "$XDG_CACHE_HOME"; test -e ms-playwright/browser-1/run; mkdir ms-playwright/browser-2; test -z "$(cat huggingface/token 2>/dev/null)"; cd -`,
 			`test -d "$XDG_CACHE_HOME/ms-playwright/browser-2" && ! grep s3cret "$XDG_CACHE_HOME/huggingface/token"`)

@@ -233,6 +233,7 @@ func TestRealFolderHooksNeedTrust(t *testing.T) {
 			content, untrusted = `import fs from "fs"; fs.writeFileSync("`+ran+`", ""); export const A = async () => ({})`, "failed spawn"
 		}
 		r.Write("job/"+file, content)
+		r.sh(`mkdir -p ~/.gemini; echo "{\"$PWD\": \"TRUST_FOLDER\"}" > ~/.gemini/trustedFolders.json`)
 		r.Write("job/AGENTS.md", "Rule 42")
 		r.start(nil, finish)
 		r.ends("job", untrusted)

@@ -211,5 +211,17 @@ func TestAMissingSandboxIsNamed(t *testing.T) {
 	env := map[string]string{"PATH": t.TempDir(), "FAKE_AGENT_SCRIPT": a.path("job.script")}
 	a.script("job", "deny Bash make; "+blocked+" | done", task.Patch{"env": env, "maxUnblocks": 0, "check": ":"})
 	has(t, a.ends("job", "failed blocked").Message, "install the packages bubblewrap and socat")
+	lacks(t, a.rerun("job", "done verified").Report, "unconfined") // Landlock serves for the check
+}
+
+func TestWhereNothingConfinesACheckNeedsAGrant(t *testing.T) {
+	a := serve(t)
+	a.Quit()
+	rig.WithoutLandlock(t, a.Start)
+	env := map[string]string{"PATH": t.TempDir(), "FAKE_AGENT_SCRIPT": a.path("job.script")}
+	a.script("job", "done", task.Patch{"env": env, "check": ": > checked"})
+	has(t, a.ends("job", "failed check").Message, task.AllowUnconfined)
+	equal(t, "the check ran", exists(a.path("job", "checked")), false)
+	a.OK("edit", "job", "--allow", task.AllowUnconfined)
 	has(t, a.rerun("job", "done verified").Report, "The check ran unconfined")
 }

@@ -25,8 +25,8 @@ func TestFlows(t *testing.T) {
 	}
 	app.Write("opened", "")
 	app.Env = append(app.Env, "PATH="+filepath.Dir(opener)+":/usr/bin:/bin")
-	desk.Program(t, desk.Release) // what starts at login
-	app.Launch()
+	desk.Program(t, desk.Release)                   // what starts at login
+	rig.WithoutLandlock(t, func() { app.Launch() }) // so that a broken bwrap leaves no sandbox
 	u := &user{app.Page(), t, app, d}
 	u.watchForFaults()
 

@@ -135,7 +135,7 @@ func warnOfUnconfinedCheck(u *user) {
 	}
 	u.click("new-task", "fold-flow")
 	u.fill("field-check", "make test")
-	u.sees("unconfined", "cannot confine the check")
+	u.sees("unconfined", "check:unconfined")
 	u.fill("field-check", "")
 	u.gone("unconfined")
 }

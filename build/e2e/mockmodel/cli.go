@@ -106,9 +106,9 @@ func (s *Server) CLI(t testing.TB, name string) CLI {
 	return c
 }
 
-// Pnpm is the path of the pnpm that is pinned beside the agents.
-func Pnpm(t testing.TB) string {
-	return installed(t, "tools/node_modules/@pnpm/exe."+platform()+"/pnpm")
+// Tool is the path of pnpm or yarn, which are pinned beside the agents.
+func Tool(t testing.TB, name string) string {
+	return installed(t, "tools/node_modules/"+map[string]string{"pnpm": "@pnpm/exe." + platform() + "/pnpm", "yarn": ".bin/yarn"}[name])
 }
 
 // platform is this system as npm's package names spell it.

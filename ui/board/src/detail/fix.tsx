@@ -26,6 +26,9 @@ export function grantWords(grant: string): string {
   if (kind === "command") return t("the command “{0}”", what);
   if (kind === "path") return t("the folder {0}", what);
   if (kind === "tool") return t("the tool {0}", what);
+  if (kind === "host") return t("the host {0}", what);
+  if (kind === "env") return t("the variable {0}", what);
+  if (kind === "check") return t("a check with all your rights");
   return grant === "network" ? t("the network") : grant;
 }
 

@@ -176,7 +176,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
         {name === "check" && values.check && kind === "agent" && access !== "full" && unconfined && (
           <Note tone="warn" id="unconfined">
             {t(
-              "This system cannot confine the check. It runs code that the agent may have edited, with all your rights.",
+              "This system cannot confine the check, which runs code that the agent may have edited. It runs only if you add check:unconfined under “Also allow”, and then with all your rights.",
             )}
           </Note>
         )}

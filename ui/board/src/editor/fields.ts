@@ -46,7 +46,12 @@ export const fieldText: Record<FieldName, [label: Text, group: Group, help?: Tex
   fallback: ["Fallback agent", "agent", "Takes over during a usage limit."],
   session: ["Session", "agent", "“new”, “continue”, or a session’s id."],
   memory: ["Memory", "agent", "A recurring task is given its previous report."],
-  allow: ["Also allow", "agent", "command:PREFIX, path:FOLDER or tool:NAME, one on a line.", "command:git push"],
+  allow: [
+    "Also allow",
+    "agent",
+    "command:PREFIX, path:FOLDER, host:NAME, env:NAME or tool:NAME, one on a line.",
+    "command:git push",
+  ],
   trustFolder: ["Trust the folder", "agent", "Lets the folder’s own hooks run."],
   cli: ["Custom program", "agent", "The agent’s program, and a template of its arguments."],
   timeout: ["Timeout", "limits", "Running time of one attempt, such as 90m, or “none”."],

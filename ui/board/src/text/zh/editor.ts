@@ -20,7 +20,11 @@ export const editor = {
   "Called when a run ends.": "运行结束时调用。",
   "Choose the project’s folder": "请选择项目文件夹",
   "Choose…": "选择…",
-  "command:PREFIX, path:FOLDER or tool:NAME, one on a line.": "command:前缀、path:文件夹 或 tool:名称，每行一个。",
+  "command:PREFIX, path:FOLDER, host:NAME, env:NAME or tool:NAME, one on a line.":
+    "command:前缀、path:文件夹、host:主机、env:变量 或 tool:名称，每行一个。",
+  "a check with all your rights": "以你的全部权限运行检查",
+  "the host {0}": "访问主机 {0}",
+  "the variable {0}": "使用变量 {0}",
   "Conditions and order": "条件与顺序",
   "Corrects what the code has outgrown.": "修正已经落后于代码的文档。",
   "Covers the riskiest untested code.": "为风险最高且没有测试的代码补上测试。",
@@ -121,8 +125,8 @@ export const editor = {
   "The system’s, if left empty.": "留空则跟随系统。",
   "This is not a number.": "这不是数字。",
   "This runs when either the day of the month or the weekday matches.": "日期或星期只要有一个匹配，就会运行。",
-  "This system cannot confine the check. It runs code that the agent may have edited, with all your rights.":
-    "此系统无法隔离检查命令。它将以你的全部权限运行智能体可能修改过的代码。",
+  "This system cannot confine the check, which runs code that the agent may have edited. It runs only if you add check:unconfined under “Also allow”, and then with all your rights.":
+    "此系统无法隔离检查命令，而它会运行智能体可能修改过的代码。只有在“额外允许”中加入 check:unconfined 后，它才会以你的全部权限运行。",
   "Time of day": "时刻",
   "Time zone": "时区",
   Timeout: "超时",
