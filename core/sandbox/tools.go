@@ -48,7 +48,7 @@ var tools = []tool{
 	{folder: "yarn", variables: "YARN_GLOBAL_FOLDER", user: "$YARN_GLOBAL_FOLDER $XDG_DATA_HOME/yarn/berry ~/.yarn/berry", markers: ".yarnrc.yml", rooted: true, inPlace: true},
 	{folder: "bun", variables: "BUN_INSTALL_CACHE_DIR", user: "$BUN_INSTALL_CACHE_DIR ~/.bun/install/cache", markers: "bun.lock bun.lockb", whole: `.@\d`},
 	{folder: "pip", variables: "PIP_CACHE_DIR", user: "$PIP_CACHE_DIR $oscache/pip", markers: python, rewrite: `^selfcheck`},
-	{folder: "uv", variables: "UV_CACHE_DIR", user: "$UV_CACHE_DIR $cache/uv", markers: python, whole: `^(archive|environments)-v\d+/.`, rewrite: `^[^/]*$|/\.git`},
+	{folder: "uv", variables: "UV_CACHE_DIR", user: "$UV_CACHE_DIR $cache/uv", markers: python, whole: `^environments-v\d+/.`, rewrite: `^[^/]*$|/\.git`},
 	{folder: "ccache", variables: "CCACHE_DIR", user: "$CCACHE_DIR $oscache/ccache"},
 	{folder: "go-build", variables: "GOCACHE", user: "$GOCACHE " + goSettings + "#GOCACHE $oscache/go-build"},
 	{
