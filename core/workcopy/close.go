@@ -126,18 +126,17 @@ func (l *look) commitRest(ctx context.Context) (string, error) {
 	parent := l.head
 	if l.head != l.Start && l.Start != l.BaseCommit {
 		// A reply in a kept copy has the earlier run's closing commit only as files.
-		if made, _ := l.run(ctx, "rev-list", "-1", "--format=%ce %P", l.Start); strings.Contains(made, "\n"+closingEmail+" "+l.head) {
+		if made, _ := l.Run(ctx, "rev-list", "-1", "--format=%ce %P", l.Start); strings.Contains(made, "\n"+closingEmail+" "+l.head) {
 			parent = l.Start
 		}
 	}
 	args := []string{"commit-tree", "--no-gpg-sign", l.tree, "-p", parent}
-	merging := strings.Fields(readPlain(filepath.Join(l.gitDir, "MERGE_HEAD")))
-	for _, other := range merging {
+	for other := range strings.FieldsSeq(readPlain(filepath.Join(l.gitDir, "MERGE_HEAD"))) {
 		if isID(other) && commit(ctx, l.Git, other) != "" {
 			args = append(args, "-p", other)
 		}
 	}
-	if committed, err := l.run(ctx, "rev-parse", parent+"^{tree}"); err != nil || committed == l.tree {
+	if committed, err := l.Run(ctx, "rev-parse", parent+"^{tree}"); err != nil || committed == l.tree {
 		return parent, err
 	}
 	g := l.Git

@@ -232,3 +232,16 @@ func TestCommitsThatGitRefusesLeaveNothingInTheRepository(t *testing.T) {
 	s.has(c.Lost, "could not be committed", "missingEmail")
 	s.equal("the user's objects", s.sh("find .git/objects | sort"), before)
 }
+
+func TestConvertingAWorktreeKeepsItsSubmodulesCommits(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	old := Copy{Run: 1, Name: "fix-1", Repo: s.repo, Path: s.Home.Path("worktrees", "fix-1"), Branch: "errand/fix-1"}
+	s.sh(addSubmodule + `; git worktree add -q -b errand/fix-1 ~/.errand/worktrees/fix-1; cd ~/.errand/worktrees/fix-1
+		printf '%s\n%s' $(git rev-parse HEAD) "$(git rev-parse --absolute-git-dir)" >../fix-1.base
+		git submodule -q update --init; git -C vendor/lib commit -q --allow-empty -m precious`)
+	c, err := s.Close(t.Context(), old)
+	s.must(err)
+	s.has(c.Lost, "vendor/lib")
+	s.equal("its commit", s.exec(c.Path, nil, "git -C vendor/lib log -1 --format=%s"), "precious")
+}

@@ -91,10 +91,7 @@ func (c *Copy) top() string {
 
 // Describe fills in what users see of the copy.
 func (c *Copy) Describe(d *ops.RunDetail) {
-	if c.State == "" {
-		d.Branch = c.Result()
-		return
-	} else if c.State == Planned {
+	if d.Branch = c.Result(); c.State == "" || c.State == Planned {
 		return
 	}
 	d.Copy = &ops.Copy{Repository: c.Repo, Way: "plain", Base: c.Base, BaseCommit: c.BaseCommit, Stale: c.Stale, LeftOut: c.LeftOut}
@@ -113,7 +110,6 @@ func (c *Copy) Describe(d *ops.RunDetail) {
 			d.Copy.Kept = c.Path
 		}
 	}
-	d.Branch = c.Result()
 }
 
 // Result is the branch that holds the run's work, or "".

@@ -40,7 +40,7 @@ type gathering struct {
 // gather stores the folder's files as a tree. It hands git single files only: `git add` would
 // look into nested repositories, and obey their configuration.
 func (l *look) gather(ctx context.Context) (err error) {
-	if _, err := l.run(ctx, "read-tree", "--reset", "-i", l.head); err != nil {
+	if _, err := l.Run(ctx, "read-tree", "--reset", "-i", l.head); err != nil {
 		return err
 	}
 	g := gathering{look: l}
@@ -54,7 +54,7 @@ func (l *look) gather(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if l.tree, err = l.run(ctx, "write-tree", "--missing-ok"); err != nil {
+	if l.tree, err = l.Run(ctx, "write-tree", "--missing-ok"); err != nil {
 		return err
 	}
 	return g.takeStaged(ctx)

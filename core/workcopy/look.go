@@ -40,10 +40,6 @@ func (s *site) newLook(ctx context.Context, p *part) (*look, error) {
 
 func (l *look) close() { _ = os.Remove(l.index) }
 
-func (l *look) run(ctx context.Context, args ...string) (string, error) {
-	return l.Git.Run(ctx, args...)
-}
-
 // revList lists what the user did not have at the start. Other runs' work is not yet the user's.
 func (l *look) revList(ctx context.Context, input string, args ...string) (string, error) {
 	return l.Feed(ctx, input, slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, args,
@@ -67,7 +63,7 @@ func (l *look) findHead(ctx context.Context, otherwise string) bool {
 	if l.head == otherwise {
 		return true
 	}
-	if _, err := l.run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", l.head+"^{commit}", "--not", otherwise); err != nil || !isID(l.head) {
+	if _, err := l.Run(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", l.head+"^{commit}", "--not", otherwise); err != nil || !isID(l.head) {
 		l.head = otherwise
 		return false
 	}
@@ -96,7 +92,7 @@ func (l *look) set(ctx context.Context, entries map[string]string) (err error) {
 		lines.WriteString(e + "\t" + name + "\x00")
 	}
 	if _, err = l.Feed(ctx, lines.String(), "update-index", "-z", "--index-info"); err == nil {
-		l.tree, err = l.run(ctx, "write-tree", "--missing-ok")
+		l.tree, err = l.Run(ctx, "write-tree", "--missing-ok")
 	}
 	return err
 }

@@ -41,12 +41,12 @@ func (l *look) startOfWork(ctx context.Context, tip string, fetched []string) (f
 	case onBranch || l.Start != l.BaseCommit: // it may have rewritten the commits that it began with
 		known = append(known, l.Start)
 	}
-	newest, _ := l.run(ctx, append([]string{"merge-base", "--independent"}, known...)...)
+	newest, _ := l.Run(ctx, append([]string{"merge-base", "--independent"}, known...)...)
 	if known = strings.Fields(newest); len(known) == 1 {
 		return known[0], true
 	} else if len(known) == 2 {
 		// With a conflict this gives a tree too, against which the diff shows how it was resolved.
-		merged, _ := l.run(ctx, "merge-tree", "--write-tree", known[0], known[1])
+		merged, _ := l.Run(ctx, "merge-tree", "--write-tree", known[0], known[1])
 		if merged, _, _ = strings.Cut(merged, "\n"); isID(merged) {
 			return merged, true
 		}

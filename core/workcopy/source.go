@@ -67,10 +67,6 @@ func (s *source) get(key string) string {
 	return ""
 }
 
-func (s *source) isOn(key string) bool {
-	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(s.get(key)))
-}
-
 // lfsStore is where git-lfs keeps the repository's large files.
 func (s *source) lfsStore() string { return within(s.common, cmp.Or(s.get("lfs.storage"), "lfs")) }
 

@@ -57,14 +57,14 @@ func onRemotes(refs []ref) (ids []string) {
 
 // isNew is true if a commit has changes that neither the user, nor tip, nor the known commits have.
 func (l *look) isNew(ctx context.Context, id, tip string, known []string) bool {
-	if _, err := l.run(ctx, "cat-file", "-e", id); err != nil {
+	if _, err := l.Run(ctx, "cat-file", "-e", id); err != nil {
 		return false // the run itself destroyed it
 	}
 	found, err := l.revList(ctx, notIn(known), "--cherry-pick", "--right-only", tip+"..."+id)
 	if err == nil && found == "" {
 		return false
 	}
-	_, err = l.run(ctx, "diff-tree", "--quiet", "-r", tip, id) // it may have been squashed
+	_, err = l.Run(ctx, "diff-tree", "--quiet", "-r", tip, id) // it may have been squashed
 	return err != nil
 }
 
@@ -104,6 +104,6 @@ func (l *look) findStrays(ctx context.Context, refs []ref, fetched []string, tip
 }
 
 func (l *look) isDirty(ctx context.Context) bool {
-	committed, _ := l.run(ctx, "rev-parse", l.head+"^{tree}")
+	committed, _ := l.Run(ctx, "rev-parse", l.head+"^{tree}")
 	return committed != l.tree || len(l.lost) > 0
 }

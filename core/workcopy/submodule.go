@@ -86,7 +86,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		}
 		p := l.partAt(name)
 		if p == nil {
-			was, _ := l.run(ctx, "ls-tree", start, "--", dir)
+			was, _ := l.Run(ctx, "ls-tree", start, "--", dir)
 			if p = l.adoptPart(ctx, name); p == nil || declared[dir] == "" && !strings.HasPrefix(was, gitlink) {
 				l.lost = append(l.lost, "the nested repository "+name)
 				continue

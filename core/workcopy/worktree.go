@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -103,21 +104,7 @@ func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Di
 		return ops.Diff{}, task.Errorf(task.Conflict, "the run's changes are known when it has ended; until then, look in %s", c.Path)
 	}
 	g := git.In(c.Repo, s.Env)
-	from, to := "", ""
-	log, _ := g.Run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "refs/heads/"+c.Branch, "--") // it may be gone
-	for line := range strings.Lines(log) {                                                                                                   // newest first
-		id, rest, _ := strings.Cut(line, " ")
-		stamp, why, _ := strings.Cut(rest[strings.Index(rest, "@{")+2:], "}")
-		at, _ := strconv.ParseInt(stamp, 10, 64)
-		// The closing commit came just after the end.
-		ended := run.EndedAt.Std().Unix()
-		if to == "" && (at <= ended || at <= ended+2 && strings.TrimSpace(why) == "commit: "+run.Title) {
-			to = id
-		}
-		if from == "" && run.Trigger == task.ByReply && at < run.StartedAt.Std().Unix() {
-			from = id
-		}
-	}
+	from, to := span(movesOf(ctx, g, c.Branch), run)
 	diff, err := g.Diff(ctx, cmp.Or(from, base), cmp.Or(to, "refs/heads/"+c.Branch))
 	if err != nil {
 		return diff, errGone(c)
@@ -126,6 +113,48 @@ func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Di
 		_ = writeJSON(s.diffFile(c), diff) // else it is worked out again
 	}
 	return diff, nil
+}
+
+// move is an entry in a branch's log.
+type move struct {
+	id      string
+	at      int64 // in seconds
+	closing bool
+}
+
+// movesOf gives the oldest first, and none if the branch is gone.
+func movesOf(ctx context.Context, g git.Git, branch string) (moves []move) {
+	log, _ := g.Run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %ce %gs", "refs/heads/"+branch, "--")
+	for line := range strings.Lines(log) {
+		id, rest, _ := strings.Cut(line, " ")
+		stamp, why, _ := strings.Cut(rest[strings.Index(rest, "@{")+2:], "} ")
+		at, _ := strconv.ParseInt(stamp, 10, 64)
+		moves = append(moves, move{id, at, strings.HasPrefix(why, closingEmail+" commit: ")})
+	}
+	slices.Reverse(moves)
+	return moves
+}
+
+// span gives where a run's branch stood before and after it, as far as the log tells. A run
+// has at most one closing commit, which came just after its end.
+func span(moves []move, run *task.Run) (from, to string) {
+	began, ended := run.StartedAt.Std().Unix(), run.EndedAt.Std().Unix()
+	var firstClosed bool
+	for i, m := range moves {
+		// The first run may have closed in the very second in which its reply began.
+		isFirstRuns := m.at == began && !firstClosed && slices.ContainsFunc(moves[i:], func(later move) bool { return later.closing && later.at == began }) &&
+			(!m.closing || i+1 < len(moves) && moves[i+1].at <= ended+2)
+		switch {
+		case run.Trigger == task.ByReply && (m.at < began || isFirstRuns):
+			from, firstClosed = m.id, firstClosed || m.closing
+		case m.closing && m.at <= ended+2:
+			return from, m.id
+		case m.at > ended:
+			return from, to
+		}
+		to = m.id
+	}
+	return from, to
 }
 
 // retireWorktree removes the folder of a worktree whose run is gone, if its branch holds all of it.
