@@ -40,6 +40,8 @@ func (c *cli) explainNoChanges(run *ops.RunDetail) {
 	switch {
 	case run.Spec != nil && !task.Value(run.Spec.Worktree) && run.Checkpoint == nil && run.Rounds > 0:
 		c.note("The run had no worktree and no checkpoint, so its changes are not known. Give it a copy with: %s", command("edit", run.Task, "--worktree"))
+	case run.Spec != nil && task.Value(run.Spec.Worktree) && run.Copy == nil && run.Branch == "" && run.Rounds == 0:
+		c.note("The run has had no copy to work in; its report says why.")
 	case run.Branch != "":
 		c.note("This run changed nothing. The branch %s has the work of the runs that it followed.", cleanLine(run.Branch))
 	default:

@@ -11,14 +11,11 @@ import (
 )
 
 // collect secures what an ended run changed. It is cheap to repeat, and fails only if ctx ends.
-func (r *Runner) collect(ctx context.Context, run int64, c *workcopy.Copy, isAgent bool) (*workcopy.Copy, error) {
+func (r *Runner) collect(ctx context.Context, store workcopy.Store, run int64, c *workcopy.Copy) (*workcopy.Copy, error) {
 	if c == nil {
-		if !isAgent {
-			return nil, nil
-		}
 		return nil, r.checkpoints(ctx).After(ctx, run)
 	}
-	store, closed := r.copies(ctx), *c
+	closed := *c
 	err := r.whenThereIsRoom(ctx, run, func() (err error) {
 		if closed, err = store.Close(ctx, *c); err != nil || closed.State == c.State {
 			return err
@@ -51,14 +48,14 @@ func (r *Runner) Ended(ctx context.Context, run int64) (*workcopy.Copy, error) {
 	if err != nil || c != nil && c.State != workcopy.Open {
 		return c, err
 	}
-	return r.collect(ctx, run, c, true)
+	return r.collect(ctx, r.copies(ctx), run, c)
 }
 
 // Stopped collects the work of a run that has just been stopped between two rounds.
 func (r *Runner) Stopped(ctx context.Context, run int64) {
 	c, err := r.Ledger.Copy(run)
 	if err == nil {
-		_, err = r.collect(ctx, run, c, true)
+		_, err = r.collect(ctx, r.copies(ctx), run, c)
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("cannot collect a stopped run's work", "run", run, "cause", err)

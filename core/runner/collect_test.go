@@ -31,7 +31,7 @@ func TestACopyThatIsGoneIsLostUnlessAnotherCallerClosedIt(t *testing.T) {
 	for _, stored := range []workcopy.Copy{open, closed} {
 		ledger := &oneCopy{stored: stored}
 		r := &Runner{Home: home, Ledger: ledger, Untidy: func() {}}
-		got, err := r.collect(t.Context(), 1, new(open), true)
+		got, err := r.collect(t.Context(), r.copies(t.Context()), 1, new(open))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -112,8 +112,14 @@ func (r *Runner) keep(ctx context.Context, round *Round, c workcopy.Copy) error 
 
 func optionsFor(round *Round) workcopy.Options {
 	spec := &round.Job.Spec
+	var granted []string
+	for _, entry := range spec.Allow {
+		if folder, isPath := strings.CutPrefix(entry, "path:"); isPath {
+			granted = append(granted, host.ExpandUser(strings.TrimSpace(folder)))
+		}
+	}
 	return workcopy.Options{
-		Folder: round.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",
+		Granted: granted, Folder: round.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",
 		Confined: spec.IsAgent() && spec.Access != task.Full, Mount: goal.Mountable(*spec, round.Job.Settings),
 	}
 }
@@ -149,7 +155,7 @@ func (r *Runner) process(ctx context.Context, round *Round, dir string) (_ super
 	if job.Spec.IsAgent() {
 		r.caches.RLock()
 		defer r.caches.RUnlock()
-		r.touchCache(ctx, round)
+		_ = os.Chtimes(job.Cache, time.Now(), time.Now()) // Trim goes by this; a first round has yet to make it
 	}
 	return goal.Prepare(job, round.Progress, dir, env)
 }
@@ -167,23 +173,18 @@ func (r *Runner) enterCopy(ctx context.Context, round *Round, job *goal.Job) (er
 		}
 	}
 	if round.Progress.Kind == goal.KindSetup {
-		if err := r.copies(ctx).BeforeSetup(ctx, round.Copy); err != nil {
+		if err := store.BeforeSetup(ctx, round.Copy); err != nil {
 			return err
 		}
+	}
+	if moved := round.Copy.SearchPaths(store.Env); len(moved) > 0 {
+		own := map[string]string{}
+		maps.Copy(own, job.Spec.Env)
+		maps.Copy(own, moved)
+		job.Spec.Env = own
 	}
 	job.Folder = round.Copy.Folder()
 	job.OwnCode = round.Copy.OwnCode && round.Progress.Rounds == 0 && round.Progress.Kind != goal.KindAgent
 	job.Place, err = store.Place(round.Copy)
 	return err
-}
-
-// touchCache marks the task's cache as used, and gives a new run an empty temporary folder.
-func (r *Runner) touchCache(ctx context.Context, round *Round) {
-	cache, now := round.Job.Cache, time.Now()
-	if os.Chtimes(cache, now, now) != nil || round.Number > 1 || round.Job.Given.IsReply {
-		return
-	}
-	if left, _ := os.ReadDir(filepath.Join(cache, "tmp")); len(left) > 0 && r.copies(ctx).Discard(filepath.Join(cache, "tmp")) == nil {
-		r.Untidy()
-	}
 }

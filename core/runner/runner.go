@@ -73,7 +73,7 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 		o.Result, err = r.Launcher.Run(ctx, dir, func() (supervisor.Spec, []string, error) { return r.process(ctx, &o.Round, dir) })
 	}
 	if err == nil && o.Progress.Kind == goal.KindSetup {
-		err = r.whenThereIsRoom(ctx, o.Run.ID, func() error { return r.copies(ctx).AfterSetup(ctx, o.Copy) })
+		err = r.whenThereIsRoom(ctx, o.Run.ID, func() error { return r.copiesFor(ctx, &o.Round).AfterSetup(ctx, o.Copy) })
 	}
 	if ctx.Err() != nil {
 		return o, ctx.Err()
@@ -89,8 +89,8 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 	} else {
 		o.Step = goal.Advance(o.Job, &o.Run, &o.Progress, o.Result, now)
 	}
-	if !o.Step.State.Live() {
-		if o.Copy, err = r.collect(ctx, o.Run.ID, o.Copy, o.Run.Agent != ""); err != nil {
+	if !o.Step.State.Live() && (o.Copy != nil || o.Run.Agent != "") {
+		if o.Copy, err = r.collect(ctx, r.copiesFor(ctx, &o.Round), o.Run.ID, o.Copy); err != nil {
 			return o, err
 		}
 	}

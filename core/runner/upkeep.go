@@ -24,7 +24,7 @@ func (r *Runner) CloseAbandoned(ctx context.Context) {
 	for _, c := range (workcopy.Store{Home: r.Home}).Unclosed() {
 		if live, _ := r.Ledger.Standing(c.Run); !live {
 			c.State = workcopy.Open
-			_, _ = r.collect(ctx, c.Run, &c, true) // it fails only if ctx ends
+			_, _ = r.collect(ctx, r.copies(ctx), c.Run, &c) // it fails only if ctx ends
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (s *site) furnish(ctx context.Context, ignored []string, o *Options) (err e
 	}
 	home, _ := filepath.EvalSymlinks(string(s.Home))
 	rest := s.Brought
-	if o.Mount && !inside(home, s.Repo) && !s.holdsUsersHome() {
+	if o.mounts(s.Repo) && !inside(home, s.Repo) && !s.holdsUsersHome() {
 		if rest, err = s.mount(ctx); err != nil {
 			return err
 		}

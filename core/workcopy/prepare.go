@@ -23,7 +23,8 @@ type Options struct {
 	Recurs   bool
 	HasSetup bool
 	Confined bool
-	Mount    bool // at the checkout's own path, if the system allows
+	Mount    bool     // at the checkout's own path, if the system allows
+	Granted  []string // folders that the run may write to, beside its copy
 	Progress func(sentence string)
 }
 
@@ -31,6 +32,11 @@ func (o *Options) progress(sentence string) {
 	if o.Progress != nil {
 		o.Progress(sentence)
 	}
+}
+
+// mounts is false too where a mount would hide a granted folder of the checkout.
+func (o *Options) mounts(repo string) bool {
+	return o.Mount && !slices.ContainsFunc(o.Granted, func(folder string) bool { return inside(folder, repo) })
 }
 
 // Prepare makes a planned copy, and gives it open. If it fails, nothing of it is left.
@@ -199,7 +205,7 @@ func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken b
 	if err := cmp.Or(w.err, s.lowerLayers()); err != nil {
 		return true, err
 	}
-	if layers := s.Layers; s.Mounted && !o.Mount { // the reply has been given rights that a mount would spoil
+	if layers := s.Layers; s.Mounted && !o.mounts(s.Repo) { // the reply has been given rights that a mount would spoil
 		s.Mounted, s.Layers, s.Advice = false, nil, nil
 		if err := s.bringPlainly(ctx, layers, o); err != nil {
 			return true, err

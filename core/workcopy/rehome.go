@@ -71,34 +71,34 @@ func (s *site) rehomeVenv(name string) error {
 		return err
 	}
 	defer root.Close()
-	holding := func(patterns ...string) (files []string) {
-		for _, pattern := range patterns {
-			found, _ := fs.Glob(root.FS(), pattern)
-			files = append(files, slices.DeleteFunc(found, func(file string) bool {
-				text := readPlain(filepath.Join(root.Name(), file))
-				return !strings.Contains(text, s.Repo) || strings.Contains(text, "\x00")
-			})...)
-		}
-		return files
+	isTied := func(file string) bool {
+		text := readPlain(filepath.Join(root.Name(), file))
+		return strings.Contains(text, s.Repo) && !strings.Contains(text, "\x00")
 	}
 	theirs := filepath.Join(s.Repo, name)
-	for _, file := range holding("bin/*", "Scripts/*") {
+	unix, _ := fs.Glob(root.FS(), "bin/*")
+	windows, _ := fs.Glob(root.FS(), "Scripts/*")
+	for _, file := range append(unix, windows...) {
+		if !isTied(file) {
+			continue
+		}
 		text := readPlain(filepath.Join(root.Name(), file))
 		if err := root.WriteFile(file, []byte(strings.ReplaceAll(text, theirs, root.Name())), 0o755); err != nil {
 			return err
 		}
 	}
-	for _, packages := range []string{"lib/*/site-packages/", "Lib/site-packages/"} {
-		for _, file := range holding(packages+"*.pth", packages+"*.egg-link", packages+"_*editable*.py") {
-			s.Unmoved = append(s.Unmoved, "the editable install in "+name)
-			if strings.HasSuffix(file, ".py") { // a .pth file imports it
-				err = root.WriteFile(file, []byte("def install(): pass\n"), 0o644)
-			} else {
-				err = root.Remove(file)
-			}
-			if err != nil {
-				return err
-			}
+	for _, file := range editableLinks(root.FS()) {
+		if !isTied(file) {
+			continue
+		}
+		s.Unmoved = append(s.Unmoved, "the editable install in "+name)
+		if strings.HasSuffix(file, ".py") { // a .pth file imports it
+			err = root.WriteFile(file, []byte("def install(): pass\n"), 0o644)
+		} else {
+			err = root.Remove(file)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

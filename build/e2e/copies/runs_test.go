@@ -156,3 +156,23 @@ func TestTheMorningBriefSeesWhatWasNotFetched(t *testing.T) {
 	u.ends("job", "done")
 	u.has(u.sh("cat ~/read"), "Overnight")
 }
+
+func TestAnUnconfinedRunImportsItsOwnCode(t *testing.T) {
+	u := newUser(t)
+	u.Env = append(u.Env, "PATH="+u.User+"/env/bin:"+u.repo+"/tools:/usr/bin:/bin")
+	u.sh(`mkdir -p src/shop flat/till tools; echo 'word = "theirs"' | tee src/shop/__init__.py >flat/till/__init__.py; echo __pycache__ >.gitignore
+		printf '#!/bin/sh\necho theirs\n' >tools/say; chmod +x tools/say; python3 -m venv --system-site-packages --without-pip ~/env
+		for name in shop till; do printf '[project]\nname = "%s"\nversion = "1"\n' $name >$([ $name = shop ] || echo flat/)pyproject.toml; done; echo '*.egg-info' >>.gitignore
+		python -m pip install -q --no-index --no-build-isolation -e . -e flat; ` + firstCommit)
+	u.serve().add(task.Patch{"command": `sed -i s/theirs/own/ src/shop/*.py flat/till/*.py tools/say; say; python -c 'import shop, till; print(shop.word, till.word)'`})
+	u.equal("found", u.ends("job", "done").Output, "own\nown own\n")
+}
+
+func TestAGrantedFolderInTheCheckoutIsTheRealOne(t *testing.T) {
+	u := newUser(t)
+	u.sh(firstCommit)
+	u.useCLI("claude")
+	u.add(task.Patch{"allow": []string{"path:~/shop/reports"}}, mock.Shell("echo today >~/shop/reports/daily"), mock.Shell("echo x >~/shop/README"), mock.Done("Written."))
+	u.equal("changed", u.changed(u.ends("job", "done").ID), "")
+	u.equal("in the checkout", u.sh("cat reports/daily README"), "today\nA shop.")
+}
