@@ -151,6 +151,9 @@ func (c *cli) export() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(t.Warnings) > 0 { // its definition cannot be read, and a file of the rest would pass for a copy
+			return task.Errorf(task.Conflict, "%s: %s", t.Name, t.Warnings[0])
+		}
 		spec := definition(t.Spec)
 		return c.print(spec, func() { c.write(string(taskfile.Format(spec))) })
 	})

@@ -4,7 +4,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +83,7 @@ func Start(options Options) (*Engine, error) {
 	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now}
 	e.upkeep = upkeep.New(upkeep.Options{
 		Home: e.Home, Store: e.Store, Files: e.runner, Failed: e.Tick, // that shows the problem if the database is damaged
-		Now: func() time.Time { return e.Now().In(e.Zone()) },
+		Now: func() time.Time { return e.Now().In(e.Zone()) }, Prune: e.pruneRoots,
 	})
 	e.runner.Untidy = e.upkeep.Sweep
 	if err := e.load(e.Store.Reader); err != nil {
@@ -109,9 +108,8 @@ func (e *Engine) findEnv() {
 
 // FindAgent looks again for the default agent, which may have been installed since.
 func (e *Engine) FindAgent() {
-	name := e.installedAgent(e.Settings())
-	if _, ok := e.knownEnv(); ok {
-		_ = e.Do(func(c *Change) error { c.found = cmp.Or(name, c.defaultAgent()); return nil }) // a failure shows in State
+	if name := e.installedAgent(e.Settings()); name != "" {
+		_ = e.Do(func(c *Change) error { c.found = name; return nil }) // a failure shows in State
 	}
 }
 

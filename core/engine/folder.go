@@ -75,24 +75,22 @@ func (e *Engine) Warnings(resolved task.Spec) []string {
 	if path, set := resolved.Env["PATH"]; set {
 		env = append(slices.Clip(env), "PATH="+path)
 	}
-	s, folder := e.Settings(), e.Folder(&resolved)
-	_, err := reach.Look("the place of "+resolved.Name+"'s program", func() (string, error) {
-		if resolved.IsAgent() {
-			return goal.Locate(resolved, s, folder, env)
-		}
-		return host.LookPath(resolved.Command[0], folder, env)
-	})
+	var err error
+	if folder := e.Folder(&resolved); resolved.IsAgent() {
+		_, err = goal.Locate(resolved, e.Settings(), folder, env)
+	} else {
+		_, err = host.LookPath(resolved.Command[0], folder, env)
+	}
 	if err != nil {
 		return []string{err.Error()}
 	}
 	return nil
 }
 
-// installedAgent is the default agent under some settings, or "" while the environment is
-// unknown or a folder on its PATH hangs.
+// installedAgent is the default agent under some settings, or "" while the environment is unknown.
 func (e *Engine) installedAgent(s *settings.Settings) (name string) {
 	if env, ok := e.knownEnv(); ok {
-		name, _ = reach.Look("PATH", func() (string, error) { return goal.DefaultAgent(s, env), nil })
+		name = goal.DefaultAgent(s, env)
 	}
 	return name
 }

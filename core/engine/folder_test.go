@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"errand/core/ops"
 )
@@ -54,5 +55,20 @@ func TestAnInheritedZoneReachesTimelineRowsAndPreview(t *testing.T) {
 	zones = append(zones, do(w, ops.TaskRows, ops.TaskQuery{Name: "japan"}).Rows[0].Timezone, do(w, ops.SchedulePreview, ops.PreviewQuery{Cron: "@daily"}).Timezone)
 	if want := []string{"Asia/Kolkata", "Asia/Tokyo", "UTC", "Asia/Kolkata", "Asia/Kolkata"}; !slices.Equal(zones, want) {
 		t.Errorf("got %q", zones)
+	}
+}
+
+func TestOnlyFoldersInUseAreRemembered(t *testing.T) {
+	w := newWorld(t)
+	w.addAgent("kept", "true", "workdir", w.dir, "cron", "@yearly")
+	w.addAgent("deleted", "true", "workdir", t.TempDir(), "cron", "@yearly")
+	do(w, ops.TaskDelete, ops.Name{Name: "deleted"})
+	left := func() string {
+		return w.query(`SELECT group_concat(DISTINCT value ->> '$') FROM state WHERE key LIKE 'root:%'`)
+	}
+	for end := time.Now().Add(time.Minute); left() != w.dir; time.Sleep(10 * time.Millisecond) {
+		if w.pass(61); time.Now().After(end) {
+			t.Fatalf("left: %s", left())
+		}
 	}
 }

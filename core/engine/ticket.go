@@ -93,6 +93,30 @@ func (c *Change) moveRoot(folder, root string) error {
 	return nil
 }
 
+// pruneRoots forgets the folders that no task runs in. One that is wanted after all is looked at again.
+func (e *Engine) pruneRoots() error {
+	keys, err := e.Store.Keys(keyRoot)
+	if err != nil || len(keys) == 0 {
+		return err
+	}
+	used, s := map[string]bool{}, e.Settings()
+	if err := e.Store.EachTask(func(t *store.Task) error {
+		spec := s.Resolve(t.Spec, "")
+		used[keyRoot+e.Folder(&spec)] = true
+		return nil
+	}); err != nil {
+		return err
+	}
+	return e.Store.Update(func(tx *store.Tx) error {
+		for _, key := range keys {
+			if !used[key] {
+				tx.Drop(key)
+			}
+		}
+		return nil
+	})
+}
+
 // reissueTickets brings a task's waiting runs in line with its definition and the settings.
 func (c *Change) reissueTickets(t *store.Task) error {
 	live := c.runs.Oldest(t.Key, queue.IsUnstarted) // a task has at most one

@@ -85,8 +85,8 @@ func parseCrontab(text string) (source, error) {
 			e.where = "line " + strconv.Itoa(i+1)
 			s.entries = append(s.entries, e)
 		}
-		if r.comment = ""; len(s.entries) > maxCronJobs || len(r.env) > maxCronVariables || r.envBytes > task.MaxTextBytes {
-			return s, fmt.Errorf("line %d: a crontab may have %d jobs, and %d variables of 64 KiB in all", i+1, maxCronJobs, maxCronVariables)
+		if r.comment = ""; len(s.entries) > maxRows || len(r.env) > maxCronVariables || r.envBytes > task.MaxTextBytes || len(s.entries)*r.envBytes > maxCopiedBytes {
+			return s, fmt.Errorf("line %d: a crontab may have %d jobs, and %d variables of 64 KiB in all; with long variables, split its jobs over several files", i+1, maxRows, maxCronVariables)
 		}
 	}
 	if len(s.entries) > 0 {
@@ -120,6 +120,9 @@ func (r *cronReader) set(name, value string) (warnings []string) {
 	case name == "MAILTO" && value != "":
 		return []string{"MAILTO is passed over: Errand keeps each run's output, and tells you by notification or webhook."}
 	case name != "MAILTO":
+		if _, known := r.env[name]; !known {
+			r.envBytes += len(name) + bytesPerVariable
+		}
 		r.envBytes += len(value) - len(r.env[name])
 		r.env[name] = value
 	}

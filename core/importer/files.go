@@ -33,7 +33,7 @@ const (
 	maxRows         = 20_000
 	maxCrontabBytes = 1 << 20
 	// Each job gets a copy of the variables above it.
-	maxCronJobs, maxCronVariables = 2000, 200
+	maxCronVariables, maxCopiedBytes, bytesPerVariable = 200, 32 << 20, 64
 )
 
 func timerAgentHome() string {

@@ -21,10 +21,14 @@ func TestASourcePastItsLimitsIsRefused(t *testing.T) {
 	for i := range 40_000 {
 		fmt.Fprintf(&variables, "V%d=1\n%s", i, job)
 	}
-	for _, text := range []string{variables.String(), strings.Repeat(job, 60_000), "A=" + strings.Repeat("x", 900_000) + "\n" + job} {
+	for _, text := range []string{variables.String(), strings.Repeat(job, 60_000), "A=" + strings.Repeat("x", 900_000) + "\n" + job,
+		"A=" + strings.Repeat("x", 60_000) + "\n" + strings.Repeat(job, 10_000)} {
 		if _, err := parseCrontab(text); err == nil || !strings.Contains(err.Error(), "a crontab may have") {
 			t.Errorf("%.20q: %v", text, err)
 		}
+	}
+	if s := crontabOf(t, "PATH=/usr/bin:/bin\n"+strings.Repeat(job, 10_000)); len(s.entries) != 10_000 {
+		t.Errorf("only %d of many plain jobs were read", len(s.entries))
 	}
 	for text, cause := range map[string]string{
 		strings.Repeat("[", 6<<20):                   "more than 5000000 values",

@@ -24,7 +24,8 @@ func deliveryPlaces(d *ops.Delivery) []any {
 }
 
 // DueMessages gives all notices, and the next message that is due for each address, those
-// that have failed least first. It steps from address to address, and reads no backlog.
+// that have failed least first, and then the newest: a server's dead addresses may be many.
+// It steps from address to address, and reads no backlog.
 func (r *Reader) DueMessages(now task.Time) ([]Message, error) {
 	const pending = ` FROM outbox INDEXED BY outbox_receiver WHERE state = 'pending' `
 	return all(r, `WITH RECURSIVE receivers (address) AS (
@@ -32,7 +33,7 @@ func (r *Reader) DueMessages(now task.Time) ([]Message, error) {
 		SELECT url, state, attempts, last_at, next_at, result, id, body FROM outbox WHERE id IN (
 			SELECT id`+pending+`AND url = '' UNION ALL
 			SELECT (SELECT id`+pending+`AND url = address AND next_at <= ? ORDER BY next_at, id LIMIT 1) FROM receivers)
-		ORDER BY attempts, id`, []any{now},
+		ORDER BY attempts, iif(url = '', id, -id)`, []any{now},
 		func(m *Message) []any { return append(deliveryPlaces(&m.Delivery), &m.ID, &m.Body) })
 }
 

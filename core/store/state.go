@@ -15,6 +15,17 @@ func (tx *Tx) Save(key string, value any) {
 	tx.exec(`INSERT OR REPLACE INTO state VALUES (?1, ?3), (?2, ?3)`, key, key+spareSuffix, tx.json(value))
 }
 
+// Drop deletes what Save stored.
+func (tx *Tx) Drop(key string) {
+	tx.exec(`DELETE FROM state WHERE key IN (?, ?)`, key, key+spareSuffix)
+}
+
+// Keys lists the keys that start with a prefix.
+func (r *Reader) Keys(prefix string) ([]string, error) {
+	return all(r, `SELECT key FROM state WHERE instr(key, ?) = 1 AND key NOT LIKE ?`, []any{prefix, "%" + spareSuffix},
+		func(key *string) []any { return []any{key} })
+}
+
 // Health says how a stored value was found.
 type Health int
 

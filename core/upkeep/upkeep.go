@@ -36,6 +36,7 @@ type Options struct {
 	Store  *store.Store
 	Files  Files
 	Now    func() time.Time // in the user's zone, which names the day's backup
+	Prune  func() error     // deletes the rows that only its caller can tell are unused
 	Failed func()           // called when the database could not be backed up or written to
 }
 
@@ -70,7 +71,7 @@ func (s *Service) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-s.hourly:
-			if err := errors.Join(s.backUp(), s.forgetRequests(atStart)); err != nil {
+			if err := errors.Join(s.backUp(), s.forget(atStart)); err != nil {
 				slog.Error("the daily backup and clean-up failed", "cause", err)
 				s.Failed()
 			}
@@ -95,13 +96,14 @@ func (s *Service) backUp() error {
 	return s.Store.Backup(s.Now())
 }
 
-func (s *Service) forgetRequests(atStart bool) error {
-	return s.Store.Update(func(tx *store.Tx) error {
-		if !atStart { // the inbox is about to repeat a request that a crash cut short, however long ago
-			tx.ForgetBefore(task.At(s.Now().Add(-requestsKept)))
-		}
+func (s *Service) forget(atStart bool) error {
+	if atStart { // the inbox is about to repeat a request that a crash cut short, however long ago
 		return nil
-	})
+	}
+	return errors.Join(s.Prune(), s.Store.Update(func(tx *store.Tx) error {
+		tx.ForgetBefore(task.At(s.Now().Add(-requestsKept)))
+		return nil
+	}))
 }
 
 func (s *Service) removeDeletedRuns(ctx context.Context) error {

@@ -3,6 +3,8 @@
 package procs
 
 import (
+	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -65,5 +67,19 @@ func TestWithoutABackupTheLossIsToldOf(t *testing.T) {
 	rig.Until(t, "the log to say so", func() bool { return strings.Contains(a.Stderr(), "was missing") })
 	if status := a.OK("status"); !strings.Contains(status, "was missing") {
 		t.Error(status)
+	}
+}
+
+func TestAnUnreadableTaskIsNotExportedAsWhole(t *testing.T) {
+	a := serve(t)
+	a.OK("add", "--name", "job", "--cron", "@yearly", "--", "true")
+	a.Quit()
+	db, err := sql.Open("sqlite", a.Home.Database())
+	must(t, err)
+	_, err = db.Exec(`UPDATE definitions SET spec = '{'`)
+	must(t, errors.Join(err, db.Close()))
+	a.Start()
+	if out := a.CLI("export", "job"); out.Code != 1 || out.Stdout != "" || !strings.Contains(out.Stderr, "cannot be read") {
+		t.Error(out)
 	}
 }

@@ -41,6 +41,9 @@ func TestAServerThatHangsDelaysNoOther(t *testing.T) {
 	t.Parallel()
 	var givenUp, givenUpBefore atomic.Int64
 	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/sound" {
+			return
+		}
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 		givenUp.Add(1)
@@ -55,6 +58,8 @@ func TestAServerThatHangsDelaysNoOther(t *testing.T) {
 	if n := givenUpBefore.Load(); n > 200 {
 		t.Errorf("it waited for %d calls to the other server", n)
 	}
+	a.Add(task.Patch{"name": "neighbour", "command": "true", "webhook": hung.URL + "/sound"})
+	rig.Until(t, "a delivery beside the dead addresses", func() bool { return a.Wait("neighbour").Deliveries[0].State == "delivered" })
 }
 
 func TestOneCallWithoutAnAnswerStandsForTheBacklog(t *testing.T) {

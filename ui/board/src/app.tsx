@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useErrorBoundary } from "preact/hooks";
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { setPaused } from "./actions";
 import { Refusal } from "./bridge";
 import { Detail } from "./detail/detail";
@@ -65,10 +65,16 @@ function Guard({ children }: { children: ComponentChildren }) {
 
 function Banners() {
   const { problem, warning, paused, quitting } = status.value;
+  const [known, setKnown] = useState<string>();
   return (
     <div class="banners">
       {problem && <Note tone="bad">{t("Errand cannot save anything: {0}", problem)}</Note>}
-      {warning && <Note tone="warn">{warning}</Note>}
+      {warning && warning !== known && (
+        <Note tone="warn" id="warning">
+          <span>{warning}</span>
+          <Button id="warning-ok" label={t("Got it")} onClick={() => setKnown(warning)} />
+        </Note>
+      )}
       {quitting && <Note tone="warn">{t("Errand will quit when the running tasks have ended.")}</Note>}
       {paused && (
         <Note tone="warn" id="paused-banner">
