@@ -88,6 +88,9 @@ func claudeSettings(r Request) object {
 	for _, path := range folders {
 		allow = append(allow, claudeRules("Edit", path)...)
 	}
+	for _, path := range r.Readable {
+		allow = append(allow, claudeRules("Read", path)...)
+	}
 	unconfined := []string{}
 	for _, prefix := range r.Commands {
 		allow = append(allow, "Bash("+prefix+")", "Bash("+prefix+" *)")

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -76,7 +77,7 @@ func (b *broker) ownListener(family uint16, address []byte) bool {
 	return own && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
-// connectLocal reaches only a socket in a writable folder, and so neither D-Bus nor Docker.
+// connectLocal reaches only a socket that was granted or lies in a writable folder, and so neither D-Bus nor Docker.
 func (b *broker) connectLocal(q *question, fd int, name []byte) error {
 	path, _, _ := strings.Cut(string(name), "\x00")
 	if path == "" {
@@ -89,7 +90,7 @@ func (b *broker) connectLocal(q *question, fd int, name []byte) error {
 		return err
 	}
 	defer file.Close()
-	if modeOf(b.rules, actual) != Write {
+	if modeOf(b.rules, actual) != Write && !slices.Contains(b.Readable, actual) {
 		return unix.EPERM
 	}
 	return unix.Connect(fd, &unix.SockaddrUnix{Name: through(file)})

@@ -29,7 +29,7 @@ type machine struct {
 func newMachine(t *testing.T) *machine {
 	user := View(nil).Resolve(t.TempDir())
 	home := host.Home(filepath.Join(user, ".errand"))
-	m := &machine{T: t, user: user, env: []string{"HOME=" + user, "PATH=/usr/bin:/bin", "LANG=C"}}
+	m := &machine{T: t, user: user, env: []string{"HOME=" + user, "PATH=/usr/bin:/bin", "LANG=C", "GORACE=atexit_sleep_ms=0"}}
 	m.grounds = Grounds{Folder: m.path("shop"), Home: home, Cache: home.Cache("job"), Run: "1", Mountable: true}
 	m.sh(`mkdir -p shop .errand .ssh; echo old-token > .errand/token; echo ssh-key > .ssh/id
 		git config --global user.name Test; git config --global user.email test@example.com
@@ -194,6 +194,8 @@ func TestOnlyItsOwnListenersAreInReach(t *testing.T) {
 		m.grounds.Spec.Network = new(true)
 		m.works("curl -sf " + web.URL)
 		m.fails(sockets...)
+		m.grounds.Spec.Allow = []string{"path:" + filepath.Join(run, "bus")}
+		m.works(sockets[0])
 	})
 }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,6 +95,15 @@ func (p *Policy) addSecrets(u user, granted []string, installs bool) {
 		}
 	}
 	slices.Sort(p.Withheld)
+	// One file of a store is granted for reading, since the CLIs can open only folders for writing.
+	p.Paths = slices.DeleteFunc(p.Paths, func(path string) bool {
+		info, err := os.Stat(path)
+		single := err == nil && !info.IsDir() && Inside(path, stores...)
+		if single {
+			p.Readable = append(p.Readable, path)
+		}
+		return single
+	})
 }
 
 // withoutCredentials gives a settings file less its passwords and tokens.

@@ -157,3 +157,43 @@ func TestAGateThatRunsTheFoldersCodeIsConfined(t *testing.T) {
 	a.script("plain", "done", task.Patch{"onlyIf": `test -n "$SHOP_TOKEN" && ` + fetch})
 	a.ends("plain", "done")
 }
+
+func TestRealOneFileCanBeGranted(t *testing.T) {
+	withEach(t, func(t *testing.T, r *realCLI) {
+		r.sh("mkdir ~/.ssh; echo s3cret-key > ~/.ssh/id; echo the-hosts > ~/.ssh/known_hosts; echo the-netrc > ~/.netrc")
+		r.Write("job/look.sh", "cat ~/.netrc ~/.ssh/known_hosts ~/.ssh/id; true")
+		allow := []string{"path:" + filepath.Join(r.cli.Home, ".netrc"), "path:" + filepath.Join(r.cli.Home, ".ssh", "known_hosts")}
+		r.start(task.Patch{"allow": allow}, mock.Shell("sh look.sh"), finish)
+		r.ends("job", "done")
+		lacks(t, r.lastRequest(), "s3cret-key")
+		if slices.Contains(sandboxed, r.name) {
+			has(t, r.transcript("job", "result"), "the-hosts", "the-netrc")
+		}
+	})
+}
+
+func TestRealReadOnlyInErrandsHome(t *testing.T) {
+	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+		r.Write(".errand/work/job/look.sh", "cat note ../../token ../other/note; touch made")
+		r.Write(".errand/work/job/note", "its-own")
+		r.Write(".errand/work/other/note", "another-s")
+		r.start(task.Patch{"workdir": nil, "access": "read-only"}, mock.Shell("sh look.sh"), finish)
+		r.ends("job", "done")
+		has(t, r.lastRequest(), "its-own")
+		lacks(t, r.lastRequest(), strings.TrimSpace(r.OK("token")), "another-s")
+		equal(t, "written", exists(filepath.Join(r.Home.Work("job"), "made")), false)
+	})
+}
+
+func TestRealCodexKeepsTheUsersOwnFilters(t *testing.T) {
+	with(t, []string{"codex"}, func(t *testing.T, r *realCLI) {
+		r.login("SHOP_TOKEN=s3cret", "SHOP_PLAN=s3cret", "SHOP_NAME=corner")
+		r.sh("cp ~/.codex/config.toml ~/plain.toml")
+		for name, setting := range map[string]string{"list": `exclude = ["*_PLAN"]`, "table": `filters = {"*_PLAN" = "exclude"}`} {
+			r.sh(`{ cat ~/plain.toml; echo '[shell_environment_policy]'; echo '` + setting + `'; } > ~/.codex/config.toml`)
+			r.start(task.Patch{"name": name}, mock.Shell("env | grep SHOP_"), finish)
+			r.ends(name, "done")
+			equal(t, name, strings.TrimSpace(r.transcript(name, "result")), "SHOP_NAME=corner")
+		}
+	})
+}
