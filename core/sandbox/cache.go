@@ -23,7 +23,7 @@ func private(cache string, names ...string) string {
 func (s *Sandbox) openCache() error {
 	Sweep(s.Cache)
 	if s.grounds.Installs {
-		if err := removeTree(s.Cache); err != nil {
+		if err := RemoveTree(s.Cache); err != nil {
 			return err
 		}
 	}
@@ -46,8 +46,8 @@ func (s *Sandbox) makeFolder(path string) error {
 	return os.Mkdir(path, 0o700)
 }
 
-// removeTree also removes the folders that Go and overlays make read-only.
-func removeTree(path string) error {
+// RemoveTree also removes the folders that Go and overlays make read-only.
+func RemoveTree(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (c *caches) beginRun() error {
 		return nil
 	}
 	for _, path := range []string{filepath.Dir(mark), filepath.Join(c.Cache, "envs"), filepath.Join(c.Cache, "tmp")} {
-		if err := cmp.Or(removeTree(path), c.makeFolder(path)); err != nil {
+		if err := cmp.Or(RemoveTree(path), c.makeFolder(path)); err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,7 @@ func newMachine(t *testing.T) *machine {
 	m.sh(`mkdir -p shop .errand .ssh; echo old-token > .errand/token; echo ssh-key > .ssh/id
 		git config --global user.name Test; git config --global user.email test@example.com
 		cd shop; git init -q; echo a > a; git add a; git commit -qm First`)
-	t.Cleanup(func() { _ = removeTree(user) })
+	t.Cleanup(func() { _ = RemoveTree(user) })
 	return m
 }
 

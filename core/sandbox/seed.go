@@ -85,7 +85,7 @@ func copyFile(from, to string) error {
 
 // replaceFile never writes through a link that lies at path.
 func replaceFile(path string, content io.Reader) error {
-	_ = removeTree(path)
+	_ = RemoveTree(path)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func (c *caches) addSettings() error {
 			if cleaned = c.Mode(from) == Hide && credential().MatchString(readSmall(from)); cleaned {
 				failure = replaceFile(to, strings.NewReader(withoutCredentials(from)))
 			} else {
-				failure = cmp.Or(removeTree(to), os.Symlink(from, to))
+				failure = cmp.Or(RemoveTree(to), os.Symlink(from, to))
 			}
 		}
 		return cleaned
