@@ -69,7 +69,7 @@ func (c *cli) reply() *cobra.Command {
   errand reply nightly --allow network --always`,
 	}
 	declareRun(cmd, &request.Run)
-	cmd.Flags().StringArrayVar(&request.Allow, "allow", nil, "also allow `WHAT`: network, command:PREFIX, path:FOLDER or tool:NAME; repeatable")
+	cmd.Flags().StringArrayVar(&request.Allow, "allow", nil, "also allow `WHAT`: network, command:PREFIX, path:FOLDER, host:NAME, env:NAME or tool:NAME; repeatable")
 	cmd.Flags().BoolVar(&request.Always, "always", false, "keep allowing that for this task")
 	then.declare(cmd)
 	return c.onTask(cmd, func(args []string) (err error) {

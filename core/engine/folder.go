@@ -81,10 +81,11 @@ func (e *Engine) Warnings(resolved task.Spec) []string {
 	} else {
 		_, err = host.LookPath(resolved.Command[0], folder, env)
 	}
+	warnings := goal.Warnings(resolved, e.Settings(), e.Folder(&resolved), env)
 	if err != nil {
-		return []string{err.Error()}
+		return append([]string{err.Error()}, warnings...)
 	}
-	return nil
+	return warnings
 }
 
 // installedAgent is the default agent under some settings, or "" while the environment is unknown.

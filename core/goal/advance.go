@@ -213,6 +213,11 @@ func (t *turn) afterCheck() Step {
 		return t.timedOut()
 	}
 	what := "The check " + t.howItEnded() + aside(lastLine(t.result.Tail))
+	if t.result.Cause == "spawn" && strings.Contains(t.result.Error, task.AllowUnconfined) { // another attempt would meet the same
+		t.addDenials([]task.Denial{{Tool: "check", Allow: task.AllowUnconfined}})
+		return t.end(task.Failed, task.ReasonCheck, "%s", sentence(t.result.Error))
+	}
+	t.addDenials(t.out.Denials)
 	if !t.job.Spec.IsAgent() || t.result.Cause == "spawn" {
 		return t.fail(task.ReasonCheck, "%s; see its output.", what)
 	}

@@ -50,6 +50,7 @@ func (t *turn) afterSetup() Step {
 	} else if t.result.Cause == supervisor.CauseTimeout {
 		return t.end(task.Failed, task.ReasonTimeout, "The setup line was still running after %s; see its output, or raise timeout.", task.Value(t.job.Spec.Timeout))
 	}
+	t.addDenials(t.out.Denials)
 	var rights string
 	if spec := t.job.Spec; spec.IsAgent() && spec.Access != task.Full && !task.Value(spec.Network) && !t.job.OwnCode {
 		rights = " It had no network, because an agent wrote this code."

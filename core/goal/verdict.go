@@ -45,17 +45,21 @@ func (t *turn) recordAgent() {
 	if t.wantsNetwork() {
 		out.Denials = append(out.Denials, task.Denial{Tool: "network", Allow: task.AllowNetwork})
 	}
-	for _, d := range out.Denials {
-		if !slices.Contains(t.run.Denials, d) && len(t.run.Denials) < agent.MaxDenials {
-			t.run.Denials = append(slices.Clip(t.run.Denials), d)
-		}
-		p.Try.Denied = &d
-	}
+	t.addDenials(out.Denials)
 	p.Lack = out.Lack
 	report := cmp.Or(t.status.Report, agent.ReadStatus(out.Before).Report)
 	bareAnswer := p.Cue.Step == "ask" && out.Calls == 0 && len(report) <= max(len(p.Words), maxBareAnswer)
 	if p.Words == "" || report != "" && !bareAnswer && (out.Finished || t.status.Word != "") {
 		p.Words = report
+	}
+}
+
+func (t *turn) addDenials(denials []task.Denial) {
+	for _, d := range denials {
+		if !slices.Contains(t.run.Denials, d) && len(t.run.Denials) < agent.MaxDenials {
+			t.run.Denials = append(slices.Clip(t.run.Denials), d)
+		}
+		t.p.Try.Denied = &d
 	}
 }
 
@@ -66,7 +70,9 @@ func (t *turn) wantsNetwork() bool {
 		return false
 	}
 	named := slices.ContainsFunc([]string{"network", "internet", "web access", "web tools", "网络", "联网"}, func(word string) bool { return strings.Contains(why, word) })
-	return named && !slices.ContainsFunc(slices.Concat(t.run.Denials, t.out.Denials), func(d task.Denial) bool { return d.Allow == task.AllowNetwork })
+	return named && !slices.ContainsFunc(slices.Concat(t.run.Denials, t.out.Denials), func(d task.Denial) bool {
+		return d.Allow == task.AllowNetwork || strings.HasPrefix(d.Allow, "host:")
+	})
 }
 
 // maxBareAnswer is the length up to which an answer to the status question is no report.

@@ -11,6 +11,7 @@ import (
 
 	"errand/core/goal"
 	"errand/core/host"
+	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
 	"errand/core/workcopy"
@@ -90,6 +91,7 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 		o.Step = goal.Advance(o.Job, &o.Run, &o.Progress, o.Result, now)
 	}
 	if !o.Step.State.Live() && (o.Copy != nil || o.Run.Agent != "") {
+		sandbox.Sweep(o.Job.Cache)
 		if o.Copy, err = r.collect(ctx, r.copiesFor(ctx, &o.Round), o.Run.ID, o.Copy); err != nil {
 			return o, err
 		}

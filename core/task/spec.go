@@ -38,7 +38,7 @@ type Spec struct {
 	Session     string   `json:"session,omitempty" agent:"" help:"new, continue, or a session id"`
 	Access      string   `json:"access,omitempty" agent:"" enum:"read-only,workspace,full" help:"what the agent may change"`
 	Network     *bool    `json:"network,omitempty" agent:"" help:"allow web tools and outside connections"`
-	Allow       []string `json:"allow,omitempty" agent:"" help:"also allow command:PREFIX, path:FOLDER or tool:NAME"`
+	Allow       []string `json:"allow,omitempty" agent:"" help:"also allow command:PREFIX, path:FOLDER, host:NAME, env:NAME or tool:NAME"`
 	TrustFolder *bool    `json:"trustFolder,omitempty" agent:"" help:"let the folder's own hooks run"`
 
 	MaxRounds      int      `json:"maxRounds,omitempty" agent:"" range:"1,1000" help:"rounds in one attempt"`

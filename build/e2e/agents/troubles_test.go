@@ -220,8 +220,18 @@ func TestWhereNothingConfinesACheckNeedsAGrant(t *testing.T) {
 	rig.WithoutLandlock(t, a.Start)
 	env := map[string]string{"PATH": t.TempDir(), "FAKE_AGENT_SCRIPT": a.path("job.script")}
 	a.script("job", "done", task.Patch{"env": env, "check": ": > checked"})
-	has(t, a.ends("job", "failed check").Message, task.AllowUnconfined)
+	equal(t, "offers", offers(a.ends("job", "failed check")), task.AllowUnconfined)
+	has(t, a.CLI("edit", "job", "--priority", "2").String(), task.AllowUnconfined)
 	equal(t, "the check ran", exists(a.path("job", "checked")), false)
 	a.OK("edit", "job", "--allow", task.AllowUnconfined)
 	has(t, a.rerun("job", "done verified").Report, "The check ran unconfined")
+}
+
+func TestAFailedCheckOffersWhatItLacked(t *testing.T) {
+	a := serve(t)
+	a.login("SHOP_TOKEN=s3cret")
+	a.script("job", "done", task.Patch{"check": `test -n "$SHOP_TOKEN"`, "maxUnblocks": 0})
+	equal(t, "offers", offers(a.ends("job", "failed check")), "env:SHOP_TOKEN")
+	a.OK("reply", "job", "--allow", "env:SHOP_TOKEN")
+	a.ends("job", "done verified")
 }

@@ -124,18 +124,18 @@ func allowDenied(u *user) {
 	for _, name := range []string{"from-today", "once", "always"} {
 		u.app.Add(with(agentTask(u.app.App, name, name, script), "maxUnblocks", 0))
 	}
-	u.sees("item-from-today", "Allow the network once")
+	u.sees("item-from-today", "Allow the host example.com once")
 	u.clickIn("item-from-today", "fix")
 	u.sees("report", "Fetched.")
 	for _, name := range []string{"once", "always"} {
 		u.open(name)
-		u.sees("grants", "denied the network")
+		u.sees("grants", "denied the host example.com")
 		u.click("allow-" + name)
 		u.sees("report", "Fetched.")
 	}
 	for name, lasting := range map[string]bool{"from-today": false, "once": false, "always": true} {
-		if run, now := task.Value(u.app.Wait(name).Spec.Network), task.Value(u.app.Task(name).Network); !run || now != lasting {
-			u.t.Errorf("%s: the reply had the network: %v; the task has it: %v", name, run, now)
+		if run, now := len(u.app.Wait(name).Spec.Allow) == 1, len(u.app.Task(name).Allow) == 1; !run || now != lasting {
+			u.t.Errorf("%s: the reply had the host: %v; the task has it: %v", name, run, now)
 		}
 	}
 }
