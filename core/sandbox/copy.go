@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -21,29 +23,45 @@ func (v View) Try(ctx context.Context, env []string) error {
 	if err != nil {
 		return errors.New("bubblewrap is not installed")
 	}
-	// Leaving a layer syncs its whole disk, so one that has held a layer before is not tried again.
-	flags, disks := View(nil).flags(), []uint64{}
+	var flags []string
 	for _, m := range v {
-		disk := device(Upper(m.Layer))
-		if _, known := layerDisks.Load(disk); m.Layer != "" && known && !Inside(m.Layer, m.From) {
+		if m.Layer == "" {
+			flags = append(flags, m.flags()...)
+		} else if Inside(m.Layer, m.From) {
+			return errors.New("a layer cannot lie in the folder that it covers")
+		} else if err := tryDisk(ctx, bwrap, m.Layer); err != nil {
+			return fmt.Errorf("bubblewrap says %.300q", err.Error())
+		} else {
 			flags = append(flags, "--overlay-src", m.From, "--tmp-overlay", m.At)
-			continue
-		} else if m.Layer != "" {
-			disks = append(disks, disk)
 		}
-		flags = append(flags, m.flags()...)
 	}
-	if err := try(ctx, bwrap, flags); err != nil {
+	if err := try(ctx, bwrap, append(View(nil).flags(), flags...)); err != nil {
 		return fmt.Errorf("bubblewrap says %.300q", err.Error())
-	}
-	for _, disk := range disks {
-		layerDisks.Store(disk, true)
 	}
 	return nil
 }
 
 // layerDisks holds the file systems on which a layer has worked.
 var layerDisks sync.Map
+
+// tryDisk finds out once whether a layer's disk can hold one. Leaving a layer syncs the whole
+// disk, which can take seconds, so this uses a layer of its own and does not wait for that.
+func tryDisk(ctx context.Context, bwrap, layer string) error {
+	disk := device(layer)
+	if _, known := layerDisks.Load(disk); known {
+		return nil
+	}
+	trial := Mount{From: filepath.Join(layer, "trial", "lower"), Layer: filepath.Join(layer, "trial")}
+	trial.At = trial.From
+	err := errors.Join(os.MkdirAll(trial.From, 0o700), os.MkdirAll(Upper(trial.Layer), 0o700), os.MkdirAll(Work(trial.Layer), 0o700))
+	if err == nil {
+		err = try(ctx, bwrap, View{trial}.flags())
+	}
+	if err == nil {
+		layerDisks.Store(disk, true)
+	}
+	return err
+}
 
 // Enter gives the start of a command line that runs a program in a folder of the view.
 // The program gets the signals, and its exit code is passed on.

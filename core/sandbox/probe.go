@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -68,16 +69,37 @@ func probe(ctx context.Context, bwrap string) error {
 	return err
 }
 
+// try returns as soon as a program runs behind the flags, and leaves the mounts to go by themselves.
 func try(ctx context.Context, bwrap string, flags []string) error {
 	// A bwrap that is killed while it starts leaves a child that waits for it for ever, with the
 	// output pipe open. So a caller that gives up does not end the attempt.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
-	defer cancel()
-	cmd := host.Command(ctx, bwrap, slices.Concat(flags, []string{"--chdir", "/", "/bin/sh", "-c", ":"})...)
-	cmd.WaitDelay = time.Second
-	out, err := cmd.CombinedOutput()
-	if text := strings.TrimSpace(string(out)); err != nil && text != "" {
-		return fmt.Errorf("%s", text)
+	cmd := host.Command(ctx, bwrap, slices.Concat(flags, []string{"--chdir", "/", "/bin/sh", "-c", "echo"})...)
+	var complaint strings.Builder
+	inside, ended := make(firstWrite, 1), make(chan error, 1)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = inside, &complaint, time.Second
+	go func() {
+		defer cancel()
+		ended <- cmd.Run()
+	}()
+	select {
+	case <-inside:
+		return nil
+	case err := <-ended:
+		if text := strings.TrimSpace(complaint.String()); err != nil && text != "" {
+			return errors.New(text)
+		}
+		return err
 	}
-	return err
+}
+
+// firstWrite signals that something has been written to it.
+type firstWrite chan struct{}
+
+func (w firstWrite) Write(data []byte) (int, error) {
+	select {
+	case w <- struct{}{}:
+	default:
+	}
+	return len(data), nil
 }

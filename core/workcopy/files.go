@@ -220,17 +220,3 @@ func (s Store) Discard(paths ...string) error {
 	}
 	return w.err
 }
-
-// removeAll also deletes folders that are read-only, as Go's modules and an overlay's are.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
-}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"errand/core/sandbox"
 )
 
 // Much that is installed or built holds the checkout's full path. Left so in a plain copy, it
@@ -42,7 +44,7 @@ func (s *site) rehome(marks []string, o *Options) error {
 			if !covers(brought, name) { // it holds tracked files too
 				dir = mark
 			}
-			if err := removeAll(dir); err != nil {
+			if err := sandbox.RemoveTree(dir); err != nil {
 				return err
 			}
 		}

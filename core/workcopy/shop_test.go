@@ -12,6 +12,7 @@ import (
 
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
@@ -32,7 +33,7 @@ func newShop(t *testing.T) *shop {
 	if err := os.MkdirAll(s.repo, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = removeAll(user) })
+	t.Cleanup(func() { _ = sandbox.RemoveTree(user) })
 	s.sh(`git config --global user.name User; git config --global user.email user@localhost; git config --global protocol.file.allow always
 		git config --global init.defaultBranch main; git init -q; mkdir src; seq 30 >src/a; echo b >b; printf '.env\ndeps/\n*.out\ndist/\n' >.gitignore
 		git add .; git commit -qm first; echo secret >.env; mkdir deps dist; echo old >dist/app; cd deps; seq 501 | xargs touch; echo lib >lib`)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/sandbox"
 	"errand/core/workcopy/git"
 )
 
@@ -143,7 +144,7 @@ func (s *site) adoptPart(ctx context.Context, dir string) *part {
 	if p.Start, _, _ = strings.Cut(remotes, " "); !isID(p.Start) {
 		return nil
 	}
-	w := &writer{err: removeAll(s.keeperDir(p))}
+	w := &writer{err: sandbox.RemoveTree(s.keeperDir(p))}
 	w.gitFolder(s.keeperDir(p), p.Start, remotes+"\n")
 	w.file(filepath.Join(s.keeperDir(p), "objects/info/alternates"), filepath.Join(s.inTree(p.GitDir), "objects")+"\n")
 	w.file(filepath.Join(s.keeperDir(p), "shallow"), readPlain(s.inTree(path.Join(p.GitDir, "shallow"))))

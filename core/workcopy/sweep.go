@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"errand/core/sandbox"
 )
 
 const (
@@ -58,7 +60,7 @@ func (s Store) Forget(ctx context.Context, c *Copy) error {
 func (s Store) EmptyTrash(ctx context.Context) (err error) {
 	for _, entry := range s.list("trash") {
 		if ctx.Err() == nil {
-			err = errors.Join(err, removeAll(s.Home.Path("trash", entry.Name())))
+			err = errors.Join(err, sandbox.RemoveTree(s.Home.Path("trash", entry.Name())))
 		}
 	}
 	return err
