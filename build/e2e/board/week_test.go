@@ -12,8 +12,8 @@ import (
 	"errand/build/e2e/desk"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
-	"errand/core/schedule"
 	"errand/core/queue"
+	"errand/core/schedule"
 	"errand/core/store"
 	"errand/core/task"
 )
