@@ -106,9 +106,7 @@ func defineAgent(f wire.Fields, current task.Spec, patch task.Patch) {
 	for _, name := range []string{"prompt", "session", "model", "effort"} {
 		copyText(f, patch, name, name)
 	}
-	if copyText(f, patch, "tool", "agent"); patch["agent"] == "" { // this API's way to clear it
-		patch["agent"] = nil
-	}
+	copyText(f, patch, "tool", "agent")
 	if patch["prompt"] == "" || patch["prompt"] == nil && current.Prompt == "" {
 		f.Refuse("prompt", "an agent job needs one")
 	}
