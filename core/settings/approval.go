@@ -1,42 +1,74 @@
 package settings
 
 import (
-	"cmp"
+	"reflect"
 	"slices"
 
 	"errand/core/task"
 )
 
+// harmless are the fields that an assistant may set to anything. A field that is neither here
+// nor in harmlessIf needs approval, so a new one does until someone has thought about it.
+var harmless = []string{
+	"name", "title", "description", "prompt", "cron", "every", "at", "timezone", "missed", "after",
+	"timeout", "deadline", "priority", "difficulty", "maxAttempts", "model", "effort", "memory", "keepChildren",
+	"maxRounds", "maxUnblocks", "maxUnreachable", "stallAfter", "stallThreshold", "notify", "autoArchive",
+}
+
+// harmlessIf says, for the fields where that depends on the value, whether spec's is harmless.
+// usual is what the user's defaults give every task in that place.
+func (s *Settings) harmlessIf(spec, usual *task.Spec) map[string]bool {
+	levels := []string{task.ReadOnly, task.Workspace, task.Full}
+	_, inWorkspace := s.Workspaces[spec.Workdir]
+	return map[string]bool{
+		"workdir":     inWorkspace,
+		"agent":       slices.Contains(BuiltInAgents, spec.Agent),
+		"fallback":    slices.Contains(BuiltInAgents, spec.Fallback),
+		"session":     spec.Session == "new" || spec.Session == "continue",
+		"access":      slices.Index(levels, spec.Access) <= slices.Index(levels, usual.Access),
+		"network":     !task.Value(spec.Network) || task.Value(usual.Network),
+		"trustFolder": !task.Value(spec.TrustFolder) || task.Value(usual.TrustFolder),
+		"worktree":    task.Value(spec.Worktree) || !task.Value(usual.Worktree),
+		"base":        spec.Base == usual.Base,
+		"budget":      usual.Budget == "" || spec.Budget == usual.Budget,
+	}
+}
+
 // NeedsApproval says why a task from an assistant may not run unasked, or gives "" if it
 // may: it is a prompt with no more rights than the user's defaults give every task there.
 func (s *Settings) NeedsApproval(spec task.Spec) string {
-	base := s.Resolve(task.Spec{Workdir: spec.Workdir}, "")
-	levels := []string{task.ReadOnly, task.Workspace, task.Full}
-	_, inWorkspace := s.Workspaces[spec.Workdir]
-	isPreset := func(name string) bool { return name != "" && !slices.Contains(BuiltInAgents, name) }
-	switch {
-	case !spec.IsAgent():
-		return "it runs a command"
-	case spec.Check != "" || spec.OnlyIf != "" || spec.Setup != "":
-		return "it runs a shell line"
-	case len(spec.Env) > 0:
-		return "it sets environment variables"
-	case spec.CLI != nil || isPreset(spec.Agent) || isPreset(spec.Fallback):
-		return "it chooses the program that runs"
-	case spec.Base != "" && spec.Base != base.Base:
-		return "it chooses the code that it starts from"
-	case spec.Webhook != "":
-		return "it calls a webhook"
-	case spec.Workdir != "" && !inWorkspace:
-		return "its folder is not a workspace"
-	case slices.Index(levels, spec.Access) > slices.Index(levels, base.Access), len(spec.Allow) > 0,
-		task.Value(spec.Network) && !task.Value(base.Network),
-		task.Value(spec.TrustFolder) && !task.Value(base.TrustFolder):
-		return "it asks for more than the default access"
-	case !slices.Contains([]string{"", "new", "continue"}, spec.Session):
-		return "it resumes another session"
-	case task.Value(base.Worktree) && !*cmp.Or(spec.Worktree, base.Worktree), base.Budget != "" && cmp.Or(spec.Budget, base.Budget) != base.Budget:
-		return "it sets aside a default worktree or budget"
+	usual := s.Resolve(task.Spec{Workdir: spec.Workdir}, "")
+	passes := s.harmlessIf(&spec, &usual)
+	for _, f := range task.Fields() {
+		v := f.In(&spec)
+		isSet := !v.IsZero() && (v.Kind() != reflect.Slice && v.Kind() != reflect.Map || v.Len() > 0)
+		if isSet && !slices.Contains(harmless, f.Name) && !passes[f.Name] {
+			return concern(f)
+		}
 	}
 	return ""
+}
+
+func concern(f task.Field) string {
+	switch f.Name {
+	case "command":
+		return "it runs a command"
+	case "check", "onlyIf", "setup":
+		return "it runs a shell line"
+	case "env":
+		return "it sets environment variables"
+	case "cli", "agent", "fallback":
+		return "it chooses the program that runs"
+	case "webhook":
+		return "it calls a webhook"
+	case "workdir":
+		return "its folder is not a workspace"
+	case "access", "allow", "network", "trustFolder":
+		return "it asks for more than the default access"
+	case "session":
+		return "it resumes another session"
+	case "worktree", "budget":
+		return "it sets aside a default worktree or budget"
+	}
+	return "it sets " + f.Key
 }

@@ -81,7 +81,7 @@ func TestResolveTakesTheNearestValue(t *testing.T) {
 func TestApprovalRule(t *testing.T) {
 	shop := t.TempDir()
 	s := with(t, map[string]any{"agents.mine": "/bin/mine", "workspaces.shop": map[string]any{"workdir": shop, "worktree": true, "budget": "$1"}})
-	for _, patch := range []task.Patch{{}, {"workdir": "shop", "cron": "@daily", "agent": "codex", "access": "read-only", "session": "continue"}} {
+	for _, patch := range []task.Patch{{}, {"allow": []string{}, "env": map[string]string{}, "network": false}, {"workdir": "shop", "cron": "@daily", "agent": "codex", "access": "read-only", "session": "continue"}} {
 		spec := task.Spec{Prompt: "p"}
 		if err := spec.Apply(patch); err != nil || s.NeedsApproval(spec) != "" {
 			t.Errorf("%v should run unasked (%v)", patch, err)
@@ -91,6 +91,7 @@ func TestApprovalRule(t *testing.T) {
 		{"command": "ls"}, {"check": "x"}, {"onlyIf": "x"}, {"env": map[string]string{"A": "b"}}, {"cli": task.CLI{Args: "--x"}}, {"agent": "mine"},
 		{"fallback": "mine"}, {"webhook": "http://localhost"}, {"workdir": shop}, {"access": "full"}, {"network": true}, {"trustFolder": true},
 		{"allow": []string{"path:/"}}, {"session": "abc"}, {"workdir": "shop", "worktree": false}, {"workdir": "shop", "budget": "none"},
+		{"workdir": "shop", "setup": "x"}, {"workdir": "shop", "base": "errand/other-1"},
 	} {
 		spec := task.Spec{Prompt: "p"}
 		if err := spec.Apply(patch); err != nil || s.NeedsApproval(spec) == "" {
