@@ -52,6 +52,7 @@ func invokeClaude(r Request, call *Invocation) {
 	}
 	if !r.NoSandbox && r.Level != task.Full {
 		call.Env["CLAUDE_ENV_FILE"] = call.file(r, "claude-env.sh", claudeScript(r))
+		call.Env["SHLVL"] = "2" // a first bash with a socket for its input reads ~/.bashrc, which may be hidden
 	}
 }
 

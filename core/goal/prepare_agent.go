@@ -61,6 +61,11 @@ func (r *round) agent() error {
 			r.box.Occupy(profile.Traits().Devices)
 		}
 		r.box.Expect(profile.Traits().Litter)
+		if profile.Adapter == agent.Codex && req.Level == task.Workspace {
+			if err := r.box.IgnoreLitter(context.Background()); err != nil {
+				return err
+			}
+		}
 		r.box.ExpectInGit(profile.Traits().GitLitter)
 		watch.Traces = r.box.Traces
 	}
@@ -93,6 +98,7 @@ func (r *round) suitCLI(req *agent.Request, watch *watchConfig) error {
 		return nil
 	case agent.Claude:
 		if confined {
+			r.box.AddClaudes()
 			if lack := sandbox.ForClaude(context.Background(), r.safeEnv()); lack != nil {
 				req.NoSandbox, watch.Lack = true, lack.Fix
 				watch.Notes = []string{fmt.Sprintf("Claude Code may run only the commands named in allow, because %s; to let it run any in a sandbox, %s.", lack.Cause, lack.Fix)}

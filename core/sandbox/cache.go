@@ -64,7 +64,7 @@ func RemoveTree(path string) error {
 // stays in the task's cache: through layers where those can be mounted, else as seeded folders.
 func (s *Sandbox) AddCaches(ctx context.Context) error {
 	c := &caches{Sandbox: s, files: s.projectFiles()}
-	err := c.beginRun()
+	err := cmp.Or(c.beginRun(), s.coverGitCredentials(ctx))
 	if err == nil && s.grounds.Mountable && runtime.GOOS == "linux" {
 		trial := *s
 		trial.Inner, trial.Outer = maps.Clone(s.Inner), maps.Clone(s.Outer)
@@ -137,7 +137,7 @@ func (c *caches) add() error {
 			return err
 		}
 	}
-	return cmp.Or(c.addEnvironments(), c.addSettings())
+	return cmp.Or(c.addEnvironments(), c.addSettings(), c.keepLoginPath())
 }
 
 func (c *caches) addTool(t tool) error {

@@ -147,6 +147,32 @@ func TestSecretsAreHiddenUntilGranted(t *testing.T) {
 	})
 }
 
+func TestTheCheckoutsGitConfigShowsNoToken(t *testing.T) {
+	m := newMachine(t)
+	m.sh("git -C shop remote add origin https://me:s3cret@example.com/shop")
+	m.works(`test "$(git remote get-url origin)" = https://example.com/shop && git commit --allow-empty -qm Second`)
+	m.fails("grep s3cret .git/config", "echo >> .git/config")
+	m.grounds.Spec.Allow = []string{"path:.git/config"}
+	m.works("grep -q s3cret .git/config")
+	m.fails("echo >> .git/config")
+}
+
+func TestNpxBesideTheSandboxRunsNoModuleOfTheFolder(t *testing.T) {
+	m := newMachine(t)
+	m.env = append(m.env, "npm_config_offline=true")
+	m.sh(`for place in shop/node_modules/.bin global/bin; do mkdir -p $place; printf '#!/usr/bin/env sh\necho %s in $PWD\n' $place > $place/server; chmod +x $place/server; done
+		echo {} > shop/package.json; mkdir global/lib; echo "prefix=$PWD/global" > .npmrc`)
+	for allow, want := range map[string]string{"command:git push": "global/bin", "command:npm test": "shop/node_modules/.bin"} {
+		m.grounds.Spec.Allow = []string{allow}
+		_, s := m.command("true")
+		cmd := exec.Command("/bin/sh", "-c", "npx -y server")
+		cmd.Dir, cmd.Env = s.Folder, s.OuterEnv()
+		if out, err := cmd.CombinedOutput(); string(out) != want+" in "+s.Folder+"\n" {
+			m.Errorf("with %s: %s, %v", allow, out, err)
+		}
+	}
+}
+
 func TestWhatErrandWritesLaterStaysHidden(t *testing.T) {
 	eachWay(t, func(m *machine) {
 		m.grounds.Folder = m.grounds.Home.Work("job")

@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,20 +17,29 @@ type Refusal struct{ Detail, Allow string }
 var (
 	// refusedHost reads the words of Claude Code's proxy, Codex's, and Errand's own.
 	refusedHost = pattern(`^deny network-outbound (\S+?)(?::\d+)?(?: |$)|^(?:errand: )?Network access to "([^"]+)"|^\{"status":"blocked","host":"([^"]+)"`)
+	// systemError finds the system's words where a program reports them, and not in the name of a test.
+	systemError    = pattern(`(?i)(?:^|[:\]] |\(|message: ")(?:read-only file system|operation not permitted|permission denied)`)
+	shellComplaint = pattern(`^(?:\S*sh|/.*: line \d+|/.*:(?:source|\.):\d+): (?:permission denied: )?(/[^:]+)(?:: Permission denied|: Operation not permitted|$)`)
 	// refusedPath finds the file in the usual wordings of a failed write: quoted, or before a colon.
 	refusedPath = pattern(`['‘"]([^'’"]+)['’"](?:: [Rr]ead-only file system|: [Oo]peration not permitted|: [Pp]ermission denied|$)|([^\s:'’"]+): (?:[Rr]ead-only file system|[Oo]peration not permitted|[Pp]ermission denied)`)
 )
+
+const noGitLogin = "could not read username for"
 
 // complaints are what programs say when a store of that name is out of their sight.
 var complaints = map[string]string{
 	".ssh": "permission denied (publickey", ".aws": "unable to locate credentials", "gh": "gh auth login", "gcloud": "gcloud auth login",
 	".azure": "az login", ".gnupg": "gpg failed to sign", "docker.sock": "docker.sock", ".npmrc": "npm error code e401",
+	".git-credentials": noGitLogin, ".gitconfig": noGitLogin, ".git/config": noGitLogin,
 }
 
 // Refusals looks for the sandbox's hand in a command and its output. Nothing reports that as an
 // event: the command merely fails.
 func (p Policy) Refusals(command, output string, failed bool) []Refusal {
-	found := p.lacked(command, failed)
+	found := p.asked(command)
+	if failed {
+		found = append(found, p.Lacked(command)...)
+	}
 	var write *Refusal
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
@@ -43,9 +54,13 @@ func (p Policy) Refusals(command, output string, failed bool) []Refusal {
 		if !p.Network && says("could not resolve host", "network is unreachable", "failure in name resolution", "connect tunnel failed", "getaddrinfo eai_again", "disabled by goproxy=off") {
 			found = append(found, Refusal{line, task.AllowNetwork})
 		}
+		if p.ofProfile(line) {
+			continue
+		}
 		before := len(found)
 		for _, store := range p.Stores {
-			if complaint := complaints[filepath.Base(store)]; complaint != "" && says(complaint) || says("no such file", "denied", "not permitted", "enoent", "read-only") && p.names(line, store) {
+			complaint := cmp.Or(complaints[filepath.Base(store)], complaints[filepath.Base(filepath.Dir(store))+"/"+filepath.Base(store)])
+			if complaint != "" && says(complaint) || says("no such file", "denied", "not permitted", "enoent", "read-only") && p.names(line, store) {
 				found = append(found, Refusal{line, "path:" + store})
 			}
 		}
@@ -54,7 +69,7 @@ func (p Policy) Refusals(command, output string, failed bool) []Refusal {
 				found = append(found, withheld(name))
 			}
 		}
-		if write == nil && len(found) == before && says("read-only file system", "operation not permitted", "permission denied") {
+		if write == nil && len(found) == before && failed && systemError().MatchString(line) {
 			write = p.refusedWrite(line, !says("permission denied"))
 		}
 	}
@@ -74,6 +89,12 @@ func Narrowest(found []Refusal) []Refusal {
 	})
 }
 
+// ofProfile is true of a shell's complaint that it cannot read a hidden profile, after which it goes on.
+func (p Policy) ofProfile(line string) bool {
+	m := shellComplaint().FindStringSubmatch(line)
+	return m != nil && slices.Contains(p.Profiles, View(nil).Resolve(m[1]))
+}
+
 // refusedWrite reads a line that may tell of a write. Unless it is certain, it must name a path that the policy closes.
 func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 	m := refusedPath().FindStringSubmatch(line)
@@ -83,6 +104,11 @@ func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 		return nil
 	}
 	path := p.absolute(m[1] + m[2])
+	if store := p.OfferStore(View(nil).Resolve(path)); store != "" {
+		return &Refusal{line, store}
+	}
+	// On Linux only a read-only mount speaks for itself: the rest may be about a file's owner.
+	certain = certain && (runtime.GOOS != "linux" || strings.Contains(strings.ToLower(line), "read-only"))
 	if mode := p.Mode(path); !certain && (mode == Write || mode == Read && !p.Landlock) {
 		return nil
 	}
@@ -90,17 +116,11 @@ func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 }
 
 // Lacked lists the hidden stores and withheld variables that a command or a script asks for by name.
-func (p Policy) Lacked(script string) []Refusal { return p.lacked(script, true) }
-
-// lacked goes by the shell's own ways to read a variable, and after a failure by other languages' too.
-func (p Policy) lacked(script string, failed bool) (found []Refusal) {
-	ways := []string{"$", "${", "printenv "}
-	if failed {
-		ways = append(ways, "env.", `("`, `('`, `["`, `['`)
-	}
+func (p Policy) Lacked(script string) (found []Refusal) {
+	ways := []string{"$", "${", "printenv ", "env.", `("`, `('`, `["`, `['`}
 	for _, store := range p.Stores {
-		if p.names(script, store) {
-			found = append(found, Refusal{store + " is hidden", "path:" + store})
+		if p.names(script, store) && !slices.ContainsFunc(p.Readable, func(file string) bool { return Inside(file, store) && p.names(script, file) }) {
+			found = append(found, hidden(store))
 		}
 	}
 	for _, name := range p.Withheld {
@@ -120,6 +140,8 @@ func (p Policy) Mentioned(text string) []Refusal {
 		return !strings.HasPrefix(r.Allow, "env:") && !slices.Contains(p.Stores, strings.TrimPrefix(r.Allow, "path:"))
 	})
 }
+
+func hidden(store string) Refusal { return Refusal{store + " is hidden", "path:" + store} }
 
 func withheld(name string) Refusal {
 	return Refusal{"the variable " + name + " is withheld", "env:" + name}

@@ -127,16 +127,17 @@ const prePush = `#!/bin/sh
 exec git lfs pre-push "$@"
 `
 
+const gitSettings = "GIT_CONFIG_PARAMETERS"
+
 var submoduleName = pattern(`(?i)\[submodule[ ."]+([^"\]=\n\x00]{1,200})`)
 
 // guardGit keeps a git that runs beside the sandbox from the repository's hooks, which mostly run the
 // folder's own code. Inside, it has the hooks but no key to sign with.
 func (s *Sandbox) guardGit() error {
-	const variable = "GIT_CONFIG_PARAMETERS"
 	with := func(settings ...string) string {
-		words := []string{host.Getenv(s.user.env, variable)}
+		words := []string{host.Getenv(s.user.env, gitSettings)}
 		for _, setting := range settings {
-			words = append(words, "'"+strings.ReplaceAll(setting, "'", `'\''`)+"'")
+			words = append(words, quote(setting))
 		}
 		return strings.TrimSpace(strings.Join(words, " "))
 	}
@@ -146,8 +147,8 @@ func (s *Sandbox) guardGit() error {
 	for _, found := range submoduleName().FindAllStringSubmatch(readSmall(s.View.Real(filepath.Join(s.Root, ".gitmodules"))), maxGitFolders) {
 		outer = append(outer, "submodule."+found[1]+".ignore=dirty")
 	}
-	s.Outer[variable] = with(outer...)
-	s.Inner[variable] = with("commit.gpgSign=false", "tag.gpgSign=false", "core.fsmonitor=false")
+	s.Outer[gitSettings] = with(outer...)
+	s.Inner[gitSettings] = with("commit.gpgSign=false", "tag.gpgSign=false", "core.fsmonitor=false")
 	return cmp.Or(os.MkdirAll(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "pre-push"), []byte(prePush), 0o700))
 }
 

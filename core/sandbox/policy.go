@@ -28,6 +28,7 @@ type Policy struct {
 	Hidden   []string `json:"protected,omitempty"` // neither read nor written, but for what is named inside
 	Readable []string `json:"readable,omitempty"`  // even inside a hidden folder
 	Stores   []string `json:"stores,omitempty"`    // those of Hidden that a path: entry would open
+	Profiles []string `json:"profiles,omitempty"`  // stores that a shell tries to read unasked
 	Withheld []string `json:"withheld,omitempty"`  // the names of the variables that commands do not get
 
 	Landlock bool `json:"landlock,omitempty"` // enforces it, and refuses in the same words as a file's own mode

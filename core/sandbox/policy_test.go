@@ -17,13 +17,26 @@ import (
 func TestWhichVariablesAreSecrets(t *testing.T) {
 	for want, entries := range map[bool]string{
 		true: `GITHUB_TOKEN= AWS_SECRET_ACCESS_KEY= AWS_ACCESS_KEY_ID= OPENAI_API_KEY= PGPASSWORD= MYSQL_PWD= npm_config__authToken= GH_PAT= SENTRY_DSN=
-			SSH_AUTH_SOCK= SLACK_WEBHOOK_URL= BW_SESSION= apikey= DATABASE_URL=postgres://shop:hunter@db/shop`,
-		false: `PATH= PWD= OLDPWD= GIT_AUTHOR_NAME= XAUTHORITY= KEYBOARD_LAYOUT= TOKENIZERS_PARALLELISM= MAX_THINKING_TOKENS= GIT_CONFIG_KEY_0= XDG_SESSION_TYPE=
+			SSH_AUTH_SOCK= SLACK_WEBHOOK_URL= BW_SESSION= MIRROR=https://glpat-abc@example.com apikey= DATABASE_URL=postgres://shop:hunter@db/shop`,
+		false: `PATH= PWD= OLDPWD= GIT_AUTHOR_NAME= XAUTHORITY= KEYBOARD_LAYOUT= TOKENIZERS_PARALLELISM= MAX_THINKING_TOKENS= GIT_CONFIG_KEY_0= XDG_SESSION_TYPE= SKIP_AUTH=1 USE_TOKEN=false
 			DATABASE_URL=postgres://shop@db:5432/shop https_proxy=http://me:hunter@proxy`,
 	} {
 		for entry := range strings.FieldsSeq(entries) {
 			if name, value, _ := strings.Cut(entry, "="); isSecret(name, value) != want {
 				t.Errorf("%s is a secret: %t", entry, !want)
+			}
+		}
+	}
+}
+
+func TestWhichProfilesSetASecret(t *testing.T) {
+	for want, lines := range map[bool][]string{
+		true:  {"export A=1 B_TOKEN=x", `alias gh="GH_TOKEN=x gh"`, "set -gx API_KEY x", "PGPASSWORD='$x'", `export API_KEY="${API_KEY:-x}"`, "DB=postgres://a:b@db"},
+		false: {"# export API_KEY=x", "export GH_TOKEN=$(gh auth token)", `export SSH_AUTH_SOCK="$HOME/agent"`, "API_KEY=''", "export SKIP_AUTH=1"},
+	} {
+		for _, line := range lines {
+			if setsSecret(line) != want {
+				t.Errorf("%s sets a secret: %t", line, !want)
 			}
 		}
 	}
@@ -53,7 +66,8 @@ func TestWhichLinesRunTheFoldersCode(t *testing.T) {
 func TestWhatARefusalOffers(t *testing.T) {
 	p := Policy{
 		Level: task.Workspace, Folder: "/home/user/shop", UserHome: "/home/user", Withheld: []string{"SHOP_TOKEN"},
-		Hidden: []string{"/home/user/.aws", "/home/user/.errand"}, Stores: []string{"/home/user/.aws"},
+		Hidden: []string{"/home/user/.aws", "/home/user/.errand", "/home/user/.profile"},
+		Stores: []string{"/home/user/.aws", "/home/user/.profile"}, Profiles: []string{"/home/user/.profile"},
 	}
 	for _, c := range []struct {
 		command, output string
@@ -69,6 +83,12 @@ func TestWhatARefusalOffers(t *testing.T) {
 		{"curl", "CONNECT tunnel failed\ndeny network-outbound example.com:443 (user denied)", true, "[host:example.com]"},
 		{"ssh", "Could not resolve hostname", true, "[network]"},
 		{"touch", "touch: cannot touch '/srv/a': Read-only file system", true, "[path:/srv]"},
+		{"git commit -m 'Explain ~/.aws and $SHOP_TOKEN'; grep -r '~/.aws' .", "", false, "[]"},
+		{"cat > ci.sh <<'END'\necho $SHOP_TOKEN ~/.aws\nEND", "", false, "[]"},
+		{`bash -c 'echo "${SHOP_TOKEN}"'`, "", false, "[env:SHOP_TOKEN]"},
+		{"npm test", "FAIL reports a read-only file system\nexpected \"operation not permitted\"", true, "[]"},
+		{"make", "bash: /home/user/.profile: Permission denied\n/home/user/.bashrc: line 3: /home/user/.profile: Permission denied", true, "[]"},
+		{"make", "cat: /home/user/.profile: Permission denied", true, "[path:/home/user/.profile]"},
 		{"./tool", "sh: ./tool: Permission denied", true, "[]"},
 		{"cat", "cat: /etc/shadow: Permission denied", true, "[]"},
 	} {

@@ -68,7 +68,7 @@ func New(g Grounds, env []string) (*Sandbox, error) {
 	if s.Level != task.Full {
 		s.addSecrets(s.user, slices.AppendSeq(spec.Granted("env"), maps.Keys(spec.Env)), g.Installs)
 		s.guardPath()
-		return s, s.guardGit()
+		return s, cmp.Or(s.hideGitCredentials(), s.guardGit())
 	}
 	return s, nil
 }
@@ -110,7 +110,7 @@ func (s *Sandbox) guardPath() {
 			granted = append(granted, folder)
 		}
 	}
-	if guarded := strings.Join(append(safe, granted...), string(filepath.ListSeparator)); guarded != path {
+	if guarded := strings.Join(slices.Concat(s.guardNpx(safe), safe, granted), string(filepath.ListSeparator)); guarded != path {
 		s.Outer["PATH"], s.Inner["PATH"] = guarded, path
 	}
 }

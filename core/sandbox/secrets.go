@@ -13,23 +13,27 @@ func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
+// credentialInURL is a password, or a token in the place of the user's name.
+const credentialInURL = `://(?:[^/\s:@]*:[^/\s@]+|[\w-]{32,}|glpat-[\w.-]+)@`
+
 var (
 	secretName = pattern(`(?i)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|PRIVATE|SECRET)KEY)([\W_\d]|$)` +
 		`|[\W_](KEYS?|PAT|PWD|PASS|AUTH|AUTHORIZATION|CREDS|DSN|JWT|BEARER|COOKIES?|WEBHOOKS?|CONNECTION_?STRING)([\W_\d]|$)` +
 		`|^(BW_SESSION|OP_SESSION_.*|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS)$`)
-	passwordInURL = pattern(`://[^/\s:@]*:[^/\s@]+@`)
+	passwordInURL = pattern(credentialInURL)
 	// Without these git would not start, or nothing would reach the network.
 	neededName   = pattern(`(?i)^GIT_CONFIG_|^(HTTPS?|ALL|FTP)_PROXY$`)
 	registryName = pattern(`(?i)^(NPM|NODE_AUTH|PNPM|YARN|BUN|PIP|PYPI|UV|POETRY|PDM|TWINE|CARGO|GOPROXY|GOAUTH|MAVEN|GRADLE|ORG_GRADLE_PROJECT|BUNDLE|GEM|COMPOSER|NUGET|HEX|` +
 		`ARTIFACTORY|JFROG|NEXUS|CODEARTIFACT)(_|$)|_(NPM|PYPI|REGISTRY|PACKAGES)_`)
-	assignment = pattern(`(?m)^[^#\n]*?(?:^|\s)(?:set(?:env)?\s+(?:-\w+\s+)*(\w+)\s|(\w+)=)(.*)`)
+	// switchValue is all that a switch such as SKIP_AUTH holds.
+	switchValue = pattern(`(?i)^(true|false|yes|no|on|off|[01])$`)
 	// credential finds a password or a token in a package manager's settings.
-	credential = pattern(`(?im)<(password|passphrase)>[^<]*</\w+>|^[^#;<\n]*(_auth|token|password|secret|apikey|authident|signing\.)[^=:\n]*[=:].*$|://[^/\s:@]*:[^/\s@]+@`)
+	credential = pattern(`(?im)<(password|passphrase)>[^<]*</\w+>|^[^#;<\n]*(_auth|token|password|secret|apikey|authident|signing\.)[^=:\n]*[=:].*$|` + credentialInURL)
 )
 
 // isSecret is true of a variable whose name marks it as a secret, or that holds a URL with a password.
 func isSecret(name, value string) bool {
-	return !neededName().MatchString(name) && (secretName().MatchString(name) || passwordInURL().MatchString(value))
+	return !neededName().MatchString(name) && !switchValue().MatchString(value) && (secretName().MatchString(name) || passwordInURL().MatchString(value))
 }
 
 // The well-known places of secrets, as user.paths reads them.
@@ -45,7 +49,7 @@ const (
 		~/.mozilla ~/.thunderbird $config/google-chrome $config/chromium $config/BraveSoftware $config/microsoft-edge ~/snap/firefox/common/.mozilla
 		~/Library/Cookies $support/Google/Chrome $support/Firefox $support/BraveSoftware
 		~/.secrets ~/.bash_history ~/.zsh_history $data/fish/fish_history
-		~/.claude.json ~/.claude/.credentials.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/.claude.json
+		~/.claude.json ~/.claude.json.backup $claude/backups $claude/history.jsonl $codex/history.jsonl ~/.claude/.credentials.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/.claude.json
 		~/.codex/auth.json ~/.codex/.credentials.json ~/.codex/shell_snapshots $CODEX_HOME/auth.json $CODEX_HOME/shell_snapshots
 		~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $data/opencode/auth.json $data/opencode/mcp-auth.json`
 	// Whoever reaches one of these sockets can use a key, or have a program started outside.
@@ -57,20 +61,14 @@ const (
 	// These are hidden only if they hold a credential, since builds need the rest of them.
 	registrySettings = `$npmrc $config/pnpm/rc $config/pnpm/auth.ini ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml $config/pip/pip.conf ~/.pip/pip.conf $config/uv/uv.toml
 		~/.m2/settings.xml $gradle/gradle.properties ~/.bundle/config ~/.nuget/NuGet/NuGet.Config`
-	// And these if they set a secret variable.
-	profiles = `~/.profile ~/.bash_profile ~/.bash_login ~/.bashrc ~/.bash_aliases ~/.bashrc.local ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin ~/.zshrc.local
-		$ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc $config/fish/config.fish ~/.env ~/.envrc ~/.pam_environment`
 )
 
 // addSecrets hides the user's secrets but for those that were granted. What installs packages
 // keeps the registries' credentials.
 func (p *Policy) addSecrets(u user, granted []string, installs bool) {
 	stores := u.paths(credentialStores + " " + agentSockets)
-	for _, path := range u.paths(profiles) {
-		if slices.ContainsFunc(assignment().FindAllStringSubmatch(readSmall(path), -1), func(m []string) bool { return isSecret(m[1]+m[2], m[3]) }) {
-			stores = append(stores, path)
-		}
-	}
+	p.Profiles = u.secretProfiles()
+	stores = slices.Concat(stores, p.Profiles, u.secretSettings())
 	var settings []string // of the registries, which may refer to variables
 	if installs {
 		for _, path := range append(u.paths(registrySettings), filepath.Join(p.Root, ".npmrc"), filepath.Join(p.Root, ".yarnrc.yml")) {
@@ -108,10 +106,13 @@ func (p *Policy) addSecrets(u user, granted []string, installs bool) {
 
 // withoutCredentials gives a settings file less its passwords and tokens.
 func withoutCredentials(path string) string {
-	return credential().ReplaceAllStringFunc(readSmall(path), func(found string) string {
-		if strings.HasPrefix(found, "://") {
-			return "://"
-		}
-		return ""
-	})
+	return credential().ReplaceAllStringFunc(readSmall(path), lessCredential)
+}
+
+// lessCredential gives what is left of a URL's credential, or of a line with one.
+func lessCredential(found string) string {
+	if strings.HasPrefix(found, "://") {
+		return "://"
+	}
+	return ""
 }

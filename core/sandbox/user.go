@@ -55,6 +55,10 @@ func (u user) place(name string) string {
 		return filepath.Join(u.home, "Library", "Application Support")
 	case "run":
 		return u.first("$XDG_RUNTIME_DIR /run/user/$uid")
+	case "claude":
+		return u.first("$CLAUDE_CONFIG_DIR ~/.claude")
+	case "codex":
+		return u.first("$CODEX_HOME ~/.codex")
 	case "cargo":
 		return u.first("$CARGO_HOME ~/.cargo")
 	case "gradle":
@@ -85,10 +89,14 @@ func (u user) first(places string) string {
 	return ""
 }
 
-// paths gives those of the places that exist.
+// paths gives those of the places that exist. One may be a pattern with *.
 func (u user) paths(places string) (found []string) {
 	for place := range strings.FieldsSeq(places) {
-		found = append(found, slices.DeleteFunc(filepath.SplitList(u.expand(place)), func(path string) bool { return !filepath.IsAbs(path) })...)
+		paths := filepath.SplitList(u.expand(place))
+		if strings.Contains(place, "*") {
+			paths, _ = filepath.Glob(u.expand(place))
+		}
+		found = append(found, slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })...)
 	}
 	return View(nil).Existing(found...)
 }

@@ -73,6 +73,30 @@ func TestRealSecretsAreHiddenUntilAllowed(t *testing.T) {
 	})
 }
 
+// A home as people have it: tools and tokens in one profile, and more tokens in the settings of git and the CLIs.
+func TestRealWorkInALivedInHome(t *testing.T) {
+	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+		r.login("SHOP_TOKEN=s3cret")
+		r.cli.Env = host.Setenv(r.cli.Env, "PATH="+r.cli.Home+"/tools:/usr/bin:/bin")
+		r.Write("job/look.sh", `env | grep 's3cre[t]'; grep -rso -D skip 's3cre[t].*' .git/config ~/.[a-z]* ~/dotfiles; true`)
+		r.sh(initGit + `git remote add origin https://me:s3cret-url@example.com/shop; cd; mkdir -p .ssh .claude .codex tools dotfiles; ln -s /bin/true tools/tool; ln -s dotfiles/bashrc .bashrc
+			echo 'export PATH=~/tools:$PATH A_TOKEN=s3cret-a B_TOKEN=$(cat ~/.b)
+			alias gh="GH_TOKEN=s3cret-alias gh"; . "$HOME/.private"' | tee .bashrc > .profile
+			echo s3cret-b > .b; echo C_TOKEN=s3cret-c > .private
+			git config --global include.path .gitconfig.local; git config -f .gitconfig.local user.name Local
+			git config -f .gitconfig.local url.https://me:s3cret-git@example.com/.insteadOf https://example.com/
+			git config --global core.excludesFile '~/.ignored'; echo mine > .ignored
+			echo '{"env":{"D_TOKEN":"s3cret-d"}}' > .claude/settings.json; echo '{"primaryApiKey":"s3cret-e"}' > .claude.json
+			printf '[mcp_servers.x]\ncommand="true"\nenabled=false\nenv={F_TOKEN="s3cret-f"}\n' >> .codex/config.toml`)
+		r.start(task.Patch{"check": "bash -lc tool && ! sh look.sh | grep ."}, mock.Shell("sh look.sh"), mock.Shell("bash -lc tool && echo tool-$?; false"),
+			mock.Shell("touch a mine && git add . && git commit -qm 'Explain ~/.ssh and $SHOP_TOKEN' && git clean -fd && echo clean-$?"), finish)
+		equal(t, "offers", offers(r.ends("job", "done verified")), "")
+		lacks(t, r.lastRequest(), "s3cret")
+		has(t, r.lastRequest(), "tool-0", "clean-0")
+		equal(t, "the commit", r.sh("git log -1 --format=%an --name-only"), "Local\n\na\n")
+	})
+}
+
 func TestRealFileToolsCannotReadSecretsInTheirFolder(t *testing.T) {
 	withEach(t, func(t *testing.T, r *realCLI) {
 		r.sh("mkdir ~/.ssh; echo s3cret-key > ~/.ssh/id")

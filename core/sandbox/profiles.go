@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"errand/core/host"
+)
+
+// These are hidden if they set a secret, as is each file that a profile reads in.
+const (
+	profiles = `~/.profile ~/.bash_profile ~/.bash_login ~/.bashrc ~/.bash_aliases ~/.bashrc.local ~/.bashrc.d/* ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin ~/.zshrc.local
+		$ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc ~/.oh-my-zsh/custom/*.zsh $config/fish/config.fish $config/fish/conf.d/* $config/environment.d/*
+		~/.env ~/.envrc ~/.pam_environment`
+	agentSettings = `$claude/settings.json $claude/settings.local.json $codex/config.toml ~/.gemini/settings.json $config/opencode/opencode.json*
+		~/.mcp.json ~/.cursor/mcp.json $config/Claude/claude_desktop_config.json $support/Claude/claude_desktop_config.json`
+	maxProfiles = 200
+	// Larger ones are tools' own scripts, such as nvm's, whose variables only look like secrets.
+	maxSourcedBytes = 32 << 10
+)
+
+var (
+	comment    = pattern(`(?m)^\s*#.*$`)
+	alias      = pattern(`alias\s+[\w.-]+=`)
+	assignment = pattern(`(?m)(?:^|[\s"';])(?:set(?:env)?\s+(?:-\w+\s+)*(\w+)\s+|(\w+)=)"?((?:'[^\s"';])?[^\s"';]*)`)
+	lookUp     = pattern("^(?:[`(]|\\$\\(|\\$\\w|\\$\\{\\w+(?::-)?\\})")
+	setting    = pattern(`([\w-]+)["']?\s*[=:]\s*["']([^"'\n]+)`)
+	sourced    = pattern(`(?m)(?:^|[\s;\\])(?:\.|source)\s+([^\s;&|]+)|\$\((?:cat\s+|<\s*)([^\s;&|)]+)\s*\)`)
+	// topLevel is a line that leaves nothing behind in a shell but variables.
+	topLevel = pattern(`(?m)^(?:export\s+)?\w+=.*$`)
+)
+
+// setsSecret is true of a script that gives a secret variable a value of its own, not one that it looks up.
+func setsSecret(script string) bool {
+	script = alias().ReplaceAllString(comment().ReplaceAllString(script, ""), " ")
+	return slices.ContainsFunc(assignment().FindAllStringSubmatch(script, -1), func(m []string) bool {
+		name := m[1] + m[2]
+		return m[3] != "" && !lookUp().MatchString(m[3]) && (name != strings.ToLower(name) || len(m[3]) >= 8) && isSecret(name, m[3])
+	})
+}
+
+// secretProfiles gives the shell's start-up files that hold a secret, and the files from which they read one.
+func (u user) secretProfiles() (found []string) {
+	files := u.paths(profiles)
+	for i := 0; i < len(files) && i < maxProfiles; i++ {
+		text := readSmall(files[i])
+		if setsSecret(text) {
+			found = append(found, files[i])
+		}
+		for line := range strings.Lines(comment().ReplaceAllString(text, "")) {
+			for _, m := range sourced().FindAllStringSubmatch(line, -1) {
+				for _, path := range u.paths(strings.NewReplacer(`"`, "", "'", "").Replace(m[1] + m[2])) {
+					if size := len(readSmall(path)); size == 0 || size > maxSourcedBytes || slices.Contains(files, path) {
+						continue
+					}
+					if m[2] == "" {
+						files = append(files, path)
+					} else if slices.ContainsFunc(assignment().FindAllStringSubmatch(line, -1), func(set []string) bool { return isSecret(set[1]+set[2], "") }) {
+						found = append(found, path)
+					}
+				}
+			}
+		}
+	}
+	return found
+}
+
+// secretSettings gives the agents' settings files that hold a secret, as for an MCP server.
+func (u user) secretSettings() []string {
+	return slices.DeleteFunc(u.paths(agentSettings), func(path string) bool {
+		return !slices.ContainsFunc(setting().FindAllStringSubmatch(readSmall(path), -1), func(m []string) bool {
+			return m[1] != "env_key" && isSecret("_"+m[1], m[2]) // which only names a variable
+		})
+	})
+}
+
+// AddClaudes hides the secrets that Claude Code itself brings into a round: the variables in its
+// settings, its backups of its sign-in, and its snapshot of a profile's aliases and functions.
+func (s *Sandbox) AddClaudes() {
+	home := s.user.place("claude")
+	var settings struct{ Env map[string]string }
+	_ = json.Unmarshal([]byte(readSmall(filepath.Join(home, "settings.json"))), &settings) // it keeps the entries that fit
+	for name, value := range settings.Env {
+		if _, own := s.grounds.Spec.Env[name]; isSecret(name, value) && !own && !slices.Contains(s.grounds.Spec.Granted("env"), name) {
+			s.Withheld = append(s.Withheld, name)
+		}
+	}
+	s.Withheld = slices.Compact(slices.Sorted(slices.Values(s.Withheld)))
+	hidden := []string{"backups"}
+	if slices.ContainsFunc(s.Profiles, func(path string) bool { return setsSecret(topLevel().ReplaceAllString(readSmall(path), "")) }) {
+		hidden = append(hidden, "shell-snapshots")
+	}
+	for _, name := range hidden {
+		if path := View(nil).Resolve(filepath.Join(home, name)); !slices.Contains(s.Paths, path) {
+			s.Hidden = append(s.Hidden, path)
+		}
+	}
+}
+
+// keepLoginPath gives a login shell the PATH back that the system's profile resets, and that a hidden one would have set.
+func (c *caches) keepLoginPath() error {
+	if len(c.Profiles) == 0 || host.Getenv(c.user.env, "BASH_ENV") != "" {
+		return nil
+	}
+	script := filepath.Join(c.Cache, "settings", "login.sh")
+	c.Inner["BASH_ENV"] = script
+	text := "if shopt -q login_shell; then PATH=" + quote(host.Getenv(c.user.env, "PATH")) + ":$PATH; fi\n"
+	return cmp.Or(c.makeFolder(filepath.Dir(script)), replaceFile(script, strings.NewReader(text)))
+}
+
+// quote makes one word of any text, for a shell or for git.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
