@@ -129,11 +129,11 @@ type Row struct {
 // ListRows gives a page of brief tasks, and the number of matches.
 func (r *Reader) ListRows(q ops.TaskQuery) ([]Row, int, error) {
 	f, order := r.taskFilter(q)
-	rows, err := all(r, `SELECT key, name, title, is_agent, cron, every, one_shot, follows, paused, archived_at > 0, needs_approval,
+	rows, err := all(r, `SELECT key, name, title, is_agent, cron, iif(cron = '', '', timezone), every, one_shot, follows, paused, archived_at > 0, needs_approval,
 		skip_at > 0, next_run_at, last_state, last_reason, last_at, recent FROM tasks WHERE 1`+f.where+order+` LIMIT ?+0 OFFSET ?`,
 		f.paged(q.Offset, q.Limit), func(t *Row) []any {
 			return []any{
-				&t.Key, &t.Name, &t.Title, &t.IsAgent, &t.Cron, &t.Every, &t.OneShot, &t.Follows, &t.Paused, &t.Archived, &t.NeedsApproval,
+				&t.Key, &t.Name, &t.Title, &t.IsAgent, &t.Cron, &t.Timezone, &t.Every, &t.OneShot, &t.Follows, &t.Paused, &t.Archived, &t.NeedsApproval,
 				&t.SkipsNext, &t.NextRunAt, &t.State, &t.Reason, &t.LastAt, &t.Recent,
 			}
 		})

@@ -30,12 +30,16 @@ func (r *Reader) DueInZones(at task.Time, z Zones) ([]Due, error) {
 		func(d *Due) []any { return []any{&d.Timezone, &d.Cron, &d.Every, &d.Next, &d.Count} })
 }
 
-// FillZones gives each row with a cron expression its zone.
+// FillZones gives each row with a cron expression the zone that it inherits.
 func (r *Reader) FillZones(rows []Row, z Zones) error {
 	places, keys := map[int64]int{}, []int64{}
 	for i := range rows {
-		if rows[i].Cron != "" {
-			places[rows[i].Key], keys = i, append(keys, rows[i].Key)
+		switch row := &rows[i]; {
+		case row.Cron == "" || row.Timezone != "":
+		case len(z.ByWorkdir) == 0:
+			row.Timezone = z.Otherwise
+		default:
+			places[row.Key], keys = i, append(keys, row.Key)
 		}
 	}
 	type zoned struct {
