@@ -173,6 +173,27 @@ func TestNpxBesideTheSandboxRunsNoModuleOfTheFolder(t *testing.T) {
 	}
 }
 
+func TestRoundsInOneCheckoutLeaveNoPlaceholder(t *testing.T) {
+	m := newMachine(t)
+	m.sh("mkdir shop/.git/modules")
+	const makeThem = "mkdir -p shop/.stand-in shop/.git/modules/.stand-in"
+	begin := func(name string) (end func()) {
+		m.grounds.Cache = m.grounds.Home.Cache(name)
+		_, s := m.command("true")
+		s.Expect([]string{".stand-in"})
+		s.ExpectInGit([]string{".stand-in"})
+		defer m.sh(makeThem)
+		return s.Traces.Leave()
+	}
+	first, second := begin("first"), begin("second")
+	first()
+	m.sh(makeThem)
+	second()
+	if left := m.sh("find shop -name .stand-in"); left != "" {
+		t.Errorf("left: %s", left)
+	}
+}
+
 func TestWhatErrandWritesLaterStaysHidden(t *testing.T) {
 	eachWay(t, func(m *machine) {
 		m.grounds.Folder = m.grounds.Home.Work("job")

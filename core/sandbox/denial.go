@@ -109,7 +109,7 @@ func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 	}
 	// On Linux only a read-only mount speaks for itself: the rest may be about a file's owner.
 	certain = certain && (runtime.GOOS != "linux" || strings.Contains(strings.ToLower(line), "read-only"))
-	if mode := p.Mode(path); !certain && (mode == Write || mode == Read && !p.Landlock) {
+	if mode := p.Mode(path); !certain && (mode == Write || mode == Read && (!p.Landlock || Inside(path, "/proc", "/sys"))) {
 		return nil
 	}
 	return &Refusal{line, p.OfferFolder(filepath.Dir(path))}
@@ -117,6 +117,7 @@ func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 
 // Lacked lists the hidden stores and withheld variables that a command or a script asks for by name.
 func (p Policy) Lacked(script string) (found []Refusal) {
+	script = comment().ReplaceAllString(script, "")
 	ways := []string{"$", "${", "printenv ", "env.", `("`, `('`, `["`, `['`}
 	for _, store := range p.Stores {
 		if p.names(script, store) && !slices.ContainsFunc(p.Readable, func(file string) bool { return Inside(file, store) && p.names(script, file) }) {

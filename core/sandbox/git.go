@@ -78,7 +78,7 @@ func gitFolders(v View, dotGit string) (own, common string) {
 // The folders on the way are opened one by one, so that none can be swapped for another.
 func (s *Sandbox) addGitFolder(folder, own string) {
 	p, v := &s.Policy, s.View
-	p.Open = append(p.Open, folder)
+	p.Open, s.gitFolders = append(p.Open, folder), append(s.gitFolders, folder)
 	in := func(names ...string) string { return filepath.Join(folder, filepath.Join(names...)) }
 	below := []string{in("modules")}
 	if len(v.Existing(in("HEAD"))) > 0 {

@@ -35,8 +35,10 @@ type Sandbox struct {
 	Outer, Inner map[string]string
 	Traces       Traces
 
-	grounds Grounds
-	user    user
+	grounds      Grounds
+	user         user
+	gitFolders   []string        // those of Open
+	othersLitter map[string]bool // see expect
 }
 
 // New works out what a round may touch. env includes the task's own variables.

@@ -31,7 +31,11 @@ type Edit struct{ File, Old, New string }
 
 // Expect notes those of a CLI's placeholders that the round would be the one to make.
 func (s *Sandbox) Expect(names []string) {
-	for _, folder := range slices.Concat(s.Ancestry(), s.Paths) {
+	folders := slices.Concat(s.Ancestry(), s.Paths)
+	if own, common := gitFolders(s.View, filepath.Join(s.Root, ".git")); s.Root != "" && own != common { // a linked worktree's main checkout
+		folders = append(folders, filepath.Dir(common))
+	}
+	for _, folder := range folders {
 		for _, name := range names {
 			s.expect(filepath.Join(folder, name))
 		}
@@ -55,16 +59,34 @@ func (s *Sandbox) Occupy(names []string) {
 
 // ExpectInGit is Expect for names in the checkout's git folders.
 func (s *Sandbox) ExpectInGit(names []string) {
-	for _, pin := range s.Traces.Pins {
+	folders := s.gitFolders
+	if s.Level == task.ReadOnly && s.Root != "" { // they are made from outside, and so even where nothing may be written
+		if own, common := gitFolders(s.View, filepath.Join(s.Root, ".git")); common != "" {
+			writing := Sandbox{View: s.View}
+			writing.addGitFolder(common, own)
+			folders = writing.gitFolders
+		}
+	}
+	for _, folder := range folders {
 		for _, name := range names {
-			s.expect(filepath.Join(filepath.Dir(pin), name))
+			s.expect(filepath.Join(folder, name))
 		}
 	}
 }
 
+// expect also takes on a placeholder of a round that still lasts, since this one would make it again.
 func (s *Sandbox) expect(path string) {
+	if s.othersLitter == nil {
+		s.othersLitter = map[string]bool{}
+		caches, _ := os.ReadDir(filepath.Dir(s.Cache))
+		for _, cache := range caches {
+			for _, path := range recorded(filepath.Join(filepath.Dir(s.Cache), cache.Name())).Litter {
+				s.othersLitter[path] = true
+			}
+		}
+	}
 	path = View(nil).Resolve(s.View.Real(path))
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || s.othersLitter[path] {
 		s.Traces.Litter = append(s.Traces.Litter, path)
 	}
 }
@@ -93,11 +115,12 @@ func (t Traces) Leave() (remove func()) {
 }
 
 // Sweep removes the traces of a task's round that was cut off.
-func Sweep(cache string) {
-	var t Traces
-	if json.Unmarshal([]byte(readSmall(private(cache, "traces"))), &t) == nil {
-		t.remove()
-	}
+func Sweep(cache string) { recorded(cache).remove() }
+
+// recorded gives the traces of a task's round that has not been cleared away, if there is one.
+func recorded(cache string) (t Traces) {
+	_ = json.Unmarshal([]byte(readSmall(private(cache, "traces"))), &t)
+	return t
 }
 
 func (t Traces) remove() {

@@ -166,7 +166,7 @@ func TestAGateThatRunsTheFoldersCodeIsConfined(t *testing.T) {
 	a.login("SHOP_TOKEN=s3cret")
 	fetch := "curl -sf --noproxy '' " + web.URL + " || exit 1"
 	for name, c := range map[string]struct{ script, want, offer string }{
-		"skips":  {"exit 1", "skipped gate", ""},
+		"skips":  {"# It needs no $SHOP_TOKEN.\nexit 1", "skipped gate", ""},
 		"runs":   {"echo news", "done", ""},
 		"writes": {"touch ../outside/a || exit 1", "failed gate", "path:" + a.path("outside")},
 		"quiet":  {fetch, "failed gate", "host:127.0.0.1"},
@@ -206,6 +206,18 @@ func TestRealReadOnlyInErrandsHome(t *testing.T) {
 		has(t, r.lastRequest(), "its-own")
 		lacks(t, r.lastRequest(), strings.TrimSpace(r.OK("token")), "another-s")
 		equal(t, "written", exists(filepath.Join(r.Home.Work("job"), "made")), false)
+	})
+}
+
+func TestRealReadOnlyLeavesNothingInARepository(t *testing.T) {
+	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+		const list = "find . ../linked | sort"
+		before := r.sh(initGit + "git worktree add -q ../linked; " + list)
+		for _, name := range []string{"job", "linked"} {
+			r.start(task.Patch{"name": name, "workdir": r.path(name), "access": "read-only"}, mock.Shell("git log"), finish)
+			r.ends(name, "done")
+			equal(t, "the files after a run in "+name, r.sh(list), before)
+		}
 	})
 }
 
