@@ -147,6 +147,16 @@ func TestSecretsAreHiddenUntilGranted(t *testing.T) {
 	})
 }
 
+func TestGitKeepsTheUsersSettingsButNoToken(t *testing.T) {
+	eachWay(t, func(m *machine) {
+		m.sh("git config --global http.extraHeader 'Authorization: s3cret'")
+		m.works(`test "$(git config --global user.name)" = Test && git commit --allow-empty -qm Second`)
+		m.fails("git config -l | grep s3cret", "grep s3cret ~/.gitconfig")
+		m.grounds.Spec.Allow = []string{"path:" + m.path(".gitconfig")}
+		m.works("git config -l | grep -q s3cret")
+	})
+}
+
 func TestTheCheckoutsGitConfigShowsNoToken(t *testing.T) {
 	m := newMachine(t)
 	m.sh("git -C shop remote add origin https://me:s3cret@example.com/shop")

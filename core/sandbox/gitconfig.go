@@ -30,10 +30,7 @@ func (s *Sandbox) hideGitCredentials() error {
 	}
 	folder := filepath.Join(s.Cache, "settings", "git")
 	include := func(i int) string { return "path = " + strconv.Quote(filepath.Join(folder, strconv.Itoa(i))) }
-	copies := map[string]string{}
-	for i := range files {
-		copies["config"] += "[include]\n" + include(i) + "\n"
-	}
+	copies, global := map[string]string{}, len(files)
 	var secret []string
 	for i := 0; i < len(files) && i < maxGitConfigs; i++ {
 		text := readSmall(files[i])
@@ -54,6 +51,9 @@ func (s *Sandbox) hideGitCredentials() error {
 	}
 	if len(secret) == 0 {
 		return nil
+	}
+	for i := range global { // in one file, since "git config --global" follows no include
+		copies["config"] += copies[strconv.Itoa(i)] + "\n"
 	}
 	s.Stores, s.Hidden = append(s.Stores, secret...), append(s.Hidden, secret...)
 	s.Inner["GIT_CONFIG_GLOBAL"] = filepath.Join(folder, "config")
