@@ -157,6 +157,15 @@ func TestGitKeepsTheUsersSettingsButNoToken(t *testing.T) {
 	})
 }
 
+func TestGitsNumberedSettingsPassUnlessOneHoldsAToken(t *testing.T) {
+	eachWay(t, func(m *machine) {
+		m.env = append(m.env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Accept: text")
+		m.works("git config http.extraHeader")
+		m.env[len(m.env)-1] = "GIT_CONFIG_VALUE_0=Authorization: Bearer hunter2"
+		m.works("git config --list && ! env | grep hunter2")
+	})
+}
+
 func TestTheCheckoutsGitConfigShowsNoToken(t *testing.T) {
 	m := newMachine(t)
 	m.sh("git -C shop remote add origin https://me:s3cret@example.com/shop")

@@ -20,7 +20,9 @@ var (
 	secretName = pattern(`(?i)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|PRIVATE|SECRET)KEY)([\W_\d]|$)` +
 		`|[\W_](KEYS?|PAT|PWD|PASS|AUTH|AUTHORIZATION|CREDS|DSN|JWT|BEARER|COOKIES?|WEBHOOKS?|CONNECTION_?STRING)([\W_\d]|$)` +
 		`|^(BW_SESSION|OP_SESSION_.*|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS)$`)
-	passwordInURL = pattern(credentialInURL)
+	passwordInURL      = pattern(credentialInURL)
+	numberedGitSetting = pattern(`^GIT_CONFIG_(COUNT|(KEY|VALUE)_\d+)$`)
+	tokenForGit        = pattern(`(?i)https?://[^/\s@]+@|^\s*(authorization|private-token):|password=`)
 	// Without these git would not start, or nothing would reach the network.
 	neededName   = pattern(`(?i)^GIT_CONFIG_|^(HTTPS?|ALL|FTP)_PROXY$`)
 	registryName = pattern(`(?i)^(NPM|NODE_AUTH|PNPM|YARN|BUN|PIP|PYPI|UV|POETRY|PDM|TWINE|CARGO|GOPROXY|GOAUTH|MAVEN|GRADLE|ORG_GRADLE_PROJECT|BUNDLE|GEM|COMPOSER|NUGET|HEX|` +
@@ -84,11 +86,16 @@ func (p *Policy) addSecrets(u user, granted []string, installs bool) {
 			p.Stores, p.Hidden = append(p.Stores, path), append(p.Hidden, path)
 		}
 	}
+	// Git refuses a numbered setting that lacks a part, so they go together.
+	gitHasToken := slices.ContainsFunc(u.env, func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return numberedGitSetting().MatchString(name) && tokenForGit().MatchString(value)
+	})
 	for _, entry := range u.env {
 		name, value, _ := strings.Cut(entry, "=")
 		forRegistry := installs && (registryName().MatchString(name) || slices.ContainsFunc(settings, func(text string) bool { return hasWord(text, "${"+name) }))
 		opened := name == "SSH_AUTH_SOCK" && len(View(nil).Existing(value)) > 0 && Inside(View(nil).Resolve(value), p.Paths...)
-		if isSecret(name, value) && !forRegistry && !opened && !slices.Contains(granted, name) {
+		if (isSecret(name, value) || gitHasToken && numberedGitSetting().MatchString(name)) && !forRegistry && !opened && !slices.Contains(granted, name) {
 			p.Withheld = append(p.Withheld, name)
 		}
 	}

@@ -71,7 +71,8 @@ var projects = map[string]project{
 	"rust": {
 		heavy: true, tools: []string{"rust:cargo", "rust:rustc", "rust:rustdoc"}, file: "src/lib.rs", test: "cargo test -q",
 		make: `mkdir src; printf '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n' >Cargo.toml; echo target >.gitignore
-			echo '#[test] fn word() { assert_eq!("broken", concat!("men", "ded")) }' >src/lib.rs; cargo build -q --tests; seq 600 | (cd target; xargs touch)`,
+			echo '#[test] fn word() { assert_eq!("broken", concat!("men", "ded")) }' >src/lib.rs; cargo build -q --tests
+			mkdir -p ~/.cargo/registry; printf '[env]\nSET = "yes"\n' >~/.cargo/config.toml; echo 'const _: &str = env!("SET");' >>src/lib.rs; seq 600 | (cd target; xargs touch)`,
 	},
 	"make": {
 		heavy: true, file: "shop.c", test: "make -s test",
