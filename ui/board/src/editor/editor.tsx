@@ -41,9 +41,11 @@ function inherited(draft: Draft): Spec {
 }
 
 async function store(draft: Draft) {
+  const { env, allow, after } = draft.base;
+  const seen = { env: env ?? undefined, allow: allow ?? undefined, after: after ?? undefined };
   const task = patchOf(draft);
   const { name, warnings } = await (draft.name
-    ? call("task.update", { name: draft.name, task })
+    ? call("task.update", { name: draft.name, task, seen })
     : call("task.create", { task }));
   discard(draft);
   // Such as a missing program, which would otherwise show only when the task is due.

@@ -32,9 +32,11 @@ export function gist(run: Run): string {
     : messageOf(run).replaceAll("`", "") || summary;
 }
 
-function headline(): string {
+function headline(results: Run[] = []): string {
   const { needsYou, unread, running, tasks } = status.value;
   if (needsYou) return t("{0} {thing needs|things need} you", needsYou);
+  const denied = results.filter(isDenied).length;
+  if (denied) return t("{0} {run was|runs were} denied something", denied);
   if (unread) return t("{0} new {result|results}, and nothing needs you", unread);
   return running || tasks ? t("Nothing needs you") : t("Nothing is planned");
 }
@@ -58,7 +60,7 @@ export function TodayView() {
       <div class="scroll">
         <div class="today">
           <div class="summary">
-            <h2 data-testid="headline">{headline()}</h2>
+            <h2 data-testid="headline">{headline(today?.unread)}</h2>
             <p class="soft" data-testid="summary">
               {dotted(
                 running > 0 && t("{0} running", running),

@@ -1,5 +1,6 @@
 // Simplified Chinese for the views.
 export const views = {
+  "{0} {run was|runs were} denied something": "{0} 次运行有操作被拒绝",
   "5 hours": "5 小时",
   "7 days": "7 天",
   "A task is a prompt for an agent, or a command.": "任务可以是给智能体的提示词，也可以是一条命令。",
