@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"errand/core/agent"
+	"errand/core/task"
 )
 
 // maxQuoteBytes bounds someone else's words inside a one-sentence message.
@@ -14,7 +15,7 @@ const maxQuoteBytes = 240
 
 // quote fits text into a sentence: one line, short, without its full stop.
 func quote(text string) string {
-	text = agent.Head(strings.Join(strings.Fields(text), " "), maxQuoteBytes)
+	text = agent.Head(task.OneLine(text), maxQuoteBytes)
 	before, stop := strings.CutSuffix(text, ".")
 	// A dot after anything else is part of a path or a command, as in "go test ./..." and "git add .".
 	if last, _ := utf8.DecodeLastRuneInString(before); stop && (unicode.IsLetter(last) || unicode.IsDigit(last)) {
