@@ -92,6 +92,11 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 	}
 	if !o.Step.State.Live() && (o.Copy != nil || o.Run.Agent != "") {
 		sandbox.Sweep(o.Job.Cache)
+		if o.Copy != nil {
+			ending := *o.Copy
+			ending.Idle = o.Run.Rounds == 0
+			o.Copy = &ending
+		}
 		if o.Copy, err = r.collect(ctx, r.copiesFor(ctx, &o.Round), o.Run.ID, o.Copy); err != nil {
 			return o, err
 		}

@@ -40,6 +40,7 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 	case at.State != Open:
 		return at.Copy, nil
 	}
+	at.Idle = c.Idle
 	at.ClosedAt = cmp.Or(at.ClosedAt, time.Now().Unix()) // a second try then makes the same commit
 	if err := at.save(); err != nil {
 		return c, err

@@ -56,6 +56,9 @@ type Copy struct {
 	Unmoved    []string `json:"unmoved,omitempty"` // what works only at the checkout's own path
 	Notes      []string `json:"notes,omitempty"`   // for the user
 
+	// Idle is set for closing if neither the agent nor the command had a round, as behind a closed gate.
+	Idle bool `json:"-"`
+
 	From    string            `json:"from,omitempty"` // the run's own work is the change from this to Tip
 	Tip     string            `json:"tip,omitempty"`  // empty if there is no branch
 	Lost    string            `json:"lost,omitempty"` // why it is kept

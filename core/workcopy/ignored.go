@@ -52,12 +52,11 @@ func (s *site) keepIgnored(names []string) error {
 		}
 	}
 	slices.SortFunc(list, func(a, b written) int { return cmp.Or(cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Path, b.Path)) })
-	if s.TaskID != "" {
-		if err := s.Discard(filepath.Dir(s.largeFiles(&s.Copy))); err != nil {
-			return err
-		}
+	replaced := filepath.Dir(s.largeFiles(&s.Copy))
+	if s.Idle { // a frequent gate's skips must not take the night's result away
+		replaced = s.largeFiles(&s.Copy)
 	}
-	w := &writer{err: s.Discard(s.smallFiles(&s.Copy))}
+	w := &writer{err: s.Discard(replaced, s.smallFiles(&s.Copy))}
 	var total int64
 	s.Ignored = nil
 	for _, entry := range list {

@@ -13,6 +13,7 @@ import (
 
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
+	"errand/core/ops"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
@@ -175,4 +176,17 @@ func TestAGrantedFolderInTheCheckoutIsTheRealOne(t *testing.T) {
 	u.add(task.Patch{"allow": []string{"path:~/shop/reports"}}, mock.Shell("echo today >~/shop/reports/daily"), mock.Shell("echo x >~/shop/README"), mock.Done("Written."))
 	u.equal("changed", u.changed(u.ends("job", "done").ID), "")
 	u.equal("in the checkout", u.sh("cat reports/daily README"), "today\nA shop.")
+}
+
+func TestLargeIgnoredFilesOutlastASkipButNotTheNextWork(t *testing.T) {
+	u := newUser(t).serve()
+	u.sh("echo '*.iso' >.gitignore; " + firstCommit)
+	u.add(task.Patch{"command": "truncate -s 11M disk.iso", "onlyIf": "test ! -e ~/closed"})
+	first := ops.RunRef{Run: u.ends("job", "done").ID}
+	for _, next := range [][2]string{{"touch ~/closed", "skipped gate"}, {"rm ~/closed", "done"}} {
+		u.sh(next[0])
+		u.OK("run", "job")
+		u.ends("job", next[1])
+		u.equal("kept after "+next[1], rig.Do(u.App, ops.RunGet, first).Copy.Ignored[0].Kept != "", next[1] != "done")
+	}
 }
