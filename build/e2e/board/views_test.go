@@ -17,6 +17,7 @@ func readToday(u *user) {
 	u.app.Add(agentTask(u.app.App, "news", "News", "usage 0.5 100\nsay Three things changed.\\nSTATUS: done\n"))
 	u.app.Add(agentTask(u.app.App, "more-news", "More news", "done"))
 	u.app.Add(agentTask(u.app.App, "denied", "Set the banner", "deny Write /etc/motd\ndone\n"))
+	u.sees("headline", "1 run was denied something")
 	u.app.Add(agentTask(u.app.App, "signed-out", "Signed out", "error 401 Invalid API key\n"))
 	u.app.Add(shellTask("flaky", `test -e "$HOME/mended"`))
 	u.app.Add(shellTask("broken", "exit 3"))
