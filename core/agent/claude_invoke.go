@@ -58,14 +58,13 @@ func invokeClaude(r Request, call *Invocation) {
 
 // claudeScript runs before each command, also before a granted one, which is outside the sandbox.
 func claudeScript(r Request) string {
-	quoted := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 	var lines []string
 	if own := r.Getenv("CLAUDE_ENV_FILE"); own != "" {
-		lines = append(lines, "[ ! -r "+quoted(own)+" ] || . "+quoted(own))
+		lines = append(lines, "[ ! -r "+sandbox.Quote(own)+" ] || . "+sandbox.Quote(own))
 	}
 	lines = append(lines, `if [ -n "${SANDBOX_RUNTIME-}" ]; then`)
 	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {
-		lines = append(lines, "export "+name+"="+quoted(r.Inner[name]))
+		lines = append(lines, "export "+name+"="+sandbox.Quote(r.Inner[name]))
 	}
 	return strings.Join(append(lines, claudeEnvScript, "fi\n"), "\n")
 }

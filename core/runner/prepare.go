@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -113,10 +112,8 @@ func (r *Runner) keep(ctx context.Context, round *Round, c workcopy.Copy) error 
 func optionsFor(round *Round) workcopy.Options {
 	spec := &round.Job.Spec
 	var granted []string
-	for _, entry := range spec.Allow {
-		if folder, isPath := strings.CutPrefix(entry, "path:"); isPath {
-			granted = append(granted, host.ExpandUser(strings.TrimSpace(folder)))
-		}
+	for _, folder := range spec.Granted("path") {
+		granted = append(granted, host.ExpandUser(folder))
 	}
 	return workcopy.Options{
 		Granted: granted, Folder: round.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",

@@ -137,7 +137,7 @@ func (s *Sandbox) guardGit() error {
 	with := func(settings ...string) string {
 		words := []string{host.Getenv(s.user.env, gitSettings)}
 		for _, setting := range settings {
-			words = append(words, quote(setting))
+			words = append(words, Quote(setting))
 		}
 		return strings.TrimSpace(strings.Join(words, " "))
 	}

@@ -113,7 +113,7 @@ func (s *Sandbox) IgnoreLitter(ctx context.Context) error {
 		}
 	}
 	file := filepath.Join(s.Cache, "settings", "ignore")
-	s.Inner[gitSettings] += " " + quote("core.excludesFile="+file)
+	s.Inner[gitSettings] += " " + Quote("core.excludesFile="+file)
 	if err := cmp.Or(s.makeFolder(filepath.Dir(file)), replaceFile(file, strings.NewReader(text+"\n"))); err != nil {
 		return fmt.Errorf("the task's cache cannot be made ready: %w", err)
 	}

@@ -36,6 +36,6 @@ func (s *Sandbox) guardNpx(path []string) []string {
 	shell := filepath.Join(folder, "npx-shell")
 	// If they cannot be written, nor can git's hook beside them, which fails the round.
 	_ = cmp.Or(os.MkdirAll(folder, 0o700), os.WriteFile(shell, []byte(npxShell), 0o700),
-		os.WriteFile(filepath.Join(folder, "npx"), fmt.Appendf(nil, npxScript, quote(npx), quote(shell)), 0o700))
+		os.WriteFile(filepath.Join(folder, "npx"), fmt.Appendf(nil, npxScript, Quote(npx), Quote(shell)), 0o700))
 	return []string{folder}
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"errand/core/host"
 	"errand/core/task"
 )
 
@@ -116,7 +117,6 @@ func (p Policy) Having(mode Mode) []string {
 // Inside is true if path is one of the folders, or lies below one.
 func Inside(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		rel, err := filepath.Rel(folder, path)
-		return folder != "" && err == nil && filepath.IsLocal(rel)
+		return folder != "" && host.Inside(path, folder)
 	})
 }

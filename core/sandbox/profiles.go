@@ -107,9 +107,9 @@ func (c *caches) keepLoginPath() error {
 	}
 	script := filepath.Join(c.Cache, "settings", "login.sh")
 	c.Inner["BASH_ENV"] = script
-	text := "if shopt -q login_shell; then PATH=" + quote(host.Getenv(c.user.env, "PATH")) + ":$PATH; fi\n"
+	text := "if shopt -q login_shell; then PATH=" + Quote(host.Getenv(c.user.env, "PATH")) + ":$PATH; fi\n"
 	return cmp.Or(c.makeFolder(filepath.Dir(script)), replaceFile(script, strings.NewReader(text)))
 }
 
-// quote makes one word of any text, for a shell or for git.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// Quote makes one word of any text, for a shell or for git.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"errand/core/host"
 	"errand/core/workcopy/git"
 )
 
@@ -34,7 +35,7 @@ func (s *site) furnish(ctx context.Context, ignored []string, o *Options) (err e
 	}
 	home, _ := filepath.EvalSymlinks(string(s.Home))
 	rest := s.Brought
-	if o.mounts(s.Repo) && !inside(home, s.Repo) && !s.holdsUsersHome() {
+	if o.mounts(s.Repo) && !host.Inside(home, s.Repo) && !s.holdsUsersHome() {
 		if rest, err = s.mount(ctx); err != nil {
 			return err
 		}

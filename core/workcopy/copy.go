@@ -7,12 +7,12 @@
 package workcopy
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
-	"sync"
 
 	"errand/core/host"
 	"errand/core/ops"
@@ -179,28 +179,8 @@ func (s *site) note(format string, args ...any) {
 	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
 
-// locks has one for each copy that is being worked on.
-var locks = struct {
-	sync.Mutex
-	held map[string]chan struct{}
-}{held: map[string]chan struct{}{}}
-
+// lock waits for a copy, or a repository's objects, for as long as it takes.
 func lock(path string) (unlock func()) {
-	for {
-		locks.Lock()
-		freed, taken := locks.held[path]
-		if !taken {
-			freed = make(chan struct{})
-			locks.held[path] = freed
-			locks.Unlock()
-			return func() {
-				locks.Lock()
-				defer locks.Unlock()
-				delete(locks.held, path)
-				close(freed)
-			}
-		}
-		locks.Unlock()
-		<-freed
-	}
+	unlock, _ = host.Reserve(context.Background(), path) // this context never ends
+	return unlock
 }

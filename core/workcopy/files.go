@@ -19,11 +19,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func inside(path, folder string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 // reachable is true if the way from root to name leads through folders alone, as far as it
 // exists. A link that a run planted would lead a write out of the copy.
 func reachable(root, name string) bool {

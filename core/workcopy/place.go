@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"errand/core/host"
 	"errand/core/sandbox"
 )
 
@@ -91,7 +92,7 @@ func (s Store) Place(c *Copy) (sandbox.Place, error) {
 		place.Readable = append(place.Readable, p.Objects, p.LFS)
 	}
 	// A checkout that is the user's home also holds their tools.
-	if !at.holdsUsersHome() && !inside(string(s.Home), c.Repo) {
+	if !at.holdsUsersHome() && !host.Inside(string(s.Home), c.Repo) {
 		place.Hidden = []string{c.Repo}
 	}
 	return place, nil

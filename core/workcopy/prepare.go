@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"errand/core/host"
 	"errand/core/workcopy/git"
 )
 
@@ -36,7 +37,7 @@ func (o *Options) progress(sentence string) {
 
 // mounts is false too where a mount would hide a granted folder of the checkout.
 func (o *Options) mounts(repo string) bool {
-	return o.Mount && !slices.ContainsFunc(o.Granted, func(folder string) bool { return inside(folder, repo) })
+	return o.Mount && !slices.ContainsFunc(o.Granted, func(folder string) bool { return host.Inside(folder, repo) })
 }
 
 // Prepare makes a planned copy, and gives it open. If it fails, nothing of it is left.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/host"
 	"errand/core/sandbox"
 )
 
@@ -20,9 +21,9 @@ var fixedPathMarks = []string{"pyvenv.cfg", "CMakeCache.txt", "build.ninja"}
 // relink points a link into the checkout at the copy, and one out of it at where it led.
 func (s *site) relink(from, target string) string {
 	switch full := filepath.Join(filepath.Dir(from), target); {
-	case filepath.IsAbs(target) && inside(target, s.Repo):
+	case filepath.IsAbs(target) && host.Inside(target, s.Repo):
 		return s.Path + strings.TrimPrefix(filepath.Clean(target), s.Repo)
-	case !filepath.IsAbs(target) && !inside(full, s.Repo):
+	case !filepath.IsAbs(target) && !host.Inside(full, s.Repo):
 		return full
 	}
 	return target

@@ -19,7 +19,7 @@ var searchPaths = []string{
 // SearchPaths gives the variables that a plain copy needs changed, so that they find the
 // run's code where they would find the checkout's.
 func (c *Copy) SearchPaths(env []string) map[string]string {
-	if c.Mounted || inside(host.Getenv(env, "HOME"), c.Repo) { // a home holds the user's tools too
+	if c.Mounted || host.Inside(host.Getenv(env, "HOME"), c.Repo) { // a home holds the user's tools too
 		return nil
 	}
 	changed := map[string]string{}
@@ -30,7 +30,7 @@ func (c *Copy) SearchPaths(env []string) map[string]string {
 			folders = append(folders, c.editableOutside(env)...)
 		}
 		for i, folder := range folders {
-			if folder = host.ExpandUser(folder); filepath.IsAbs(folder) && inside(folder, c.Repo) {
+			if folder = host.ExpandUser(folder); filepath.IsAbs(folder) && host.Inside(folder, c.Repo) {
 				folders[i] = c.Path + strings.TrimPrefix(filepath.Clean(folder), c.Repo)
 			}
 		}
@@ -53,12 +53,12 @@ func (c *Copy) editableOutside(env []string) (folders []string) {
 	}
 	mapped := regexp.MustCompile(`'(` + regexp.QuoteMeta(c.Repo) + `[/\\][^']*)'`)
 	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
-		if inside(prefix, c.Repo) {
+		if host.Inside(prefix, c.Repo) {
 			continue
 		}
 		for _, file := range editableLinks(os.DirFS(prefix)) {
 			for line := range strings.Lines(readPlain(filepath.Join(prefix, file))) {
-				if line = strings.TrimSpace(line); filepath.IsAbs(line) && inside(line, c.Repo) {
+				if line = strings.TrimSpace(line); filepath.IsAbs(line) && host.Inside(line, c.Repo) {
 					folders = append(folders, line)
 				} else if strings.HasPrefix(line, "MAPPING") { // setuptools names each package's own folder
 					for _, found := range mapped.FindAllStringSubmatch(line, -1) {

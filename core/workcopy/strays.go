@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"errand/core/host"
 )
 
 // Git can hold work in many places that a branch does not reach. This file finds them.
@@ -88,7 +90,7 @@ func (l *look) findStrays(ctx context.Context, refs []ref, fetched []string, tip
 	for _, other := range others {
 		gitDir := filepath.Join(l.gitDir, "worktrees", other.Name())
 		folder := filepath.Dir(strings.TrimSpace(readPlain(filepath.Join(gitDir, "gitdir"))))
-		if l.Mounted && inside(folder, l.Repo) {
+		if l.Mounted && host.Inside(folder, l.Repo) {
 			folder = l.Path + strings.TrimPrefix(folder, l.Repo)
 		}
 		if !filepath.IsAbs(folder) || !exists(folder) {

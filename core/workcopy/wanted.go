@@ -39,7 +39,7 @@ func (s *site) wanted(ctx context.Context, ignored []string) ([]string, error) {
 		ignored = s.inWorkingFolder(ignored)
 	}
 	return slices.DeleteFunc(s.withoutWorktrees(ignored), func(name string) bool {
-		return !reachable(s.Path, name) || inside(home, filepath.Join(s.Repo, name))
+		return !reachable(s.Path, name) || host.Inside(home, filepath.Join(s.Repo, name))
 	}), nil
 }
 
@@ -49,17 +49,17 @@ func (s *site) usersHome() string {
 }
 
 // holdsUsersHome is true of a repository of dotfiles, which ignores the user's keys and all else.
-func (s *site) holdsUsersHome() bool { return inside(s.usersHome(), s.Repo) }
+func (s *site) holdsUsersHome() bool { return host.Inside(s.usersHome(), s.Repo) }
 
 // inWorkingFolder keeps the names in the working folder, unless that is the user's home.
 func (s *site) inWorkingFolder(names []string) []string {
 	switch folder := filepath.ToSlash(s.Inside); {
-	case inside(s.usersHome(), filepath.Join(s.Repo, s.Inside)):
+	case host.Inside(s.usersHome(), filepath.Join(s.Repo, s.Inside)):
 		return nil
 	case covers(setOf(names), folder):
 		return []string{folder}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !inside(filepath.FromSlash(name), s.Inside) })
+	return slices.DeleteFunc(names, func(name string) bool { return !host.Inside(filepath.FromSlash(name), s.Inside) })
 }
 
 // withoutWorktrees leaves out the user's other worktrees: git would work on their repository in there.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/host"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/core/workcopy/git"
@@ -87,7 +88,7 @@ func (s *site) convert(ctx context.Context, old *Copy, isReply bool) error {
 		return err
 	}
 	// The commits of its submodules are nowhere else.
-	if inside(gitDir, filepath.Join(src.common, "worktrees")) && !exists(filepath.Join(gitDir, "modules")) {
+	if host.Inside(gitDir, filepath.Join(src.common, "worktrees")) && !exists(filepath.Join(gitDir, "modules")) {
 		return os.RemoveAll(gitDir)
 	}
 	return nil

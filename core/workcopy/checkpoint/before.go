@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"errand/core/host"
 )
 
 // start is what the second checkpoint needs of the first, beside its files.
@@ -38,7 +40,7 @@ func (s Store) begin(ctx context.Context, dir string, sum *summary) error {
 		return err
 	}
 	mirror := s.mirror(sum.Checkout)
-	unlock, err := lock(ctx, mirror)
+	unlock, err := host.Reserve(ctx, mirror)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/host"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -18,7 +19,7 @@ import (
 // Files that git ignores are left out, since they hold secrets and build output.
 func (s Store) Diff(ctx context.Context, run int64) (ops.Diff, error) {
 	dir := s.folder(run)
-	unlock, err := lock(ctx, dir)
+	unlock, err := host.Reserve(ctx, dir)
 	if err != nil {
 		return ops.Diff{}, err
 	}

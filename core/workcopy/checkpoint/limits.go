@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"errand/core/host"
 )
 
 // limits are stated in the manual. Tests lower them.
@@ -63,7 +65,7 @@ func (s Store) Trim(ctx context.Context, now time.Time) {
 	for _, mirror := range holdings(s.mirrors(), mirrorFile, ".") {
 		if now.Sub(mirror.used) <= limits.mirrorAge && total+mirror.bytes <= limits.home {
 			total += mirror.bytes
-		} else if unlock, err := lock(ctx, mirror.dir); err == nil {
+		} else if unlock, err := host.Reserve(ctx, mirror.dir); err == nil {
 			discard(mirror.dir, manifestFile, "") // a live run has links of its own to both files
 			unlock()
 		}
@@ -71,7 +73,7 @@ func (s Store) Trim(ctx context.Context, now time.Time) {
 }
 
 func expire(ctx context.Context, dir, why string) {
-	unlock, err := lock(ctx, dir)
+	unlock, err := host.Reserve(ctx, dir)
 	if err != nil {
 		return
 	}

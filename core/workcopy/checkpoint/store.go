@@ -21,7 +21,7 @@ import (
 	"errand/core/workcopy/git"
 )
 
-// Store is the checkpoints of one home.
+// Store is the checkpoints of one home. A run's folder is reserved before a mirror's.
 type Store struct {
 	Home host.Home
 	Env  []string
@@ -59,11 +59,11 @@ func readSummary(dir string) (sum summary, exists bool) {
 func (s Store) Before(ctx context.Context, run int64, folder string) error {
 	root, inGit := git.Root(folder)
 	home := resolved(string(s.Home))
-	if !inGit || within(home, resolved(folder)) && !within(home, root) {
+	if !inGit || host.Inside(resolved(folder), home) && !host.Inside(root, home) {
 		return nil // a task's own folder is no part of a repository that happens to hold the home
 	}
 	dir := s.folder(run)
-	unlock, err := lock(ctx, dir)
+	unlock, err := host.Reserve(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s Store) Before(ctx context.Context, run int64, folder string) error {
 // After takes the second checkpoint, once. It fails only if ctx ends, and may then be called again.
 func (s Store) After(ctx context.Context, run int64) error {
 	dir := s.folder(run)
-	unlock, err := lock(ctx, dir)
+	unlock, err := host.Reserve(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func usable(run int64, dir string) (summary, error) {
 // Forget removes a run's checkpoints.
 func (s Store) Forget(run int64) {
 	dir := s.folder(run)
-	if unlock, err := lock(context.Background(), dir); err == nil {
+	if unlock, err := host.Reserve(context.Background(), dir); err == nil {
 		defer unlock()
 		discard(dir, summaryFile, "")
 	}
@@ -160,9 +160,4 @@ func resolved(path string) string {
 		return target
 	}
 	return path
-}
-
-func within(folder, path string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rel)
 }

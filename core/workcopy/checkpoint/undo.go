@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"errand/core/host"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -25,7 +26,7 @@ type Undoing struct {
 // Undo takes back all of a run's changes, or none. Called again, it takes that undo back.
 func (s Store) Undo(ctx context.Context, u Undoing) (ops.Undo, error) {
 	dir := s.folder(u.Run)
-	unlock, err := lock(ctx, dir)
+	unlock, err := host.Reserve(ctx, dir)
 	if err != nil {
 		return ops.Undo{}, err
 	}
@@ -36,7 +37,7 @@ func (s Store) Undo(ctx context.Context, u Undoing) (ops.Undo, error) {
 	} else if sum.Ended.IsZero() {
 		return ops.Undo{}, task.Errorf(task.Conflict, "run %d has not ended yet; wait for it, or stop it", u.Run)
 	}
-	release, err := lock(ctx, s.mirror(sum.Checkout))
+	release, err := host.Reserve(ctx, s.mirror(sum.Checkout))
 	if err != nil {
 		return ops.Undo{}, err
 	}
