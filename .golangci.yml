@@ -35,7 +35,7 @@ linters:
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
         pure:
-          files: ["**/core/task/*.go", "**/core/settings/*.go", "**/core/queue/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
+          files: ["**/core/message/*.go", "**/core/outcome/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/queue/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: syscall, desc: this package does no I/O }

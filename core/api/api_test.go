@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -114,7 +115,7 @@ func TestRefusalsCrossUnchanged(t *testing.T) {
 	home := host.Home(t.TempDir())
 	want := task.FieldErrorf("maxRounds", "too many")
 	serve(t, home, 0, func(context.Context, string) (any, error) { return nil, want })
-	if got := task.AsError(NewClient(home).Call(t.Context(), "x", nil, nil)); *got != *task.AsError(want) {
+	if got := task.AsError(NewClient(home).Call(t.Context(), "x", nil, nil)); !reflect.DeepEqual(got, task.AsError(want)) {
 		t.Errorf("got %+v", got)
 	}
 	wantCode(t, NewClient(home).Call(t.Context(), "x", strings.Repeat("x", wire.MaxBody), nil), task.TooLarge)

@@ -50,7 +50,7 @@ func (c *cli) drawDigest(digest ops.Digest) {
 			if runs += items[i].Count; items[i].Count > 1 {
 				times = count(items[i].Count, "run")
 			}
-			t.add(cell{run.Task, bold}, outcome(run.State, run.Verdict()), text(times), text(run.Gist()))
+			t.add(cell{run.Task, bold}, outcome(run.State, run.Verdict()), text(times), text(run.Gist().String()))
 		}
 		return t
 	}

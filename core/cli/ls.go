@@ -129,7 +129,7 @@ func (c *cli) drawRuns(page ops.RunPage, withNames bool) {
 			name = run.Task
 		}
 		t.add(runNumber(run), cell{name, bold}, outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.took(run)),
-			text(string(run.Trigger)), text(costOf(run)), cell{run.Gist(), dim})
+			text(string(run.Trigger)), text(costOf(run)), cell{run.Gist().String(), dim})
 	}
 	if c.draw(t); page.Total == 0 {
 		c.note("There are no such runs.")

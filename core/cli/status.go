@@ -50,7 +50,7 @@ func (c *cli) drawToday(today ops.Today) {
 		t := newList(4)
 		for i := range runs {
 			run := &runs[i]
-			t.add(cell{run.Task, bold}, outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(run.Gist()))
+			t.add(cell{run.Task, bold}, outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(run.Gist().String()))
 		}
 		return t
 	}

@@ -18,7 +18,7 @@ const authQuiet = 6 * time.Hour
 func (c *Change) end(t *store.Task, run *store.Run, state task.State, reason task.Reason, message string) error {
 	run.State, run.Reason = state, reason
 	run.EndedAt, run.WaitUntil = cmp.Or(run.EndedAt, c.Now), 0
-	run.Message = strings.TrimSpace(run.Caveat() + " " + message)
+	run.Message = strings.TrimSpace(run.Caveat().String() + " " + message)
 	spec := c.Resolve(t.Spec)
 	isResult := state != task.Skipped && reason != task.ReasonUser
 	isNews := isResult && c.isNews(t, &run.Run, spec.Notify)
@@ -29,7 +29,7 @@ func (c *Change) end(t *store.Task, run *store.Run, state task.State, reason tas
 
 	if isNews && !c.toldOfAuth(run) {
 		t.NotifiedAt = c.Now
-		c.Notify(task.Notice{Kind: "ended", Task: t.Name, Title: run.Title, Run: run.ID, State: state, Reason: run.Verdict(), Message: run.Gist()})
+		c.Notify(task.Notice{Kind: "ended", Task: t.Name, Title: run.Title, Run: run.ID, State: state, Reason: run.Verdict(), Message: run.Gist().String()})
 	}
 	if spec.Webhook != "" && state != task.Skipped {
 		c.post(run.ID, spec.Webhook, webhookBody(&run.Run))

@@ -32,7 +32,7 @@ func TestSummary(t *testing.T) {
 func TestADeniedCommandKeepsItsSpaces(t *testing.T) {
 	d := &ops.RunDetail{}
 	d.State, d.Denials = task.Done, []task.Denial{{Tool: "Bash", Detail: "grep 'a   b' \\\n\tx"}}
-	d.Message = d.Caveat()
+	d.Message = d.Caveat().String()
 	if page := Page(d); strings.Count(page, `grep 'a   b' \ x`) != 2 {
 		t.Errorf("the caveat or the list changed the command:\n%s", page)
 	}

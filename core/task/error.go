@@ -3,6 +3,8 @@ package task
 import (
 	"errors"
 	"fmt"
+
+	"errand/core/message"
 )
 
 // Code sorts errors by what the caller can do about them.
@@ -20,14 +22,38 @@ const (
 	Internal    Code = "internal"    // storage failed, or a bug
 )
 
-// Error is a refusal worded for the user. Field is the JSON name of the field at fault.
+// Error is a refusal. Field is the JSON name of the field at fault.
 type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"error"`
-	Field   string `json:"field,omitempty"`
+	Code    Code           `json:"code"`
+	Message string         `json:"error"` // Phrase in English
+	Phrase  message.Phrase `json:"phrase,omitzero"`
+	Field   string         `json:"field,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Says implements message.Speaker.
+func (e *Error) Says() message.Phrase { return e.Phrase.Or(e.Message) }
+
+// Refusal makes a refusal of something that has been said already.
+func Refusal(kind Code, p message.Phrase) *Error {
+	return &Error{Code: kind, Message: p.String(), Phrase: p}
+}
+
+// Refuse makes a refusal that concerns no one field.
+func Refuse(kind Code, code message.Code, args ...any) error {
+	return Refusal(kind, message.New(code, args...))
+}
+
+// RefuseField refuses one field. It starts with the field's name as files and flags spell it.
+func RefuseField(field string, code message.Code, args ...any) error {
+	e := Refusal(Invalid, message.New("common.about", Kebab(field), message.New(code, args...)))
+	e.Field = field
+	return e
+}
+
+// ErrQuitting refuses whatever comes too late.
+var ErrQuitting error = &Error{Code: Unavailable, Message: "Errand is quitting", Phrase: message.New("common.quitting")}
 
 // Errorf makes a refusal that concerns no one field.
 func Errorf(code Code, format string, args ...any) error {
@@ -45,5 +71,5 @@ func AsError(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
-	return &Error{Code: Internal, Message: err.Error()}
+	return Refusal(Internal, message.Of(err))
 }

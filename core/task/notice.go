@@ -1,9 +1,7 @@
 package task
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
+	"errand/core/message"
 )
 
 // Succeeded is true for a run that others may build on. An agent that never said it
@@ -30,30 +28,30 @@ func (r *Run) Verdict() Reason {
 	return r.Reason
 }
 
-// Caveat says in a sentence what a Denied run was refused. It is empty for any other.
-func (r *Run) Caveat() string {
+// Caveat says in a sentence what a Denied run was refused. It says nothing for any other.
+func (r *Run) Caveat() message.Phrase {
 	if !r.Denied() {
-		return ""
+		return message.Phrase{}
 	}
-	what := r.Denials[0].Tool
+	what := message.Plain(r.Denials[0].Tool)
 	if detail := OneLine(r.Denials[0].Detail); detail != "" {
-		what += " (" + Shorten(detail, maxTitleLength) + ")"
+		what = message.New("common.aside", what, Shorten(detail, maxTitleLength))
 	}
 	if more := len(r.Denials) - 1; more > 0 {
-		what += fmt.Sprintf(" and %d more", more)
+		what = message.New("common.more", what, more)
 	}
-	return "It was denied " + what + ", so some work may be missing."
+	return message.New("run.caveat", what)
 }
 
 // Gist is a run in one line: what it did if it succeeded, and otherwise what went wrong.
-func (r *Run) Gist() string {
+func (r *Run) Gist() message.Phrase {
 	switch {
 	case r.Denied():
-		return strings.TrimSpace(r.Caveat() + " " + r.Summary)
-	case r.Succeeded():
-		return cmp.Or(r.Summary, r.Message)
+		return message.Sentences(r.Caveat(), message.Plain(r.Summary))
+	case r.Succeeded() && r.Summary != "":
+		return message.Plain(r.Summary)
 	}
-	return cmp.Or(r.Message, r.Summary)
+	return r.Says().Or(r.Summary)
 }
 
 // Notice is something to tell the user. The tray words it in their language.
@@ -62,11 +60,12 @@ type Notice struct {
 	// rejected (an inbox file; Title is its name), paused (after repeated failures),
 	// slow (a command runs far longer than usual), budget (the daily cap is reached),
 	// storage (nothing can be saved) and lost (stored data could not be found or read).
-	Kind    string `json:"kind"`
-	Task    string `json:"task,omitempty"`
-	Title   string `json:"title"`
-	Run     int64  `json:"run,omitempty"`
-	State   State  `json:"state,omitempty"`
-	Reason  Reason `json:"reason,omitempty"`
-	Message string `json:"message,omitempty"` // may quote an agent or a job: untrusted
+	Kind    string         `json:"kind"`
+	Task    string         `json:"task,omitempty"`
+	Title   string         `json:"title"`
+	Run     int64          `json:"run,omitempty"`
+	State   State          `json:"state,omitempty"`
+	Reason  Reason         `json:"reason,omitempty"`
+	Message string         `json:"message,omitempty"` // may quote an agent or a job: untrusted
+	Phrase  message.Phrase `json:"phrase,omitzero"`   // Message in any language
 }

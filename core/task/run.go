@@ -1,5 +1,7 @@
 package task
 
+import "errand/core/message"
+
 // State is where a run stands. Pending and running are live; the others are final.
 type State string
 
@@ -79,32 +81,39 @@ const (
 
 // Run is one occurrence of a task.
 type Run struct {
-	ID           int64    `json:"id"`
-	TaskKey      int64    `json:"-"`
-	Task         string   `json:"task"`
-	Title        string   `json:"title"`
-	State        State    `json:"state"`
-	Reason       Reason   `json:"reason"`
-	Message      string   `json:"message"`
-	Trigger      Trigger  `json:"trigger"`
-	ScheduledFor Time     `json:"scheduledFor"`
-	QueuedAt     Time     `json:"queuedAt"`
-	StartedAt    Time     `json:"startedAt"`
-	EndedAt      Time     `json:"endedAt"`
-	WaitUntil    Time     `json:"waitUntil"`
-	ExitCode     *int     `json:"exitCode"`
-	Attempts     int      `json:"attempts"`
-	Rounds       int      `json:"rounds"`   // of the agent or command, over all attempts; gates and checks do not count
-	Unblocks     int      `json:"unblocks"` // over all attempts
-	SessionID    string   `json:"sessionId"`
-	CostUSD      *float64 `json:"costUsd"` // null where the CLI reports none
-	Tokens       *int64   `json:"tokens"`
-	Agent        string   `json:"agent,omitempty"`   // empty for a command
-	Summary      string   `json:"summary,omitempty"` // the first lines of the report, or the last of a command's output
-	Unread       bool     `json:"unread,omitempty"`
-	Missed       int      `json:"missed,omitempty"` // how many due times a "skipped: missed" run stands for
-	Denials      []Denial `json:"denials,omitempty"`
+	ID           int64          `json:"id"`
+	TaskKey      int64          `json:"-"`
+	Task         string         `json:"task"`
+	Title        string         `json:"title"`
+	State        State          `json:"state"`
+	Reason       Reason         `json:"reason"`
+	Message      string         `json:"message"` // Phrase in English; set both with SetMessage
+	Phrase       message.Phrase `json:"phrase,omitzero"`
+	Trigger      Trigger        `json:"trigger"`
+	ScheduledFor Time           `json:"scheduledFor"`
+	QueuedAt     Time           `json:"queuedAt"`
+	StartedAt    Time           `json:"startedAt"`
+	EndedAt      Time           `json:"endedAt"`
+	WaitUntil    Time           `json:"waitUntil"`
+	ExitCode     *int           `json:"exitCode"`
+	Attempts     int            `json:"attempts"`
+	Rounds       int            `json:"rounds"`   // of the agent or command, over all attempts; gates and checks do not count
+	Unblocks     int            `json:"unblocks"` // over all attempts
+	SessionID    string         `json:"sessionId"`
+	CostUSD      *float64       `json:"costUsd"` // null where the CLI reports none
+	Tokens       *int64         `json:"tokens"`
+	Agent        string         `json:"agent,omitempty"`   // empty for a command
+	Summary      string         `json:"summary,omitempty"` // the first lines of the report, or the last of a command's output
+	Unread       bool           `json:"unread,omitempty"`
+	Missed       int            `json:"missed,omitempty"` // how many due times a "skipped: missed" run stands for
+	Denials      []Denial       `json:"denials,omitempty"`
 }
+
+// SetMessage says why the run is as it is.
+func (r *Run) SetMessage(p message.Phrase) { r.Message, r.Phrase = p.String(), p }
+
+// Says is the run's message in any language. One that format 1 stored is only English.
+func (r *Run) Says() message.Phrase { return r.Phrase.Or(r.Message) }
 
 // Round is one process started for a run. Numbers count from 1.
 type Round struct {
@@ -119,12 +128,14 @@ type Round struct {
 
 // Event is one line of a run's transcript, the same for every agent.
 type Event struct {
-	At     Time   `json:"at"`
-	Kind   string `json:"kind" enum:"message,tool,result,denied,notice,step"`
-	Text   string `json:"text"`
-	Tool   string `json:"tool,omitempty"`
-	CallID string `json:"callId,omitempty"` // pairs a result with its tool call
-	Failed bool   `json:"failed,omitempty"`
+	At   Time   `json:"at"`
+	Kind string `json:"kind" enum:"message,tool,result,denied,notice,step"`
+	Text string `json:"text"`
+	// Phrase is Text in any language, where the words are Errand's own.
+	Phrase message.Phrase `json:"phrase,omitzero"`
+	Tool   string         `json:"tool,omitempty"`
+	CallID string         `json:"callId,omitempty"` // pairs a result with its tool call
+	Failed bool           `json:"failed,omitempty"`
 	// Step names what Errand did, for an event of kind step.
 	Step string `json:"step,omitempty" enum:"continue,ask,steer,nudge,check,gate,wait,retry,fallback,resume,note"`
 }

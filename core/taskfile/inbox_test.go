@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"sync"
 	"testing"
@@ -140,7 +141,7 @@ func TestARefusalRaisesANotice(t *testing.T) {
 	}
 	defer in.Close()
 	expectOnly(t, in, rejectedDir, "a.error.txt", "a.md")
-	if got, want := <-notices, (task.Notice{Kind: "rejected", Title: "a.md", Message: "line 2: agent: unknown"}); got != want {
+	if got, want := <-notices, (task.Notice{Kind: "rejected", Title: "a.md", Message: "line 2: agent: unknown"}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
