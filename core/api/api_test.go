@@ -12,6 +12,7 @@ import (
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -41,7 +42,7 @@ func serve(t *testing.T, home host.Home, port int, invoke func(context.Context, 
 	must(t, err)
 	server, err := Listen(home, port)
 	must(t, err)
-	must(t, server.Serve(scripted{invoke: invoke}))
+	must(t, server.Serve(scripted{invoke: invoke}, func() string { return "zh-CN" }))
 	stop := func() {
 		must(t, server.Close())
 		release()
@@ -141,5 +142,18 @@ func TestCloseAnswersCallsInFlight(t *testing.T) {
 	must(t, <-finishes)
 	if err := <-waits; !wire.Is(err, task.Unavailable) || !strings.Contains(err.Error(), "quitting") {
 		t.Errorf("the waiting call got %v", err)
+	}
+}
+
+func TestARefusalArrivesInAnyLanguage(t *testing.T) {
+	home := host.Home(t.TempDir())
+	serve(t, home, 0, func(context.Context, string) (any, error) {
+		return nil, message.Error("common.aside", message.New("common.files", 2), "x")
+	})
+	client := NewClient(home)
+	defer client.Close()
+	err := client.Call(t.Context(), "any", ops.None{}, nil)
+	if got := message.Of(err).In(message.Language(client.Language())); got != "2 个文件（x）" || err.Error() != "2 files (x)" {
+		t.Errorf("got %q and %q", got, err)
 	}
 }

@@ -26,6 +26,7 @@ type Client struct {
 	// transport is used directly: it has no proxy and follows no redirect.
 	transport *http.Transport
 	version   atomic.Value
+	language  atomic.Value
 }
 
 // NewClient does no I/O.
@@ -41,6 +42,12 @@ func NewClient(home host.Home) *Client {
 func (c *Client) Version() string {
 	version, _ := c.version.Load().(string)
 	return version
+}
+
+// Language is the language setting of the app that last answered, which may be "system", or "" if none has.
+func (c *Client) Language() string {
+	language, _ := c.language.Load().(string)
+	return language
 }
 
 // Close drops the connections that are kept for reuse.
@@ -119,6 +126,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte) (status int
 	}
 	defer func() { _ = response.Body.Close() }()
 	c.version.Store(response.Header.Get(VersionHeader))
+	c.language.Store(response.Header.Get(languageHeader))
 	data, err = io.ReadAll(response.Body)
 	return response.StatusCode, data, err
 }

@@ -18,6 +18,8 @@ import (
 // VersionHeader carries the app's version on every reply.
 const VersionHeader = "Errand-Version"
 
+const languageHeader = "Content-Language"
+
 // guard lets through only this user's programs. A web page can reach loopback, but its
 // browser adds an Origin or, after DNS rebinding, the page's own Host.
 func (s *Server) guard(next http.Handler) http.Handler {
@@ -38,6 +40,14 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		default:
 			next.ServeHTTP(w, r)
 		}
+	})
+}
+
+// withLanguage tells callers the language setting, so that they can word a reply's phrases without a second call.
+func withLanguage(next http.Handler, language func() string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(languageHeader, language())
+		next.ServeHTTP(w, r)
 	})
 }
 

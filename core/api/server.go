@@ -69,9 +69,9 @@ func Listen(home host.Home, port int) (*Server, error) {
 // Port is the port that was bound.
 func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
 
-// Serve starts answering and tells clients where. It returns at once.
-func (s *Server) Serve(backend ops.Backend) error {
-	s.http.Handler = s.guard(routes(backend))
+// Serve starts answering and tells clients where. It returns at once. language gives the setting.
+func (s *Server) Serve(backend ops.Backend, language func() string) error {
+	s.http.Handler = s.guard(withLanguage(routes(backend), language))
 	s.http.ErrorLog = slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn)
 	go func() {
 		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {

@@ -13,7 +13,7 @@ import (
 // each start that has room sets a file aside, whose block can be written over.
 func (a *App) serve() error {
 	spare := a.Home.Path(".address")
-	err := a.server.Serve(a.service)
+	err := a.server.Serve(a.service, func() string { return a.engine.Settings().Language })
 	if info, _ := os.Stat(spare); err == nil && (info == nil || info.Size() == 0) {
 		_ = os.WriteFile(spare, []byte("\n"), 0o600) // else the next start tries again
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"errand/core/message"
 	"errand/core/queue"
 	"errand/core/task"
 )
@@ -16,16 +17,17 @@ type Run struct {
 
 const (
 	runColumns = `state, reason, trigger, started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed,
-		cost, tokens, agent, session, message, summary, denials, denied, is_agent, fallback, folder, priority, difficulty, deadline, round, stop`
+		cost, tokens, agent, session, message, phrase, summary, denials, denied, is_agent, fallback, folder, priority, difficulty, deadline, round, stop`
 	selectRuns = `SELECT r.id, task, name, title, scheduled_for, queued_at, state, reason, trigger, started_at, ended_at, wait_until,
-		unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, summary, denials`
+		unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials`
 	fromRuns = ` FROM runs r CROSS JOIN tasks ON key = task `
 )
 
 func runPlaces(r *task.Run) []any {
 	return []any{
 		&r.ID, &r.TaskKey, &r.Task, &r.Title, &r.ScheduledFor, &r.QueuedAt, &r.State, &r.Reason, &r.Trigger, &r.StartedAt, &r.EndedAt, &r.WaitUntil,
-		&r.Unread, &r.ExitCode, &r.Attempts, &r.Rounds, &r.Unblocks, &r.Missed, &r.CostUSD, &r.Tokens, &r.Agent, &r.SessionID, &r.Message, &r.Summary,
+		&r.Unread, &r.ExitCode, &r.Attempts, &r.Rounds, &r.Unblocks, &r.Missed, &r.CostUSD, &r.Tokens, &r.Agent, &r.SessionID, &r.Message,
+		lenientColumn{&r.Phrase, func(error) {}}, &r.Summary,
 		lenientColumn{&r.Denials, func(error) { r.Denials = []task.Denial{{Tool: "something", Detail: "the record of it cannot be read"}} }},
 	}
 }
@@ -104,7 +106,7 @@ func (tx *Tx) runValues(r *Run) []any {
 	}
 	return []any{
 		r.State, r.Reason, r.Trigger, r.StartedAt, r.EndedAt, r.WaitUntil, r.Unread, r.ExitCode, r.Attempts, r.Rounds, r.Unblocks, r.Missed,
-		r.CostUSD, r.Tokens, r.Agent, r.SessionID, r.Message, r.Summary, denials, r.Denied(),
+		r.CostUSD, r.Tokens, r.Agent, r.SessionID, r.Message, tx.phrase(r.Phrase), r.Summary, denials, r.Denied(),
 		r.IsAgent, r.Fallback, r.Folder, r.Priority, r.Difficulty, r.Deadline, r.Round, r.Stop,
 	}
 }
@@ -164,6 +166,23 @@ func (tx *Tx) MarkRead(ids ...int64) {
 }
 
 // AppendMessage adds a sentence to a run's message, for what its ending set off.
-func (tx *Tx) AppendMessage(id int64, sentence string) {
-	tx.exec(`UPDATE runs SET message = message || ' ' || ? WHERE id = ?`, sentence, id)
+func (tx *Tx) AppendMessage(id int64, sentence any) {
+	added, ok := sentence.(message.Phrase)
+	if !ok {
+		added = message.Plain(fmt.Sprint(sentence))
+	}
+	run, err := tx.Run(id)
+	if err != nil {
+		tx.err = cmp.Or(tx.err, err)
+		return
+	}
+	said := message.Sentences(run.Says(), added)
+	tx.exec(`UPDATE runs SET message = ?, phrase = ? WHERE id = ?`, said.String(), tx.phrase(said), id)
+}
+
+func (tx *Tx) phrase(p message.Phrase) string {
+	if p.IsZero() {
+		return ""
+	}
+	return tx.json(p)
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -176,5 +177,29 @@ func TestAWeekOfBackupsIsKept(t *testing.T) {
 	}
 	if names := s.dailyBackups(); len(names) != 7 || names[0] != "errand-2030-01-03.db" {
 		t.Error(names)
+	}
+}
+
+func TestAMessageIsKeptInEveryLanguage(t *testing.T) {
+	s := open(t, "a")
+	worded, english, damaged := newRun(1, task.Done, ""), newRun(2, task.Done, ""), newRun(3, task.Done, "")
+	worded.SetMessage(message.New("common.files", 2))
+	damaged.SetMessage(message.New("common.files", 3))
+	english.Message = "As stored."
+	write(t, s, func(tx *Tx) {
+		for _, run := range []*Run{worded, english, damaged} {
+			tx.AddRun(run)
+		}
+		tx.AppendMessage(english.ID, message.New("common.files", 1))
+		tx.exec(`UPDATE runs SET phrase = '{"code":' WHERE id = 3`)
+	})
+	runs, err := s.RunsByID([]int64{1, 2, 3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, want := range map[int64][2]string{1: {"2 files", "2 个文件"}, 2: {"As stored. 1 file", "As stored.1 个文件"}, 3: {"3 files", "3 files"}} {
+		if got := [2]string{runs[id].Message, runs[id].Says().In(message.Chinese)}; got != want {
+			t.Errorf("run %d: got %q, want %q", id, got, want)
+		}
 	}
 }
