@@ -1,7 +1,7 @@
-// Tsgen writes the board's TypeScript view of the operations, task fields, settings and
-// templates, so that the page stops compiling when it falls behind the Go side.
+// Tsgen writes the board's TypeScript view of the operations, task fields, settings,
+// templates and messages, so that the page stops compiling when it falls behind the Go side.
 //
-// Usage: tsgen OUTPUT.ts TEMPLATE_FOLDER
+// Usage: tsgen OUTPUT.ts TEMPLATE_FOLDER MESSAGE_FOLDER
 package main
 
 import (
@@ -35,8 +35,8 @@ export interface Field {
 `
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: tsgen OUTPUT.ts TEMPLATE_FOLDER")
+	if len(os.Args) != 4 {
+		log.Fatal("usage: tsgen OUTPUT.ts TEMPLATE_FOLDER MESSAGE_FOLDER")
 	}
 	files, err := os.ReadDir(os.Args[2])
 	if err != nil {
@@ -48,7 +48,11 @@ func main() {
 			templates = append(templates, name)
 		}
 	}
-	if err := os.WriteFile(os.Args[1], []byte(generate(templates)), 0o600); err != nil {
+	patterns, err := patternTables(os.DirFS(os.Args[3]))
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(os.Args[1], []byte(generate(templates)+patterns), 0o600); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -40,7 +40,8 @@ function followAppearance() {
     systemDark.value = media.matches;
   });
   effect(() => {
-    const { theme } = settings.value;
+    const { theme, language: chosen } = settings.value;
+    language.value = (chosen && chosen !== "system" ? chosen : host.value.language) === "zh-CN" ? "zh-CN" : "en";
     const dark = theme === "dark" || (theme !== "light" && systemDark.value);
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     document.documentElement.lang = language.value;

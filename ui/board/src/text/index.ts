@@ -1,25 +1,35 @@
-// The English text is its own key, so text without a translation does not compile.
-import { computed } from "@preact/signals";
-import { host, settings } from "../state";
-import { zh } from "./zh";
+// Puts the board's labels and the core's phrases into the user's language.
+import { signal } from "@preact/signals";
+import type { Phrase } from "../generated";
+import { labels } from "./labels";
+import { fill, type Language, word } from "./phrase";
 
-export type Text = keyof typeof zh;
+/** A label. The English text is its own key, so one without a translation does not compile. */
+export type Text = keyof typeof labels;
 
-export const language = computed(() => {
-  const chosen = settings.value.language;
-  return (chosen && chosen !== "system" ? chosen : host.value.language) === "zh-CN" ? "zh-CN" : "en";
-});
+export const language = signal<Language>("en");
 
-/** Translates. {0} and {1} are filled in, and {run|runs} agrees with the first value. */
+/** Translates a label. {0} and {1} are filled in, and {run|runs} agrees with the first value. */
 export function t(text: Text, ...values: (string | number)[]): string {
-  const pattern = language.value === "en" ? text : zh[text];
+  const pattern = language.value === "en" ? text : labels[text];
   if (values.length === 0) return pattern;
-  return pattern.replace(/\{(\d)\}|\{([\w ]+)\|([\w ]+)\}/g, (_, index, one, many) => {
-    if (index === undefined) return values[0] === 1 ? one : many;
+  return fill(pattern, (index) => {
     const value = values[index] ?? "";
     return typeof value === "number" ? count(value) : value;
   });
 }
+
+/** Words a phrase from the core. What was stored without one shows its English. */
+export const say = (phrase: Phrase | null | undefined, english = "") =>
+  phrase?.code ? word(phrase, language.value) : english;
+
+/** The same where it stands alone, and so starts with a capital unless it starts with a quoted value. */
+export const sayAlone = (phrase: Phrase | null | undefined, english = "") =>
+  phrase?.code ? word(phrase, language.value, true) : english;
+
+/** Words a list such as `warnings`, which has its phrases in a list beside it. */
+export const sayEach = (phrases: Phrase[] | null | undefined, english: string[] | null | undefined) =>
+  (english ?? []).map((text, index) => sayAlone(phrases?.[index], text));
 
 /** Both languages group digits alike. */
 export const count = (n: number) => String(n).replace(/(?<whole>\d)(?=(\d{3})+$)/g, "$<whole>,");

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// neverOnBoard are the areas whose phrases no operation returns.
+var neverOnBoard = []string{"cli", "tray"}
+
+// patternTables writes each language's patterns by code.
+func patternTables(messages fs.FS) (string, error) {
+	tables := map[string]map[string]string{"en": {}, "zh-CN": {}}
+	for language, table := range tables {
+		files, err := fs.Glob(messages, language+"/*.json")
+		if err != nil {
+			return "", err
+		}
+		for _, file := range files {
+			area := strings.TrimSuffix(path.Base(file), ".json")
+			if slices.Contains(neverOnBoard, area) {
+				continue
+			}
+			var patterns map[string]string
+			data, err := fs.ReadFile(messages, file)
+			if err == nil {
+				err = json.Unmarshal(data, &patterns)
+			}
+			if err != nil {
+				return "", fmt.Errorf("%s: %w", file, err)
+			}
+			for name, pattern := range patterns {
+				table[area+"."+name] = pattern
+			}
+		}
+	}
+	return "export const patterns = " + literal(tables) + ";\n\nexport type PhraseCode = keyof typeof patterns.en;\n", nil
+}

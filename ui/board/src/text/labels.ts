@@ -1,0 +1,9 @@
+// The board's own labels in Simplified Chinese, by English text. Each part of the board has a file.
+import common from "#message/zh-CN/board/common.json";
+import detail from "#message/zh-CN/board/detail.json";
+import editor from "#message/zh-CN/board/editor.json";
+import review from "#message/zh-CN/board/review.json";
+import settings from "#message/zh-CN/board/settings.json";
+import views from "#message/zh-CN/board/views.json";
+
+export const labels = { ...common, ...detail, ...editor, ...review, ...settings, ...views };
