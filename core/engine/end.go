@@ -17,6 +17,7 @@ const authQuiet = 6 * time.Hour
 // end is the one way that a run ends for good. Whatever follows from that is stored with it.
 func (c *Change) end(t *store.Task, run *store.Run, state task.State, reason task.Reason, message string) error {
 	run.State, run.Reason = state, reason
+	run.ShownReason = run.Verdict()
 	run.EndedAt, run.WaitUntil = cmp.Or(run.EndedAt, c.Now), 0
 	run.Message = strings.TrimSpace(run.Caveat().String() + " " + message)
 	spec := c.Resolve(t.Spec)

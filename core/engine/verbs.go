@@ -13,22 +13,20 @@ import (
 
 func conflict(format string, args ...any) error { return task.Errorf(task.Conflict, format, args...) }
 
-func (c *Change) mayRun(t *store.Task) error {
-	if t.NeedsApproval {
-		return conflict("%s needs your approval first; see what it does with `errand show %[1]s`, then `errand approve %[1]s`", t.Name)
-	}
-	return nil
+func (c *Change) permit(t *store.Task, action task.Action) error {
+	return t.Permit(action, c.runs.Activity(t.Key))
 }
 
 // Run starts a task by hand, or queues it, and gives the run's id.
 func (c *Change) Run(t *store.Task, r ops.RunRequest) (int64, error) {
-	if err := c.mayRun(t); err != nil {
+	activity := c.runs.Activity(t.Key)
+	if r.Follow {
+		activity = task.Idle // it waits for the present run
+	}
+	if err := t.Permit(task.ActRun, activity); err != nil {
 		return 0, err
 	}
 	waiting := c.runs.Oldest(t.Key, func(run *queue.Run) bool { return queue.IsStarted(run) && !queue.IsRunning(run) })
-	if c.IsRunning(t.Key) && !r.Follow {
-		return 0, conflict("%s is running already", t.Name)
-	}
 	run := c.newRun(t, task.ByQueue, 0)
 	if waiting = cmp.Or(waiting, c.runs.Oldest(t.Key, queue.IsUnstarted)); waiting != nil {
 		var err error
@@ -72,20 +70,13 @@ func (c *Change) Reply(id int64, r ops.Reply) (int64, error) {
 		return 0, err
 	}
 	past, err := loadWork(c.Tx.Reader, earlier)
-	switch {
-	case err != nil:
+	if err = cmp.Or(err, t.PermitReply(&earlier.Run, earlier.IsAgent, c.runs.Activity(t.Key))); err != nil {
 		return 0, err
-	case !t.IsAgent():
-		return 0, conflict("%s is a command; only an agent can be answered", t.Name)
-	case c.runs.Oldest(t.Key, func(run *queue.Run) bool { return !awaitsEarlier(run) }) != nil:
-		return 0, conflict("%s has a run that has not ended; wait for it, or stop it", t.Name)
-	case !earlier.IsAgent || earlier.StartedAt == 0 || earlier.Reason == task.ReasonGate:
-		return 0, conflict("no agent worked on that run of %s, so there is nothing to answer; run it instead", t.Name)
 	}
 	widened := t.Spec
 	grant(&widened, c.Resolve(t.Spec).Allow, r.Allow)
 	asTask := task.Spec{Prompt: r.Text, Allow: widened.Allow}
-	if err := cmp.Or(c.mayRun(t), asTask.ValidateFields()); err != nil {
+	if err := asTask.ValidateFields(); err != nil {
 		return 0, err
 	}
 	if t.Archived {
@@ -133,8 +124,8 @@ func grant(spec *task.Spec, inherited, entries []string) {
 
 // Stop stops a task's live runs.
 func (c *Change) Stop(t *store.Task) error {
-	if len(c.runs.Of(t.Key)) == 0 {
-		return conflict("%s is neither running nor waiting", t.Name)
+	if err := c.permit(t, task.ActStop); err != nil {
+		return err
 	}
 	return c.stopAll(slices.Clone(c.runs.Of(t.Key)))
 }
@@ -172,11 +163,8 @@ func (c *Change) Resume(t *store.Task) error {
 
 // Skip passes over the next time. It is recorded as a skipped run when that time comes.
 func (c *Change) Skip(t *store.Task) error {
-	switch {
-	case !t.Recurs():
-		return conflict("%s does not recur, so it has no time to skip; pause or archive it instead", t.Name)
-	case t.SkipAt != 0:
-		return conflict("%s skips its next time already; pause it to skip more", t.Name)
+	if err := c.permit(t, task.ActSkip); err != nil {
+		return err
 	}
 	if !t.Active() {
 		c.skipToFuture(t)
@@ -189,8 +177,8 @@ func (c *Change) Skip(t *store.Task) error {
 
 // Unskip undoes Skip.
 func (c *Change) Unskip(t *store.Task) error {
-	if t.SkipAt == 0 {
-		return conflict("%s is not skipping a time", t.Name)
+	if err := c.permit(t, task.ActUnskip); err != nil {
+		return err
 	}
 	t.NextRunAt, t.SkipAt = t.SkipAt, 0
 	c.touch(t)
@@ -204,8 +192,9 @@ func (c *Change) SetNext(t *store.Task, at task.Time) error {
 		return task.FieldErrorf("at", "give the next time")
 	case t.At != "":
 		return c.Update(t, ops.TaskChange{Task: task.Patch{"at": at.Std().In(c.zone).Format(time.RFC3339Nano)}})
-	case t.Every == 0:
-		return conflict("only an interval or one-shot task has a next time that can be set; %s is neither", t.Name)
+	}
+	if err := c.permit(t, task.ActSetNext); err != nil {
+		return err
 	}
 	t.NextRunAt, t.SkipAt = at, 0
 	c.touch(t)
@@ -214,11 +203,8 @@ func (c *Change) SetNext(t *store.Task, at task.Time) error {
 
 // Archive puts a task away, and stops a run that waits.
 func (c *Change) Archive(t *store.Task) error {
-	switch {
-	case t.Archived:
-		return conflict("%s is archived already", t.Name)
-	case c.IsRunning(t.Key):
-		return conflict("%s is running; stop it first", t.Name)
+	if err := c.permit(t, task.ActArchive); err != nil {
+		return err
 	}
 	t.ArchivedAt, t.Attention = c.Now, 0
 	c.touch(t)
@@ -227,8 +213,8 @@ func (c *Change) Archive(t *store.Task) error {
 
 // Restore brings a task back from the archive.
 func (c *Change) Restore(t *store.Task) error {
-	if !t.Archived {
-		return conflict("%s is not archived", t.Name)
+	if err := c.permit(t, task.ActRestore); err != nil {
+		return err
 	}
 	t.ArchivedAt = 0
 	c.skipToFuture(t)
@@ -238,10 +224,10 @@ func (c *Change) Restore(t *store.Task) error {
 
 // Approve lets an assistant's task run. seen is its UpdatedAt as the user read it, or 0.
 func (c *Change) Approve(t *store.Task, seen task.Time) error {
-	switch {
-	case !t.NeedsApproval:
-		return conflict("%s does not need approval", t.Name)
-	case seen != 0 && seen != t.UpdatedAt:
+	if err := c.permit(t, task.ActApprove); err != nil {
+		return err
+	}
+	if seen != 0 && seen != t.UpdatedAt {
 		return conflict("%s has changed since you read it; look at it again", t.Name)
 	}
 	t.NeedsApproval = false

@@ -28,16 +28,26 @@ func (e *Engine) Look(see func(View)) {
 // View is Look from inside a change.
 func (c *Change) View() View { return View{c.Engine, c.runs.Under(c.conditions(c.Now, c.zone))} }
 
-// Explain fills in why a pending run waits.
+// ExplainTask fills in what follows from a task and its runs.
+func (v View) ExplainTask(t *task.Task) {
+	t.Trigger, t.Actions = t.TriggerKind(), t.Offers(v.Activity(t.Key))
+	v.Explain(t.LastRun)
+}
+
+// Activity is the most that any of a task's runs is doing.
+func (v View) Activity(key int64) task.Activity { return v.e.runs.Activity(key) }
+
+// Explain fills in a run's verdict and, if it is pending, why it waits.
 func (v View) Explain(run *task.Run) {
-	if run == nil || run.State != task.Pending {
+	if run == nil {
 		return
 	}
-	if live := v.e.runs.Get(run.ID); live != nil && live.State == task.Pending {
+	if live := v.e.runs.Get(run.ID); live != nil && run.State == task.Pending && live.State == task.Pending {
 		if w := v.gates.WaitOf(live); w.Reason != "" {
 			run.Reason, run.WaitUntil, run.Message = w.Reason, w.Until, cmp.Or(w.Message, run.Message)
 		}
 	}
+	run.ShownReason = run.Verdict()
 }
 
 // ExplainRow shows a task's live run in its row, rather than a newer time that was skipped.

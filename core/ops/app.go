@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"errand/core/message"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -43,6 +44,9 @@ type Status struct {
 	Waiting  int    `json:"waiting"`
 	Unread   int    `json:"unread"`
 	NeedsYou int    `json:"needsYou"`
+
+	ProblemPhrase message.Phrase `json:"problemPhrase,omitzero"`
+	WarningPhrase message.Phrase `json:"warningPhrase,omitzero"`
 
 	Goroutines int `json:"goroutines"` // for spotting a leak
 }
@@ -127,6 +131,15 @@ type Finding struct {
 	IsAgent bool   `json:"isAgent,omitempty"`
 	// Unconfined is set on the sandbox's finding where checks run with all the user's rights.
 	Unconfined bool `json:"unconfined,omitempty"`
+
+	Phrase    message.Phrase `json:"phrase,omitzero"`
+	FixPhrase message.Phrase `json:"fixPhrase,omitzero"`
+}
+
+// Saying gives the finding with its message, and with its fix unless that says nothing.
+func (f Finding) Saying(says, fix message.Phrase) Finding {
+	f.Message, f.Phrase, f.Fix, f.FixPhrase = says.String(), says, fix.String(), fix
+	return f
 }
 
 // TokenRequest asks for the secrets. Rotate replaces the token first.
@@ -191,9 +204,10 @@ type Preview struct {
 
 // Hint warns of a schedule that may not mean what it seems to.
 type Hint struct {
-	Kind    string `json:"kind" enum:"day-or-weekday,uneven-step"`
-	Message string `json:"message"`
-	Suggest string `json:"suggest,omitempty"` // an expression to use instead
+	Kind    string         `json:"kind" enum:"day-or-weekday,uneven-step"`
+	Message string         `json:"message"`
+	Phrase  message.Phrase `json:"phrase,omitzero"`
+	Suggest string         `json:"suggest,omitempty"` // an expression to use instead
 }
 
 // ImportRequest names what to import. Without a source, both plugins' usual folders are
@@ -208,18 +222,28 @@ type ImportRequest struct {
 
 // ImportReport says what became of each row.
 type ImportReport struct {
-	Rows     []ImportRow `json:"rows"`
-	Warnings []string    `json:"warnings"`
+	Rows           []ImportRow      `json:"rows"`
+	Warnings       []string         `json:"warnings"`
+	WarningPhrases []message.Phrase `json:"warningPhrases,omitempty"`
+}
+
+// Warn adds a warning.
+func (r *ImportReport) Warn(p message.Phrase) {
+	r.Warnings, r.WarningPhrases = append(r.Warnings, p.String()), append(r.WarningPhrases, p)
 }
 
 // ImportRow is one row of a source.
 type ImportRow struct {
-	Source  string `json:"source"`
-	Where   string `json:"where"` // its id, key or line
-	Name    string `json:"name,omitempty"`
-	Outcome string `json:"outcome" enum:"imported,known,activated,refused"`
-	Note    string `json:"note,omitempty"`
+	Source     string         `json:"source"`
+	Where      string         `json:"where"` // its id, key or line
+	Name       string         `json:"name,omitempty"`
+	Outcome    string         `json:"outcome" enum:"imported,known,activated,refused"`
+	Note       string         `json:"note,omitempty"`
+	NotePhrase message.Phrase `json:"notePhrase,omitzero"`
 }
+
+// SetNote says what is to be said of the row.
+func (r *ImportRow) SetNote(p message.Phrase) { r.Note, r.NotePhrase = p.String(), p }
 
 // BoardState is text that only the board reads.
 type BoardState struct {

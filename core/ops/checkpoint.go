@@ -1,9 +1,12 @@
 package ops
 
+import "errand/core/message"
+
 // Checkpoint describes what was kept of a checkout round an agent's run in it.
 type Checkpoint struct {
-	Checkout string `json:"checkout"`
-	Problem  string `json:"problem,omitempty"` // why the run's changes are not known
+	Checkout      string         `json:"checkout"`
+	Problem       string         `json:"problem,omitempty"` // why the run's changes are not known
+	ProblemPhrase message.Phrase `json:"problemPhrase,omitzero"`
 	// NotHeld is what undo cannot bring back: huge files, large ignored folders and nested
 	// repositories. A folder ends in a slash. It is cut at 100, and MoreNotHeld counts the rest.
 	NotHeld     []string `json:"notHeld,omitempty"`

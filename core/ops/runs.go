@@ -1,6 +1,9 @@
 package ops
 
-import "errand/core/task"
+import (
+	"errand/core/message"
+	"errand/core/task"
+)
 
 // Operations on runs.
 var (
@@ -52,24 +55,26 @@ type RunDetail struct {
 	// Words is the agent's substantive final message, in Markdown.
 	Words string `json:"words,omitempty"`
 	// Report is a Markdown page: outcome, cause, Words, interventions, time and cost.
-	Report        string       `json:"report"`
-	Folder        string       `json:"folder,omitempty"`
-	Branch        string       `json:"branch,omitempty"` // that holds its work, if it had a copy and changed something
-	Copy          *Copy        `json:"copy,omitempty"`
-	Checkpoint    *Checkpoint  `json:"checkpoint,omitempty"`
-	ResumeCommand string       `json:"resumeCommand,omitempty"` // continues the session in a terminal
-	RoundList     []task.Round `json:"roundList"`
-	Deliveries    []Delivery   `json:"deliveries"`
+	Report        string         `json:"report"`
+	ReportPhrase  message.Phrase `json:"reportPhrase,omitzero"`
+	Folder        string         `json:"folder,omitempty"`
+	Branch        string         `json:"branch,omitempty"` // that holds its work, if it had a copy and changed something
+	Copy          *Copy          `json:"copy,omitempty"`
+	Checkpoint    *Checkpoint    `json:"checkpoint,omitempty"`
+	ResumeCommand string         `json:"resumeCommand,omitempty"` // continues the session in a terminal
+	RoundList     []task.Round   `json:"roundList"`
+	Deliveries    []Delivery     `json:"deliveries"`
 }
 
 // Delivery is how a webhook has fared.
 type Delivery struct {
-	URL      string    `json:"url"`
-	State    string    `json:"state" enum:"pending,delivered,failed"`
-	Attempts int       `json:"attempts"`
-	LastAt   task.Time `json:"lastAt"`
-	NextAt   task.Time `json:"nextAt"`
-	Result   string    `json:"result,omitempty"` // the last status or error
+	URL          string         `json:"url"`
+	State        string         `json:"state" enum:"pending,delivered,failed"`
+	Attempts     int            `json:"attempts"`
+	LastAt       task.Time      `json:"lastAt"`
+	NextAt       task.Time      `json:"nextAt"`
+	Result       string         `json:"result,omitempty"` // the last status or error
+	ResultPhrase message.Phrase `json:"resultPhrase,omitzero"`
 }
 
 // Reply answers a run. Text may be empty when something is allowed.

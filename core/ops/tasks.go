@@ -1,6 +1,9 @@
 package ops
 
-import "errand/core/task"
+import (
+	"errand/core/message"
+	"errand/core/task"
+)
 
 // Operations on tasks. A name in a request may also be the task's id.
 var (
@@ -96,25 +99,26 @@ type RunWithOutput struct {
 	Output string `json:"output,omitempty"` // the last 16,000 characters
 }
 
-// TaskRow is what a list shows of a task. State, Reason and LastAt are its newest run's.
+// TaskRow is what a list shows of a task. State, Reason (the verdict) and LastAt are its newest run's.
 type TaskRow struct {
-	Name          string        `json:"name"`
-	Title         string        `json:"title,omitempty"`
-	IsAgent       bool          `json:"isAgent,omitempty"`
-	Cron          string        `json:"cron,omitempty"`
-	Timezone      string        `json:"timezone,omitempty"` // of the cron expression, unless it is the system's
-	Every         task.Duration `json:"every,omitempty"`
-	OneShot       bool          `json:"oneShot,omitempty"`
-	Follows       bool          `json:"follows,omitempty"` // it has an after field
-	Paused        bool          `json:"paused,omitempty"`
-	Archived      bool          `json:"archived,omitempty"`
-	NeedsApproval bool          `json:"needsApproval,omitempty"`
-	SkipsNext     bool          `json:"skipsNext,omitempty"`
-	NextRunAt     task.Time     `json:"nextRunAt,omitempty"`
-	State         task.State    `json:"state,omitempty"`
-	Reason        task.Reason   `json:"reason,omitempty"`
-	LastAt        task.Time     `json:"lastAt,omitempty"`
-	Recent        string        `json:"recent,omitempty"`
+	Name          string           `json:"name"`
+	Title         string           `json:"title,omitempty"`
+	IsAgent       bool             `json:"isAgent,omitempty"`
+	Trigger       task.TriggerKind `json:"trigger"`
+	Cron          string           `json:"cron,omitempty"`
+	Timezone      string           `json:"timezone,omitempty"` // of the cron expression, unless it is the system's
+	Every         task.Duration    `json:"every,omitempty"`
+	OneShot       bool             `json:"oneShot,omitempty"`
+	Follows       bool             `json:"follows,omitempty"` // it has an after field
+	Paused        bool             `json:"paused,omitempty"`
+	Archived      bool             `json:"archived,omitempty"`
+	NeedsApproval bool             `json:"needsApproval,omitempty"`
+	SkipsNext     bool             `json:"skipsNext,omitempty"`
+	NextRunAt     task.Time        `json:"nextRunAt,omitempty"`
+	State         task.State       `json:"state,omitempty"`
+	Reason        task.Reason      `json:"reason,omitempty"`
+	LastAt        task.Time        `json:"lastAt,omitempty"`
+	Recent        string           `json:"recent,omitempty"`
 }
 
 // TaskRowPage is part of a list of rows.
@@ -161,8 +165,9 @@ type BatchReply struct {
 
 // BatchResult is how one task fared.
 type BatchResult struct {
-	Name  string `json:"name"`
-	Error string `json:"error,omitempty"`
+	Name   string         `json:"name"`
+	Error  string         `json:"error,omitempty"`
+	Phrase message.Phrase `json:"phrase,omitzero"`
 }
 
 // ImportedTask is a task from elsewhere. ID makes the import repeatable: a known one is

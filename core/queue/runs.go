@@ -66,6 +66,21 @@ func (r *Runs) Oldest(key int64, match func(*Run) bool) (oldest *Run) {
 	return oldest
 }
 
+// Activity is the most that any of a task's runs is doing.
+func (r *Runs) Activity(key int64) (most task.Activity) {
+	for _, run := range r.byTask[key] {
+		switch {
+		case IsRunning(run):
+			return task.Works
+		case run.Reason == task.ReasonAfter:
+			most = max(most, task.AwaitsEarlier)
+		default:
+			most = task.Waits
+		}
+	}
+	return most
+}
+
 // Active visits all but the runs that only wait for their turn.
 func (r *Runs) Active() iter.Seq[*Run] { return maps.Values(r.active) }
 

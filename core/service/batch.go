@@ -106,7 +106,7 @@ func eachTask(c *engine.Change, names []string, do verb) (ops.BatchReply, error)
 			err = do(c, t)
 		}
 		if refusal, ok := errors.AsType[*task.Error](err); ok {
-			results[i].Error = refusal.Message
+			results[i].Error, results[i].Phrase = refusal.Message, refusal.Says()
 		} else if err != nil {
 			return ops.BatchReply{}, err
 		}

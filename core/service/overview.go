@@ -40,7 +40,7 @@ func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) 
 	var running []int64
 	s.engine.Look(func(v engine.View) { running = v.Today(&today) })
 	running = running[:min(len(running), todayLimit)]
-	var errs [7]error
+	var errs [8]error
 	var byID map[int64]*task.Run
 	today.Approvals, _, errs[0] = s.store.ListTasks(ops.TaskQuery{Filter: "approval", Limit: todayLimit})
 	today.Failures, errs[1] = s.store.Failures(todayLimit)
@@ -55,6 +55,15 @@ func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) 
 			today.Running = append(today.Running, *run)
 		}
 	}
+	for i := 0; i < len(today.Failures) && errs[7] == nil; i++ {
+		errs[7] = s.offer(&today.Failures[i], false)
+	}
+	s.explain(today.Running, today.Unread, today.Recent)
+	s.engine.Look(func(v engine.View) {
+		for i := range today.Approvals {
+			v.ExplainTask(&today.Approvals[i])
+		}
+	})
 	return today, errors.Join(errs[:]...)
 }
 
@@ -89,6 +98,7 @@ func (s *Service) digest(_ context.Context, q ops.DigestQuery) (ops.Digest, erro
 	lists := map[string][]ops.DigestItem{"needsYou": {}, "done": {}, "nothing": {}, "other": {}}
 	for _, ending := range endings {
 		if run := runs[ending.Run]; run != nil {
+			run.ShownReason = run.Verdict()
 			lists[ending.Kind] = append(lists[ending.Kind], ops.DigestItem{Run: *run, Count: ending.Count})
 		}
 		digest.CostUSD += ending.USD

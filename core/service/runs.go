@@ -67,12 +67,25 @@ func findRun(r *store.Reader, ref ops.RunRef) (int64, error) {
 	return id, err
 }
 
-func (s *Service) explain(runs []task.Run) {
+func (s *Service) explain(lists ...[]task.Run) {
 	s.engine.Look(func(v engine.View) {
-		for i := range runs {
-			v.Explain(&runs[i])
+		for _, runs := range lists {
+			for i := range runs {
+				v.Explain(&runs[i])
+			}
 		}
 	})
+}
+
+// offer is explain for one run, with its actions. Those need its task, which is why lists go without.
+func (s *Service) offer(run *task.Run, undoable bool) error {
+	t, err := s.store.FindTask(run.Task)
+	s.engine.Look(func(v engine.View) {
+		if v.Explain(run); t != nil {
+			run.Actions = t.OffersFor(run, v.Activity(t.Key), undoable)
+		}
+	})
+	return err
 }
 
 func (s *Service) listRuns(_ context.Context, q ops.RunQuery) (page ops.RunPage, err error) {
@@ -100,7 +113,9 @@ func (s *Service) getRun(ctx context.Context, ref ops.RunRef) (detail ops.RunDet
 	if detail, err = s.engine.Detail(ctx, id); err != nil {
 		return detail, err
 	}
-	s.engine.Look(func(v engine.View) { v.Explain(&detail.Run) })
+	if err := s.offer(&detail.Run, task.Value(detail.Checkpoint).Undoable); err != nil {
+		return detail, err
+	}
 	detail.Report = report.Page(&detail)
 	detail.Deliveries, err = s.store.Deliveries(id)
 	return detail, err
@@ -124,6 +139,7 @@ func (s *Service) waitForRun(ctx context.Context, ref ops.RunRef) (task.Run, err
 	if err != nil {
 		return task.Run{}, err
 	}
+	run.ShownReason = run.Verdict()
 	return run.Run, nil
 }
 

@@ -102,7 +102,7 @@ func (s *Service) preview(_ context.Context, q ops.PreviewQuery) (preview ops.Pr
 	if cron, err := schedule.ParseCron(q.Cron); err == nil {
 		preview.Cron = cron.String()
 		for _, hint := range cron.Hints() {
-			preview.Hints = append(preview.Hints, ops.Hint(hint))
+			preview.Hints = append(preview.Hints, ops.Hint{Kind: hint.Kind, Message: hint.Message, Suggest: hint.Suggest})
 		}
 	}
 	table, err := engine.NewTimetable(q.Cron, q.Every, zone)

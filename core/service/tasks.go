@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"errand/core/engine"
@@ -67,7 +68,7 @@ func settled(c *engine.Change, t *store.Task) (task.Task, error) {
 	if err != nil {
 		return task.Task{}, err
 	}
-	c.View().Explain(tasks[0].LastRun)
+	c.View().ExplainTask(&tasks[0])
 	return tasks[0], nil
 }
 
@@ -100,7 +101,7 @@ func (s *Service) getTask(_ context.Context, r ops.Name) (detail ops.TaskDetail,
 	}
 	detail.Task, detail.CommandLine = tasks[0], t.CommandLine()
 	s.engine.Look(func(v engine.View) {
-		v.Explain(detail.LastRun)
+		v.ExplainTask(&detail.Task)
 		detail.Effective = v.Resolve(t.Spec)
 	})
 	detail.Folder = s.engine.Folder(&detail.Effective)
@@ -118,7 +119,7 @@ func (s *Service) listTasks(_ context.Context, q ops.TaskQuery) (page ops.TaskPa
 	}
 	s.engine.Look(func(v engine.View) {
 		for i := range page.Tasks {
-			v.Explain(page.Tasks[i].LastRun)
+			v.ExplainTask(&page.Tasks[i])
 		}
 		for _, runs := range page.Runs {
 			for i := range runs {
@@ -139,7 +140,18 @@ func (s *Service) listRows(_ context.Context, q ops.TaskQuery) (ops.TaskRowPage,
 		for i := range rows {
 			v.ExplainRow(&rows[i])
 			page.Rows[i] = rows[i].TaskRow
+			page.Rows[i].Trigger = cmp.Or(rows[i].Trigger, triggerOf(&rows[i].TaskRow))
 		}
 	})
 	return page, err
+}
+
+func triggerOf(row *ops.TaskRow) task.TriggerKind {
+	spec := task.Spec{Cron: row.Cron, Every: row.Every}
+	if row.OneShot {
+		spec.At = "some time"
+	} else if row.Follows {
+		spec.After = []string{"some task"}
+	}
+	return spec.TriggerKind()
 }

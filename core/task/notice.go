@@ -69,3 +69,9 @@ type Notice struct {
 	Message string         `json:"message,omitempty"` // may quote an agent or a job: untrusted
 	Phrase  message.Phrase `json:"phrase,omitzero"`   // Message in any language
 }
+
+// Saying gives the notice with its message.
+func (n Notice) Saying(p message.Phrase) Notice {
+	n.Message, n.Phrase = p.String(), p
+	return n
+}

@@ -107,6 +107,10 @@ type Run struct {
 	Unread       bool           `json:"unread,omitempty"`
 	Missed       int            `json:"missed,omitempty"` // how many due times a "skipped: missed" run stands for
 	Denials      []Denial       `json:"denials,omitempty"`
+
+	// These follow from the rest. They are filled in for replies, and never stored.
+	ShownReason Reason   `json:"verdict"`           // what Verdict gives
+	Actions     []Action `json:"actions,omitempty"` // what can be done to it now; in run.get and among today's failures
 }
 
 // SetMessage says why the run is as it is.

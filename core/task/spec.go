@@ -2,6 +2,8 @@
 // make them valid. It does no I/O.
 package task
 
+import "errand/core/message"
+
 // Spec is a task's definition. Each field is declared here once: its flag, file key,
 // JSON schema and TypeScript type all follow from the tags. A zero field is unset and
 // takes its default, which is why fields whose zero means something are pointers.
@@ -86,12 +88,6 @@ const (
 // IsAgent tells a prompt from a plain command.
 func (s *Spec) IsAgent() bool { return len(s.Command) == 0 }
 
-// Recurs is true for cron and interval tasks.
-func (s *Spec) Recurs() bool { return s.Cron != "" || s.Every != 0 }
-
-// Scheduled is true when the clock starts the task.
-func (s *Spec) Scheduled() bool { return s.Recurs() || s.At != "" }
-
 // Value reads an optional field, giving zero when it is unset.
 func Value[T any](p *T) (v T) {
 	if p != nil {
@@ -119,5 +115,21 @@ type Task struct {
 	Recent  string `json:"recent,omitempty"`
 	LastRun *Run   `json:"lastRun"`
 	// Warnings come with the reply to a change: what will go wrong if nothing is done.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings       []string         `json:"warnings,omitempty"`
+	WarningPhrases []message.Phrase `json:"warningPhrases,omitempty"`
+
+	// These follow from the rest and from the task's runs. They are filled in for replies, and never stored.
+	Trigger TriggerKind `json:"trigger"`
+	Actions []Action    `json:"actions"` // what can be done to it now
 }
+
+// SetWarnings replaces the warnings.
+func (t *Task) SetWarnings(warnings ...message.Phrase) {
+	t.Warnings, t.WarningPhrases = nil, warnings
+	for _, warning := range warnings {
+		t.Warnings = append(t.Warnings, warning.String())
+	}
+}
+
+// Active is true when the clock and the queue may start the task.
+func (t *Task) Active() bool { return !t.Paused && !t.Archived && !t.NeedsApproval }
