@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/supervisor"
 	"errand/core/task"
 )
@@ -24,12 +25,14 @@ func Unprepared(job Job, run *task.Run, p *Progress, cause string, err error) St
 
 // AddCopy adds to a step what is new about the run's copy. lost says which of an ended run's
 // work its branch lacks, and then that run has not succeeded.
-func AddCopy(step *Step, p *Progress, notes []string, lost string, now task.Time) {
+func AddCopy(step *Step, p *Progress, notes []message.Phrase, loss message.Phrase, now task.Time) {
+	lost := loss.String()
 	var events []task.Event
-	for _, note := range notes {
+	for _, phrase := range notes {
+		note := phrase.String()
 		if !slices.Contains(p.Notes, note) {
 			p.Notes = append(slices.Clip(p.Notes), note)
-			events = append(events, task.Event{At: now, Kind: "step", Step: "note", Text: note})
+			events = append(events, task.Event{At: now, Kind: "step", Step: "note", Text: note, Phrase: phrase})
 		}
 	}
 	step.Events = append(events, step.Events...)
@@ -63,5 +66,9 @@ func (t *turn) setupHint(reason task.Reason) string {
 	if len(t.job.Unmoved) == 0 || t.job.Spec.Setup != "" || !slices.Contains([]task.Reason{task.ReasonCheck, task.ReasonBlocked, task.ReasonExit}, reason) {
 		return ""
 	}
-	return " The run's copy lacks " + strings.Join(t.job.Unmoved, " and ") + "; give the task a setup line that makes that."
+	var lacks []string
+	for _, lack := range t.job.Unmoved {
+		lacks = append(lacks, lack.String())
+	}
+	return " The run's copy lacks " + strings.Join(lacks, " and ") + "; give the task a setup line that makes that."
 }

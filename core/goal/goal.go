@@ -12,6 +12,7 @@ import (
 
 	"errand/core/agent"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/task"
@@ -40,7 +41,7 @@ type Job struct {
 	// OwnCode is true while a copy holds nothing that an agent wrote.
 	OwnCode bool
 	// Unmoved is what the copy lacks and a setup line could make.
-	Unmoved  []string
+	Unmoved  []message.Phrase
 	Settings *settings.Settings
 	Deadline task.Time
 	Zone     *time.Location

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/core/workcopy"
@@ -31,7 +32,7 @@ func (r *Runner) collect(ctx context.Context, store workcopy.Store, run int64, c
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		closed.Lost = "The run's changes could not be recorded (" + err.Error() + "). They are kept in " + c.Path + "."
+		closed.Lose(message.New("runner.not-recorded", err, c.Path))
 	default:
 		if err := store.Release(&closed); err != nil {
 			slog.Warn("cannot remove a run's copy", "run", run, "cause", err)

@@ -10,6 +10,7 @@ import (
 
 	"errand/core/goal"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/reach"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -21,13 +22,13 @@ func (r *Runner) prepare(ctx context.Context, round *Round) error {
 	id, kind := round.Run.ID, round.Progress.Kind
 	switch {
 	case round.Copy != nil && round.Copy.State == workcopy.Planned:
-		return r.slowly(ctx, round, func(ctx context.Context, say func(string)) error { return r.makeCopy(ctx, round, say) })
+		return r.slowly(ctx, round, func(ctx context.Context, say func(message.Phrase)) error { return r.makeCopy(ctx, round, say) })
 	case round.Copy == nil && kind == goal.KindAgent && round.Progress.Rounds == 0 && round.Job.Spec.Workdir != "":
-		return r.slowly(ctx, round, func(ctx context.Context, say func(string)) error {
+		return r.slowly(ctx, round, func(ctx context.Context, say func(message.Phrase)) error {
 			if reach.Folder(round.Job.Folder) != nil {
 				return nil //nolint:nilerr // Starting the round names the cause.
 			}
-			say("Taking a checkpoint of the checkout.")
+			say(message.New("runner.checkpoint"))
 			return r.checkpoints(ctx).Before(ctx, id, round.Job.Folder)
 		})
 	}
@@ -38,7 +39,7 @@ func (r *Runner) prepare(ctx context.Context, round *Round) error {
 const progressEvery = time.Second
 
 // slowly runs work within the run's limits, and shows its progress.
-func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context.Context, say func(string)) error) error {
+func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context.Context, say func(message.Phrase)) error) error {
 	id := round.Run.ID
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -51,17 +52,17 @@ func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context
 		defer time.AfterFunc(limit-round.Progress.Try.Elapsed, func() { cancel(stopCause(supervisor.CauseTimeout)) }).Stop()
 	}
 	var latest atomic.Value
-	latest.Store("Getting its folder ready.")
+	latest.Store(message.New("runner.preparing"))
 	done := make(chan error, 1)
 	go func() {
-		done <- r.whenThereIsRoom(ctx, id, func() error { return work(ctx, func(sentence string) { latest.Store(sentence) }) })
+		done <- r.whenThereIsRoom(ctx, id, func() error { return work(ctx, func(sentence message.Phrase) { latest.Store(sentence) }) })
 	}()
 	ticks := time.NewTicker(progressEvery)
 	defer ticks.Stop()
 	for shown := ""; ; {
 		select {
 		case <-ticks.C:
-			if sentence := latest.Load().(string); sentence != shown {
+			if sentence := latest.Load().(message.Phrase).String(); sentence != shown {
 				shown = sentence
 				r.Ledger.Say(id, shown)
 			}
@@ -77,7 +78,7 @@ func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context
 	}
 }
 
-func (r *Runner) makeCopy(ctx context.Context, round *Round, say func(string)) error {
+func (r *Runner) makeCopy(ctx context.Context, round *Round, say func(message.Phrase)) error {
 	planned, folder := *round.Copy, round.Job.Folder
 	if planned.Earlier != nil {
 		// The run that is answered may have been stopped between rounds, and closed since.

@@ -102,7 +102,7 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 		}
 	}
 	if o.Copy != nil {
-		goal.AddCopy(&o.Step, &o.Progress, o.Copy.Notes, o.Copy.Lost, now)
+		goal.AddCopy(&o.Step, &o.Progress, o.Copy.Notes, o.Copy.Loss(), now)
 	}
 	return o, nil
 }

@@ -3,11 +3,12 @@ package workcopy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -34,7 +35,7 @@ func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
 	}
 	var offline error
 	if remote, branch := src.remoteOf(name); remote != "" {
-		o.progress("Fetching " + name + ".")
+		o.progress("copy.fetching", name)
 		offline = src.fetch(ctx, remote, fmt.Sprintf("+refs/heads/%s:refs/remotes/%s/%[1]s", branch, remote))
 	}
 	s.BaseCommit = commit(ctx, src.Git, name)
@@ -42,14 +43,14 @@ func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case s.BaseCommit == "" && offline != nil:
-		return fmt.Errorf("the base %s has never been fetched, and cannot be now: %w", name, offline)
+		return message.Error("copy.base-never-fetched", name, offline)
 	case s.BaseCommit == "" && name == "HEAD":
-		return fmt.Errorf("the repository %s has no commit yet; make one, or switch worktree off", s.Repo)
+		return message.Error("copy.no-commit", s.Repo)
 	case s.BaseCommit == "":
-		return fmt.Errorf("the base %q is no branch or commit of %s; correct the task's base", name, s.Repo)
+		return message.Error("copy.no-base", strconv.Quote(name), s.Repo)
 	case offline != nil:
 		s.Stale = true
-		s.note("%s could not be fetched, so the run starts from where it was last fetched (%s).", name, task.Shorten(offline.Error(), 200))
+		s.note("copy.base-stale", name, task.Brief(message.Of(offline), 200))
 	}
 	s.OwnCode = !src.isAgents(ctx, s.BaseCommit)
 	return nil
@@ -83,7 +84,7 @@ func (s *source) remoteOf(name string) (remote, branch string) {
 }
 
 func (s *source) fetch(ctx context.Context, remote, spec string) (err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, fetchLimit, errors.New("the remote did not answer in time"))
+	ctx, cancel := context.WithTimeoutCause(ctx, fetchLimit, message.Error("copy.remote-silent"))
 	defer cancel()
 	for range 3 { // runs that start together race for the ref
 		_, err = s.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote, spec)
@@ -103,7 +104,7 @@ func (s *source) isAgents(ctx context.Context, id string) bool {
 // continueFrom has a reply go on where the run that it answers left off, with whatever the
 // user has added to the branch since.
 func (s *site) continueFrom(ctx context.Context, src *source, earlier *Copy) bool {
-	if earlier.Result() != "" {
+	if earlier.ResultOnDisk() != "" {
 		s.Expect = commit(ctx, src.Git, "refs/heads/"+earlier.Branch)
 	}
 	older, _ := earlier.worktreeRecord()
@@ -111,8 +112,8 @@ func (s *site) continueFrom(ctx context.Context, src *source, earlier *Copy) boo
 	if s.Start = s.Expect; s.Start == "" && earlier.Start != "" {
 		s.Start = commit(ctx, src.Git, cmp.Or(earlier.Tip, earlier.Start))
 	}
-	if s.Start == "" && earlier.Result() != "" {
-		s.note("The branch %s and its commits are gone, so this reply starts without the earlier work.", earlier.Branch)
+	if s.Start == "" && earlier.ResultOnDisk() != "" {
+		s.note("copy.earlier-gone", earlier.Branch)
 		s.Advice = append(s.Advice, "Your earlier changes are no longer in the folder: the user has merged or dropped them. Look at how things stand first.")
 	}
 	s.OwnCode = earlier.OwnCode && s.Start == earlier.Start

@@ -3,7 +3,6 @@ package workcopy
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"sync"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/workcopy/git"
 )
 
@@ -45,7 +45,7 @@ func (s *site) furnish(ctx context.Context, ignored []string, o *Options) (err e
 
 // bringPlainly copies ignored files and folders, as far as the limit allows.
 func (s *site) bringPlainly(ctx context.Context, names []string, o *Options) error {
-	o.progress("Measuring the checkout's ignored files.")
+	o.progress("copy.measuring")
 	names, total := s.withinLimit(ctx, names)
 	var copied int
 	var missing sync.Mutex
@@ -53,7 +53,7 @@ func (s *site) bringPlainly(ctx context.Context, names []string, o *Options) err
 	c := &copier{
 		saw: func(to string) {
 			if copied++; copied%1000 == 1 {
-				o.progress(fmt.Sprintf("Copying the checkout's ignored files: %d of about %d.", copied, total.files))
+				o.progress("copy.copying", copied, total.files)
 			}
 			if slices.Contains(fixedPathMarks, filepath.Base(to)) {
 				marks = append(marks, to)
@@ -75,11 +75,11 @@ func (s *site) bringPlainly(ctx context.Context, names []string, o *Options) err
 			continue
 		}
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(s.inTree(name)), 0o777), c.copy(ctx, filepath.Join(s.Repo, name), s.inTree(name))); err != nil {
-			return fmt.Errorf("the ignored files cannot be copied: %w", err)
+			return message.Error("copy.ignored-not-copied", err)
 		}
 	}
 	if len(s.LeftOut) > 0 {
-		s.Advice = append(s.Advice, "The user's checkout has these, and this copy lacks them: "+some(s.LeftOut)+".")
+		s.Advice = append(s.Advice, "The user's checkout has these, and this copy lacks them: "+some(s.LeftOut).String()+".")
 	}
 	if s.Mounted {
 		return nil
@@ -122,7 +122,7 @@ func (s *site) withinLimit(ctx context.Context, names []string) (chosen []string
 	}
 	if slices.Reverse(left); len(left) > 0 {
 		s.LeftOut = append(s.LeftOut, left[:min(len(left), maxListed)]...)
-		s.note("The ignored files are more than the %d GiB or %d files that are copied, so these were left out: %s. Name what must come in %s, or make it with a setup line.",
+		s.note("copy.ignored-too-large",
 			copyLimit.bytes>>30, copyLimit.files, some(left), includeFile)
 	}
 	return chosen, total

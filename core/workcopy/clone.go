@@ -2,8 +2,6 @@ package workcopy
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/workcopy/git"
 )
@@ -149,10 +148,10 @@ func (s *site) checkOut(ctx context.Context, p *part) error {
 	// Git goes on after a filter that is not required, and leaves the file as it is stored.
 	if found := failedFilter.FindAllStringSubmatch(warnings, -1); found != nil && ctx.Err() == nil {
 		last := found[len(found)-1]
-		return fmt.Errorf("the checkout filter %s failed; unlock or install it, so that `git checkout` works in %s (%w)",
-			last[2]+last[3], filepath.Join(s.Repo, p.Dir), &git.Error{Says: warnings, Err: errors.New("a filter failed")})
+		return message.Error("copy.filter-failed",
+			last[2]+last[3], filepath.Join(s.Repo, p.Dir), &git.Error{Stderr: warnings})
 	} else if err != nil {
-		return fmt.Errorf("the files of %s cannot be checked out: %w", short(p.Start), err)
+		return message.Error("copy.not-checked-out", short(p.Start), err)
 	}
 	w := &writer{}
 	for _, name := range []string{"index", "objects/pack"} { // a partial clone has just fetched what it lacked

@@ -3,18 +3,15 @@ package workcopy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"errand/core/message"
 	"errand/core/supervisor"
 	"errand/core/task"
 )
-
-const removedInUse = "The run's copy was removed while it was in use, so its work is lost."
 
 // closeLimit ends a git that waits for ever, as on a pipe that the run put in a file's place.
 const closeLimit = 15 * time.Minute
@@ -29,11 +26,12 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 	case !found && c.isWorktree():
 		at.books = books{Copy: c}
 		if err := at.convert(ctx, &c, false); err != nil {
-			c.Lost = "The run's changes cannot be committed: " + err.Error()
+			c.Lose(message.New("copy.cannot-commit", err))
 			return c, ctx.Err()
 		}
 	case !found && c.State == Open:
-		c.State, c.Lost = Closed, removedInUse
+		c.State = Closed
+		c.Lose(message.New("copy.removed-in-use"))
 		return c, nil
 	case !found:
 		return c, nil
@@ -45,7 +43,7 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 	if err := at.save(); err != nil {
 		return c, err
 	}
-	limited, cancel := context.WithTimeoutCause(ctx, closeLimit, errors.New("git did not finish in time"))
+	limited, cancel := context.WithTimeoutCause(ctx, closeLimit, message.Error("copy.git-slow"))
 	defer cancel()
 	lost, err := at.collect(limited)
 	at.State = Kept
@@ -55,11 +53,12 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 	case supervisor.IsDiskFull(err):
 		return c, err
 	case !exists(at.Path):
-		at.State, at.Lost = Closed, removedInUse
+		at.State = Closed
+		at.Lose(message.New("copy.removed-in-use"))
 	case err != nil:
-		at.Lost = fmt.Sprintf("The run's changes could not be committed (%s). They are kept in %s.", task.Shorten(err.Error(), 600), at.Path)
+		at.Lose(message.New("copy.not-committed", task.Brief(message.Of(err), 600), at.Path))
 	case len(lost) > 0:
-		at.Lost = fmt.Sprintf("The run left work that its branch cannot hold: %s. All of it is kept in %s.", some(slices.Compact(lost)), at.Path)
+		at.Lose(message.New("copy.work-left", someOf(distinct(lost)), at.Path))
 	default:
 		at.State = Closed
 	}
@@ -67,7 +66,7 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 }
 
 // collect gives the places in which work stays behind.
-func (s *site) collect(ctx context.Context) (lost []string, err error) {
+func (s *site) collect(ctx context.Context) (lost []message.Phrase, err error) {
 	if err := s.liftLayers(); err != nil {
 		return nil, err
 	}
@@ -79,7 +78,7 @@ func (s *site) collect(ctx context.Context) (lost []string, err error) {
 	}
 	defer l.close()
 	if !l.findHead(ctx, s.Start) {
-		s.note("The run left the git history of its copy unreadable, so its files were committed as they lay.")
+		s.note("copy.history-unreadable")
 	}
 	if err := l.gather(ctx); err != nil {
 		return nil, err

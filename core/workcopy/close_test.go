@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/core/message"
 	"errand/core/ops"
 )
 
@@ -142,7 +143,7 @@ func TestReplies(t *testing.T) {
 
 		s.sh("git checkout -q main; git branch -qD $(git branch --list 'errand/*'); git reflog expire --expire=now --all; git gc -q --prune=now")
 		fifth := s.whole(s.end(s.reply(fourth), "echo 5 >five"))
-		s.has(strings.Join(fifth.Notes, ""), "are gone")
+		s.has(message.List(fifth.Notes...).String(), "are gone")
 		for c, want := range map[*Copy]string{first: "one", second: "two", third: "three", fourth: "four", fifth: "five"} {
 			s.equal("the diff", s.changed(c), want)
 		}

@@ -15,6 +15,7 @@ import (
 	"strconv"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -45,24 +46,25 @@ type Copy struct {
 	// Earlier is the copy of the run that a reply answers, until this one is open.
 	Earlier *Copy `json:"earlier,omitempty"`
 
-	Base       string   `json:"base,omitempty"`
-	BaseCommit string   `json:"baseCommit,omitempty"`
-	Stale      bool     `json:"stale,omitempty"`
-	Start      string   `json:"start,omitempty"`    // the commit that this run began at
-	OwnCode    bool     `json:"ownCode,omitempty"`  // no agent wrote any of what it began with
-	Confined   bool     `json:"confined,omitempty"` // so nothing that it wrote may run with more rights
-	Mounted    bool     `json:"mounted,omitempty"`
-	LeftOut    []string `json:"leftOut,omitempty"`
-	Unmoved    []string `json:"unmoved,omitempty"` // what works only at the checkout's own path
-	Notes      []string `json:"notes,omitempty"`   // for the user
+	Base       string     `json:"base,omitempty"`
+	BaseCommit string     `json:"baseCommit,omitempty"`
+	Stale      bool       `json:"stale,omitempty"`
+	Start      string     `json:"start,omitempty"`    // the commit that this run began at
+	OwnCode    bool       `json:"ownCode,omitempty"`  // no agent wrote any of what it began with
+	Confined   bool       `json:"confined,omitempty"` // so nothing that it wrote may run with more rights
+	Mounted    bool       `json:"mounted,omitempty"`
+	LeftOut    []string   `json:"leftOut,omitempty"`
+	Unmoved    task.Notes `json:"unmoved,omitempty"` // what works only at the checkout's own path
+	Notes      task.Notes `json:"notes,omitempty"`   // for the user
 
 	// Idle is set for closing if neither the agent nor the command had a round, as behind a closed gate.
 	Idle bool `json:"-"`
 
-	From    string            `json:"from,omitempty"` // the run's own work is the change from this to Tip
-	Tip     string            `json:"tip,omitempty"`  // empty if there is no branch
-	Lost    string            `json:"lost,omitempty"` // why it is kept
-	Ignored []ops.IgnoredFile `json:"ignored,omitempty"`
+	From       string            `json:"from,omitempty"` // the run's own work is the change from this to Tip
+	Tip        string            `json:"tip,omitempty"`  // empty if there is no branch
+	Lost       string            `json:"lost,omitempty"` // why it is kept, in English
+	LostPhrase message.Phrase    `json:"lostPhrase,omitzero"`
+	Ignored    []ops.IgnoredFile `json:"ignored,omitempty"`
 }
 
 // Plan names a run's copy. It touches no disk.
@@ -94,7 +96,7 @@ func (c *Copy) top() string {
 
 // Describe fills in what users see of the copy.
 func (c *Copy) Describe(d *ops.RunDetail) {
-	if d.Branch = c.Result(); c.State == "" || c.State == Planned {
+	if d.Branch = c.ResultOnDisk(); c.State == "" || c.State == Planned {
 		return
 	}
 	d.Copy = &ops.Copy{Repository: c.Repo, Way: "plain", Base: c.Base, BaseCommit: c.BaseCommit, Stale: c.Stale, LeftOut: c.LeftOut}
@@ -115,13 +117,28 @@ func (c *Copy) Describe(d *ops.RunDetail) {
 	}
 }
 
-// Result is the branch that holds the run's work, or "".
+// Result is the branch that holds the run's work, or "". It touches no disk, and so does not
+// know of a format-1 worktree's.
 func (c *Copy) Result() string {
-	if base, _ := c.worktreeRecord(); c.Tip == "" && (c.State != "" || base == "") {
+	if c.Tip == "" {
 		return ""
 	}
 	return c.Branch
 }
+
+// ResultOnDisk is Result for a worktree too.
+func (c *Copy) ResultOnDisk() string {
+	if base, _ := c.worktreeRecord(); base != "" {
+		return c.Branch
+	}
+	return c.Result()
+}
+
+// Lose records which of the run's work its branch lacks.
+func (c *Copy) Lose(why message.Phrase) { c.Lost, c.LostPhrase = why.String(), why }
+
+// Loss is what Lose recorded, if anything.
+func (c *Copy) Loss() message.Phrase { return c.LostPhrase.Or(c.Lost) }
 
 // Store is one home's copies.
 type Store struct {
@@ -175,8 +192,8 @@ func (s Store) open(c *Copy) (*site, bool) {
 
 func (s *site) save() error { return writeJSON(s.path(booksFile), &s.books) }
 
-func (s *site) note(format string, args ...any) {
-	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+func (s *site) note(code message.Code, args ...any) {
+	s.Notes = append(s.Notes, message.New(code, args...))
 }
 
 // lock waits for a copy, or a repository's objects, for as long as it takes.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/workcopy/git"
 )
 
@@ -109,11 +110,11 @@ func (l *look) putBranch(ctx context.Context, theirs git.Git, tip string) (err e
 			continue
 		}
 		if l.Branch = name; name != first {
-			l.note("The branch %s is checked out, or holds other commits, so this run's work is on %s.", first, name)
+			l.note("copy.other-branch", first, name)
 		}
 		return nil
 	}
-	return cmp.Or(err, fmt.Errorf("the branch %s exists already", first))
+	return cmp.Or(err, message.Error("copy.branch-exists", first))
 }
 
 // sendLargeFiles copies to the user's LFS store those files that are what their names say.

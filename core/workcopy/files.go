@@ -9,7 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"errand/core/workcopy/disk"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -43,10 +46,19 @@ func readPlain(path string) string {
 func writeJSON(path string, value any) error {
 	data, err := json.Marshal(value)
 	w := &writer{err: err}
-	if w.file(path+".tmp", string(data)); w.err != nil {
+	if !w.folder(filepath.Dir(path)) {
 		return w.err
 	}
-	return os.Rename(path+".tmp", path)
+	return disk.Replace(path, data)
+}
+
+// changedAt is when a file was last written, made or moved.
+func changedAt(info fs.FileInfo) int64 {
+	changed, _ := disk.Identity(info)
+	if runtime.GOOS == "windows" { // where that is only when it was made
+		return max(changed, info.ModTime().UnixNano())
+	}
+	return changed
 }
 
 // writer makes files, with their folders. The first failure sticks.

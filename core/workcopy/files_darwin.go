@@ -1,9 +1,6 @@
 package workcopy
 
 import (
-	"io/fs"
-	"syscall"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -14,5 +11,3 @@ func copyFile(from, to string) error {
 	}
 	return copyBytes(from, to)
 }
-
-func changedAt(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctimespec.Nano() }

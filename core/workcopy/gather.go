@@ -2,7 +2,6 @@ package workcopy
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -164,7 +163,7 @@ func (g gathering) takeNew(ctx context.Context) error {
 		case g.wasBrought(brought, bare):
 			g.passed = append(g.passed, bare)
 		case bare != name:
-			g.lost = append(g.lost, "the nested repository "+g.name(bare))
+			g.leave("copy.left-repository", g.name(bare))
 		default:
 			made = append(made, name)
 		}
@@ -184,7 +183,7 @@ func (g gathering) takeStaged(ctx context.Context) error {
 		}
 	}
 	if slices.Sort(unmerged); len(unmerged) > 0 {
-		g.lost = append(g.lost, "an unresolved conflict in "+some(unmerged))
+		g.leave("copy.left-conflict", some(unmerged))
 	}
 	if len(differ) == 0 {
 		return nil
@@ -208,7 +207,7 @@ func (g gathering) takeStaged(ctx context.Context) error {
 		}
 	}
 	if slices.Sort(behind); len(behind) > 0 {
-		g.lost = append(g.lost, "what is only staged of "+some(behind))
+		g.leave("copy.left-staged", some(behind))
 	}
 	return g.set(ctx, taken)
 }
@@ -226,7 +225,7 @@ func (l *look) untracked(ctx context.Context) ([]string, error) {
 	var out strings.Builder
 	warnings, err := l.Stream(ctx, nil, &out, "ls-files", "-z", "--others", "--exclude-standard")
 	if strings.Contains(warnings, "could not open directory") {
-		l.lost = append(l.lost, fmt.Sprintf("a folder that cannot be read (%s)", warnings))
+		l.leave("copy.left-unreadable", warnings)
 	}
 	return strings.FieldsFunc(out.String(), func(r rune) bool { return r == 0 }), err
 }

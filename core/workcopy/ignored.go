@@ -72,7 +72,7 @@ func (s *site) keepIgnored(names []string) error {
 	}
 	if more := len(s.Ignored) - maxListed; more > 0 {
 		s.Ignored = s.Ignored[more:]
-		s.note("The run wrote %d more ignored files than are listed. They are kept beside those.", more)
+		s.note("copy.more-ignored", more)
 	}
 	slices.SortFunc(s.Ignored, func(a, b ops.IgnoredFile) int { return cmp.Compare(a.Path, b.Path) })
 	return w.err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/workcopy/git"
 )
 
@@ -25,7 +26,7 @@ type look struct {
 	tree   string
 	links  map[string]string // the submodules' commits, by folder
 	passed []string          // what preparation brought and git no longer ignores
-	lost   []string          // work that the tree does not hold, in words
+	lost   []message.Phrase  // work that the tree does not hold
 }
 
 // newLook starts from the keeper's index, which knows what has not been touched. Unlike the
@@ -44,6 +45,10 @@ func (l *look) close() { _ = os.Remove(l.index) }
 func (l *look) revList(ctx context.Context, input string, args ...string) (string, error) {
 	return l.Feed(ctx, input, slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, args,
 		[]string{"--not", "--exclude=refs/heads/" + branchPrefix + "*", "--exclude=refs/remotes/*/" + branchPrefix + "*", "--all"})...)
+}
+
+func (l *look) leave(code message.Code, args ...any) {
+	l.lost = append(l.lost, message.New(code, args...))
 }
 
 func (l *look) name(file string) string { return path.Join(l.dir, file) }
@@ -77,7 +82,7 @@ func (l *look) update(ctx context.Context, names []string, flags ...string) erro
 	warnings, err := l.Stream(ctx, strings.NewReader(strings.Join(names, "\x00")+"\x00"), nil, slices.Concat([]string{"update-index", "-z"}, flags, []string{"--stdin"})...)
 	// Git carries on after either, without the file or with it unfiltered.
 	if err == nil && (strings.Contains(warnings, "Ignoring path") || failedFilter.MatchString(warnings)) {
-		return &git.Error{Says: warnings}
+		return &git.Error{Stderr: warnings}
 	}
 	return err
 }

@@ -2,13 +2,13 @@ package workcopy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/sandbox"
 )
 
@@ -37,7 +37,7 @@ func (s *site) mount(ctx context.Context) (rest []string, err error) {
 		return s.Brought, ctx.Err()
 	}
 	if s.Mounted = true; len(s.Layers) > 0 {
-		s.Advice = append(s.Advice, "These folders are mount points, so they can be changed and emptied, but not removed or renamed: "+some(s.Layers)+".")
+		s.Advice = append(s.Advice, "These folders are mount points, so they can be changed and emptied, but not removed or renamed: "+some(s.Layers).String()+".")
 	}
 	return rest, nil
 }
@@ -76,9 +76,9 @@ func (s Store) Place(c *Copy) (sandbox.Place, error) {
 	defer lock(c.Path)()
 	at, found := s.open(c)
 	if !found || !exists(c.Path) {
-		return sandbox.Place{}, fmt.Errorf("the run's copy, %s, has been removed", c.Path)
+		return sandbox.Place{}, message.Error("copy.removed-from", c.Path)
 	} else if !reachable(c.Path, filepath.Join(c.Inside, "x")) {
-		return sandbox.Place{}, errors.New("the run has put a file or a link in the place of its working folder")
+		return sandbox.Place{}, message.Error("copy.folder-replaced")
 	}
 	place := sandbox.Place{Root: c.top(), Readable: []string{at.path("borrowed")}}
 	place.Notes = slices.Concat([]string{fmt.Sprintf(

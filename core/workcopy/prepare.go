@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/workcopy/git"
 )
 
@@ -26,12 +27,12 @@ type Options struct {
 	Confined bool
 	Mount    bool     // at the checkout's own path, if the system allows
 	Granted  []string // folders that the run may write to, beside its copy
-	Progress func(sentence string)
+	Progress func(message.Phrase)
 }
 
-func (o *Options) progress(sentence string) {
+func (o *Options) progress(code message.Code, args ...any) {
 	if o.Progress != nil {
-		o.Progress(sentence)
+		o.Progress(message.New(code, args...))
 	}
 }
 
@@ -72,13 +73,13 @@ func (s Store) Prepare(ctx context.Context, planned Copy, o Options) (Copy, erro
 func (s *site) locate(folder string) (err error) {
 	if s.Repo == "" {
 		if folder, err = filepath.EvalSymlinks(folder); err != nil {
-			return fmt.Errorf("the task's folder cannot be reached; create it, or choose another: %w", err)
+			return message.Error("copy.folder-unreachable", err)
 		}
 		s.Repo, _ = git.Root(folder)
 		s.Inside, _ = filepath.Rel(s.Repo, folder)
 	}
 	if root, inGit := git.Root(s.Repo); !inGit || root != s.Repo {
-		return fmt.Errorf("%s is no longer a git repository; choose another workdir, or switch worktree off", s.Repo)
+		return message.Error("copy.no-repository", s.Repo)
 	}
 	return nil
 }
@@ -119,7 +120,7 @@ func (s *site) make(ctx context.Context, earlier *Copy, o *Options) error {
 		}
 		s.Start = s.BaseCommit
 	}
-	o.progress("Checking out " + s.Base + ".")
+	o.progress("copy.checking-out", s.Base)
 	top, err := s.makeTop(ctx, src, s.Start)
 	if err == nil {
 		err = s.checkOut(ctx, top)
@@ -128,7 +129,7 @@ func (s *site) make(ctx context.Context, earlier *Copy, o *Options) error {
 		err = s.addSubmodules(ctx, top, o)
 	}
 	if listing.Wait(); err == nil && listErr != nil {
-		err = fmt.Errorf("the checkout's ignored files cannot be listed: %w", listErr)
+		err = message.Error("copy.ignored-not-listed", listErr)
 	}
 	if err == nil {
 		err = s.furnish(ctx, ignored, o)
@@ -151,11 +152,11 @@ func (s *site) make(ctx context.Context, earlier *Copy, o *Options) error {
 // makeTop makes the git folders of the copy itself, and keeps the user's gc from what they borrow.
 func (s *site) makeTop(ctx context.Context, src *source, head string) (*part, error) {
 	if _, err := src.Run(ctx, "update-ref", s.pin(), s.Start); err != nil {
-		return nil, fmt.Errorf("the repository %s cannot be written to, so it could not take the run's branch: %w", s.Repo, err)
+		return nil, message.Error("copy.repository-read-only", s.Repo, err)
 	}
 	top, err := s.makePart(ctx, src, part{GitDir: ".git", Start: s.Start}, head)
 	if strings.Contains(src.refs, " refs/heads/errand\n") {
-		return nil, fmt.Errorf("the branch errand leaves no room for the branch %s; rename it", s.Branch)
+		return nil, message.Error("copy.branch-in-the-way", s.Branch)
 	}
 	return top, err
 }
@@ -164,10 +165,10 @@ func (s *site) pin() string { return "refs/errand/bases/" + filepath.Base(s.Path
 
 func (s *site) finishOpening() error {
 	if !reachable(s.Path, filepath.Join(s.Inside, "x")) {
-		return fmt.Errorf("%s is not a folder in %s; choose another workdir or base", s.Inside, s.Base)
+		return message.Error("copy.not-a-folder", s.Inside, s.Base)
 	}
 	if !exists(s.inTree(s.Inside)) {
-		s.note("The working folder %s is not in %s, so the run began with an empty one. Commit the folder, or choose another base.", s.Inside, s.Base)
+		s.note("copy.folder-empty", s.Inside, s.Base)
 	}
 	s.State = Open
 	return cmp.Or(os.MkdirAll(s.inTree(s.Inside), 0o777), s.save())
@@ -198,7 +199,8 @@ func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken b
 	}
 	old.Run, old.Name, old.Title, old.Confined, old.OwnCode = s.Run, s.Name, s.Title, s.Confined, false
 	old.Start, old.Expect = cmp.Or(old.Tip, old.Start), cmp.Or(old.Tip, old.Expect)
-	old.Notes, old.From, old.Tip, old.Lost, old.ClosedAt, old.Before = nil, "", "", "", 0, ""
+	old.Notes, old.From, old.Tip, old.ClosedAt, old.Before = nil, "", "", 0, ""
+	old.Lose(message.Phrase{})
 	old.Parts[0].Start = old.Start
 	s.books = old
 	w := &writer{}
@@ -253,17 +255,8 @@ func (s *site) compareLockFiles(ctx context.Context, top *part, o *Options) {
 		}
 	}
 	if len(differ) > 0 {
-		sentence := fmt.Sprintf("The installed dependencies come from the checkout, and may not fit this code, because their lock files differ: %s.", some(differ))
-		s.Advice = append(s.Advice, sentence)
-		s.note("%s To install the right ones, give the task a setup line.", sentence)
+		sentence := message.New("copy.lock-files-differ", some(differ))
+		s.Advice = append(s.Advice, sentence.String())
+		s.note("copy.install-with-setup", sentence)
 	}
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"errand/core/message"
 )
 
 func TestTheCopyIsReadyAndPrivate(t *testing.T) {
@@ -77,7 +79,7 @@ func TestBases(t *testing.T) {
 	s.sh("mv ../origin ../away")
 	offline := s.start(Options{Base: "origin/trunk"})
 	s.equal("offline", [2]any{offline.Stale, s.in(offline, "git log -1 --format=%s")}, [2]any{true, "upstream"})
-	s.has(strings.Join(offline.Notes, ""), "could not be fetched")
+	s.has(message.List(offline.Notes...).String(), "could not be fetched")
 	for base, want := range map[string]string{"nowhere": `"nowhere" is no branch or commit`, "origin/new": "never been fetched"} {
 		c, err := s.try(s.plan(), Options{Base: base})
 		if err == nil || !strings.Contains(err.Error(), want) || exists(c.Path) {
@@ -173,7 +175,7 @@ func TestPreparingCanBeCalledOff(t *testing.T) {
 	s := newShop(t)
 	s.sh("echo 'b filter=slow' >.gitattributes; git add .; git commit -qm slow; git config filter.slow.smudge 'sleep 600'")
 	ctx, cancel := context.WithCancel(t.Context())
-	c, err := s.Prepare(ctx, *s.plan(), Options{Folder: s.repo, Progress: func(string) { go cancel() }})
+	c, err := s.Prepare(ctx, *s.plan(), Options{Folder: s.repo, Progress: func(message.Phrase) { go cancel() }})
 	if !errors.Is(err, context.Canceled) || exists(c.Path) {
 		t.Errorf("got %v", err)
 	}
@@ -187,8 +189,8 @@ func TestDifferentLockFilesAreTold(t *testing.T) {
 	s.sh("git checkout -qb newer; echo 2 >src/package-lock.json; git commit -qam newer")
 	c := s.start(Options{Base: "main"})
 	place, _ := s.Place(c)
-	s.has(strings.Join(c.Notes, ""), "src/package-lock.json", "setup")
-	s.has(strings.Join(place.Notes, ""), "src/package-lock.json")
+	s.has(message.List(c.Notes...).String(), "src/package-lock.json", "setup")
+	s.has(message.List(place.Notes...).String(), "src/package-lock.json")
 	s.equal("notes with a setup", len(s.start(Options{Base: "main", HasSetup: true}).Notes), 0)
 }
 
@@ -198,7 +200,7 @@ func TestPastTheLimitTheProjectSaysWhatComes(t *testing.T) {
 	s.sh("truncate -s 3G deps/huge; truncate -s 20M dist/large")
 	c := s.start(Options{})
 	s.equal("without a list", s.in(c, "ls -d .env dist/large deps 2>/dev/null || true")+" "+strings.Join(c.LeftOut, ","), ".env\ndist/large deps")
-	s.has(strings.Join(c.Notes, ""), "deps", ".worktreeinclude")
+	s.has(message.List(c.Notes...).String(), "deps", ".worktreeinclude")
 	s.sh(`printf '\357\273\277deps/lib\r\n' >.worktreeinclude`)
 	s.equal("with one", s.in(s.start(Options{}), "ls -d .env deps/* dist 2>/dev/null || true"), ".env\ndeps/lib")
 }
@@ -211,7 +213,7 @@ func TestAPlainCopyNeverLeadsBackIntoTheCheckout(t *testing.T) {
 		ln -s "$PWD/src" deps/inward; echo beside >../beside; ln -s ../../beside deps/outward; mkfifo deps/pipe`)
 	c := s.start(Options{})
 	s.equal("found", s.in(c, `cat .venv/bin/activate deps/outward; readlink deps/inward; ls .venv/lib/python3/site-packages; test ! -e build`), "VIRTUAL_ENV="+c.Path+"/.venv\nbeside\n"+c.Path+"/src")
-	s.has(strings.Join(c.Lacks(""), ","), "the editable install in .venv", "the build folder build")
+	s.has(message.List(c.Lacks("")...).String(), "the editable install in .venv", "the build folder build")
 }
 
 func TestNothingIsBroughtThroughALinkThatARunCommitted(t *testing.T) {

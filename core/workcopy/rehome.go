@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/sandbox"
 )
 
@@ -41,7 +42,7 @@ func (s *site) rehome(marks []string, o *Options) error {
 				return err
 			}
 		} else if strings.Contains(readPlain(mark), filepath.ToSlash(s.Repo)) {
-			s.Unmoved = append(s.Unmoved, "the build folder "+name)
+			s.Unmoved = append(s.Unmoved, message.New("copy.lacks-build", name))
 			if !covers(brought, name) { // it holds tracked files too
 				dir = mark
 			}
@@ -56,14 +57,14 @@ func (s *site) rehome(marks []string, o *Options) error {
 		switch {
 		case has(".venv"):
 		case has("poetry.lock") || strings.Contains(readPlain(s.inTree(path.Join(dir, "pyproject.toml"))), "[tool.poetry"):
-			s.Unmoved = append(s.Unmoved, "Poetry's environment")
+			s.Unmoved = append(s.Unmoved, message.New("copy.lacks-environment", "Poetry"))
 		case has("Pipfile"):
-			s.Unmoved = append(s.Unmoved, "Pipenv's environment")
+			s.Unmoved = append(s.Unmoved, message.New("copy.lacks-environment", "Pipenv"))
 		}
 	}
-	if s.Unmoved = slices.Compact(s.Unmoved); len(s.Unmoved) > 0 && !o.HasSetup {
-		s.Advice = append(s.Advice, "This copy is at another path than the user's checkout, so it lacks "+some(s.Unmoved)+". If you need that, report that the task needs a setup line.")
-		s.note("The copy is at a path of its own, so it lacks %s; a setup line can make that there.", some(s.Unmoved))
+	if s.Unmoved = distinct(s.Unmoved); len(s.Unmoved) > 0 && !o.HasSetup {
+		s.Advice = append(s.Advice, "This copy is at another path than the user's checkout, so it lacks "+someOf(s.Unmoved).String()+". If you need that, report that the task needs a setup line.")
+		s.note("copy.lacks", someOf(s.Unmoved))
 	}
 	return nil
 }
@@ -94,7 +95,7 @@ func (s *site) rehomeVenv(name string) error {
 		if !isTied(file) {
 			continue
 		}
-		s.Unmoved = append(s.Unmoved, "the editable install in "+name)
+		s.Unmoved = append(s.Unmoved, message.New("copy.lacks-editable", name))
 		if strings.HasSuffix(file, ".py") { // a .pth file imports it
 			err = root.WriteFile(file, []byte("def install(): pass\n"), 0o644)
 		} else {
@@ -108,13 +109,13 @@ func (s *site) rehomeVenv(name string) error {
 }
 
 // Lacks says what may have made a round in a plain copy fail, given the end of its output.
-func (c *Copy) Lacks(output string) []string {
+func (c *Copy) Lacks(output string) []message.Phrase {
 	lacks := slices.Clone(c.Unmoved)
 	if len(c.LeftOut) > 0 {
 		lacks = append(lacks, some(c.LeftOut))
 	}
 	if !c.Mounted && c.Repo != "" && len(lacks) == 0 && strings.Contains(output, c.Repo+string(filepath.Separator)) {
-		lacks = append(lacks, "what its output looks for in "+c.Repo)
+		lacks = append(lacks, message.New("copy.lacks-sought", c.Repo))
 	}
 	return lacks
 }

@@ -3,13 +3,14 @@ package workcopy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"errand/core/message"
 )
 
-var errRemoved = errors.New("the run's copy has been removed")
+var errRemoved = message.Error("copy.removed")
 
 // withFiles gathers the top of an open copy as it stands.
 func (s Store) withFiles(ctx context.Context, c *Copy, use func(*look) error) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/workcopy/git"
 )
 
@@ -27,7 +28,7 @@ func readSource(ctx context.Context, dir string, env []string) (*source, error) 
 	s := &source{Git: git.In(dir, env)}
 	folders, err := s.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
 	if err != nil {
-		return nil, fmt.Errorf("the repository %s cannot be read: %w", dir, err)
+		return nil, message.Error("copy.repository-unreadable", dir, err)
 	}
 	s.gitDir, s.common, _ = strings.Cut(folders, "\n")
 	s.gitDir, s.common = filepath.Clean(s.gitDir), filepath.Clean(s.common)

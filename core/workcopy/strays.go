@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // Git can hold work in many places that a branch does not reach. This file finds them.
@@ -36,16 +37,19 @@ func isID(text string) bool { return len(text) >= 40 && strings.Trim(text, "0123
 
 func (r ref) isRemote() bool { return strings.HasPrefix(r.name, "refs/remotes/") }
 
-func (r ref) words() string {
-	for prefix, kind := range map[string]string{"refs/heads/": "the branch ", "refs/tags/": "the tag ", "refs/stash": "a stash"} {
-		if name, is := strings.CutPrefix(r.name, prefix); is {
-			return kind + name
-		}
+func (r ref) phrase() message.Phrase {
+	if name, is := strings.CutPrefix(r.name, "refs/heads/"); is {
+		return message.New("copy.left-branch", name)
 	}
-	if r.name == "" {
-		return "the commit " + short(r.id) + ", which is on no branch"
+	switch name, isTag := strings.CutPrefix(r.name, "refs/tags/"); {
+	case isTag:
+		return message.New("copy.left-tag", name)
+	case r.name == "refs/stash":
+		return message.New("copy.left-stash")
+	case r.name == "":
+		return message.New("copy.left-commit", short(r.id))
 	}
-	return r.name
+	return message.Plain(r.name)
 }
 
 func onRemotes(refs []ref) (ids []string) {
@@ -81,9 +85,9 @@ func (l *look) findStrays(ctx context.Context, refs []ref, fetched []string, tip
 		switch {
 		case r.isRemote():
 		case r.id != l.head && l.isNew(ctx, r.id, tip, known):
-			l.lost = append(l.lost, r.words())
+			l.lost = append(l.lost, r.phrase())
 		case isTag && isAncestor(ctx, l.Git, r.id, tip) && len(l.Notes) < maxListed:
-			l.note("The run made %s on the commit %s. Tags do not come back with the branch.", r.words(), short(commit(ctx, l.Git, r.id)))
+			l.note("copy.tag-stays", r.phrase(), short(commit(ctx, l.Git, r.id)))
 		}
 	}
 	others, _ := os.ReadDir(filepath.Join(l.gitDir, "worktrees")) // mostly there are none
@@ -99,7 +103,7 @@ func (l *look) findStrays(ctx context.Context, refs []ref, fetched []string, tip
 		side := &look{site: l.site, folder: folder, gitDir: gitDir, index: l.index + "-side"}
 		side.Git = l.With("-C", folder, "--work-tree", folder).WithEnv("GIT_INDEX_FILE=" + side.index)
 		if !side.findHead(ctx, tip) || side.gather(ctx) != nil || side.isDirty(ctx) || l.isNew(ctx, side.head, tip, onRemotes(refs)) {
-			l.lost = append(l.lost, "the git worktree "+folder)
+			l.leave("copy.left-worktree", folder)
 		}
 		side.close()
 	}

@@ -2,7 +2,6 @@ package workcopy
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/workcopy/git"
 )
@@ -31,10 +31,10 @@ func (s *site) addSubmodules(ctx context.Context, parent *part, o *Options) erro
 			return err
 		}
 		if p.Start = strings.Fields(entry)[2]; commit(ctx, src.Git, p.Start) == "" {
-			o.progress("Fetching the submodule " + p.Dir + ".")
+			o.progress("copy.fetching-submodule", p.Dir)
 			if src.fetch(ctx, "origin", p.Start) != nil {
 				s.LeftOut = append(s.LeftOut, p.Dir+"/")
-				s.note("The submodule %s was left out: its commit %s is not in your checkout, and could not be fetched.", p.Dir, short(p.Start))
+				s.note("copy.submodule-left-out", p.Dir, short(p.Start))
 				continue
 			}
 		}
@@ -81,7 +81,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		}
 		if !l.has(path.Join(dir, ".git")) && l.partAt(name) == nil {
 			if files, _ := os.ReadDir(l.inTree(name)); len(files) > 0 {
-				l.lost = append(l.lost, "files in "+name+", a submodule that is not checked out")
+				l.leave("copy.left-in-absent-submodule", name)
 			}
 			continue
 		}
@@ -89,7 +89,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		if p == nil {
 			was, _ := l.Run(ctx, "ls-tree", start, "--", dir)
 			if p = l.adoptPart(ctx, name); p == nil || declared[dir] == "" && !strings.HasPrefix(was, gitlink) {
-				l.lost = append(l.lost, "the nested repository "+name)
+				l.leave("copy.left-repository", name)
 				continue
 			}
 		}
@@ -103,7 +103,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 			continue
 		}
 		if err := sub.gather(ctx); err != nil {
-			return nil, fmt.Errorf("in the submodule %s, %w", name, err)
+			return nil, message.Error("copy.in-submodule", name, err)
 		}
 		inner, err := sub.followSubmodules(ctx, p.Start)
 		if err != nil {
@@ -114,7 +114,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		if sub.isDirty(ctx) || slices.ContainsFunc(refs, func(r ref) bool {
 			return !r.isRemote() && r.id != p.Start && sub.isNew(ctx, r.id, p.Start, onRemotes(refs))
 		}) {
-			l.lost = append(l.lost, "changes inside the submodule "+name)
+			l.leave("copy.left-in-submodule", name)
 		} else if sub.head != p.Start || l.partAt(name) == nil {
 			moved[dir] = gitlink + " " + sub.head
 		}

@@ -102,7 +102,7 @@ func (s Store) worktreeDiff(ctx context.Context, c *Copy, run *task.Run) (ops.Di
 		return ops.Diff{Files: []ops.ChangedFile{}}, nil
 	}
 	if run.State.Live() {
-		return ops.Diff{}, task.Errorf(task.Conflict, "the run's changes are known when it has ended; until then, look in %s", c.Path)
+		return ops.Diff{}, task.Refuse(task.Conflict, "copy.changes-at-end", c.Path)
 	}
 	g := git.In(c.Repo, s.Env)
 	from, to := span(movesOf(ctx, g, c.Branch), run)

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"time"
+
+	"errand/core/workcopy/disk"
 )
 
 type kind uint8
@@ -48,7 +50,7 @@ func entryOf(info fs.FileInfo) entry {
 		return e
 	}
 	e.Size, e.Modified = info.Size(), info.ModTime().UnixNano()
-	e.Changed, e.Inode = identity(info)
+	e.Changed, e.Inode = disk.Identity(info)
 	return e
 }
 

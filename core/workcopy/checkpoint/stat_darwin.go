@@ -1,15 +1,9 @@
 package checkpoint
 
 import (
-	"io/fs"
 	"syscall"
 	"time"
 )
-
-func identity(info fs.FileInfo) (changed int64, inode uint64) {
-	stat := info.Sys().(*syscall.Stat_t)
-	return stat.Ctimespec.Nano(), stat.Ino
-}
 
 // born is when a file was made.
 func born(path string, e entry) time.Time {

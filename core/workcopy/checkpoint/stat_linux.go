@@ -1,17 +1,10 @@
 package checkpoint
 
 import (
-	"io/fs"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-func identity(info fs.FileInfo) (changed int64, inode uint64) {
-	stat := info.Sys().(*syscall.Stat_t)
-	return stat.Ctim.Nano(), stat.Ino
-}
 
 // born is when a file was made or, where the file system does not say, last written.
 func born(path string, e entry) time.Time {

@@ -1,16 +1,11 @@
 package checkpoint
 
 import (
-	"io/fs"
 	"os"
-	"syscall"
 	"time"
-)
 
-// identity has to do with the time of creation: a folder's listing gives no more here.
-func identity(info fs.FileInfo) (changed int64, inode uint64) {
-	return info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds(), 0
-}
+	"errand/core/workcopy/disk"
+)
 
 // born is when a file was made.
 func born(path string, e entry) time.Time {
@@ -18,6 +13,6 @@ func born(path string, e entry) time.Time {
 	if err != nil {
 		return time.Unix(0, e.Modified)
 	}
-	created, _ := identity(info)
+	created, _ := disk.Identity(info)
 	return time.Unix(0, created)
 }

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/gob"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"errand/core/workcopy/disk"
 )
 
 // vault is a file of contents, end to end. It only grows, so a hard link to it stays true.
@@ -88,14 +91,11 @@ func digest(data []byte) string {
 
 // save replaces a record, whole or not at all. Records are gobs, since JSON cannot hold every file name.
 func save(path string, record any) error {
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(record); err != nil {
 		return err
 	}
-	if err := errors.Join(gob.NewEncoder(file).Encode(record), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return os.Rename(file.Name(), path)
+	return disk.Replace(path, data.Bytes())
 }
 
 func load(path string, record any) error {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // Git is where and how git is run. Hooks, the file monitor and upkeep are always off.
@@ -51,15 +52,18 @@ func (g Git) WithEnv(entries ...string) Git {
 
 // Error is git's own complaint.
 type Error struct {
-	Says string // its standard error, on one line
-	Err  error
+	Stderr string // on one line
+	Err    error
 }
 
-func (e *Error) Error() string {
-	if e.Says == "" {
-		return "git failed (" + e.Err.Error() + ")"
+func (e *Error) Error() string { return e.Says().String() }
+
+// Says implements message.Speaker.
+func (e *Error) Says() message.Phrase {
+	if e.Stderr == "" {
+		return message.New("copy.git-failed", e.Err)
 	}
-	return "git says: " + e.Says
+	return message.New("copy.git-says", e.Stderr)
 }
 
 func (e *Error) Unwrap() error { return e.Err }
@@ -110,7 +114,7 @@ func (g Git) Stream(ctx context.Context, in io.Reader, out io.Writer, args ...st
 	case noRoom.MatchString(warnings):
 		warnings += " (no space left on device)"
 	}
-	return warnings, &Error{Says: warnings, Err: err}
+	return warnings, &Error{Stderr: warnings, Err: err}
 }
 
 // noRoom is what git says on a full disk, where it does not pass on the system's words.

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package workcopy
+
+func copyFile(from, to string) error { return copyBytes(from, to) }
