@@ -14,7 +14,7 @@ import (
 
 const fetchLimit = 2 * time.Minute
 
-// findBase settles which commit a first run starts from.
+// findBase decides which commit a first run starts from.
 func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
 	name := o.Base
 	if name == "" && o.Recurs {

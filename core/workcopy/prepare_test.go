@@ -190,7 +190,7 @@ func TestDifferentLockFilesAreTold(t *testing.T) {
 	c := s.start(Options{Base: "main"})
 	place, _ := s.Place(c)
 	s.has(message.List(c.Notes...).String(), "src/package-lock.json", "setup")
-	s.has(message.List(place.Notes...).String(), "src/package-lock.json")
+	s.has(strings.Join(place.Notes, ""), "src/package-lock.json")
 	s.equal("notes with a setup", len(s.start(Options{Base: "main", HasSetup: true}).Notes), 0)
 }
 
@@ -246,5 +246,5 @@ func TestAWorkingFolderThatTheBaseLacksIsTold(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.sh("mkdir fresh; touch fresh/file")
-	s.has(strings.Join(s.start(Options{Folder: filepath.Join(s.repo, "fresh")}).Notes, ""), "fresh is not in main")
+	s.has(message.List(s.start(Options{Folder: filepath.Join(s.repo, "fresh")}).Notes...).String(), "fresh is not in main")
 }
