@@ -3,10 +3,10 @@
 package schedule
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 	"time"
+
+	"errand/core/message"
 )
 
 // The positions of the five fields.
@@ -42,11 +42,11 @@ func ParseCron(expr string) (Cron, error) {
 	}
 	c.text = strings.Join(words, " ")
 	if !c.eitherDay() && !c.dateExists() {
-		return Cron{}, fmt.Errorf("%.60q never fires: that day does not exist in that month", c.text)
+		return Cron{}, message.Error("schedule.no-such-day", message.Quote(c.text, 60))
 	}
 	// Only # and L beside a stepped day of the month can still rule out every date.
 	if c.fields[weekday].special && !c.eitherDay() && c.Next(time.Unix(0, 0).UTC()).IsZero() {
-		return Cron{}, fmt.Errorf("%.60q never fires: that weekday never falls on those days of the month", c.text)
+		return Cron{}, message.Error("schedule.no-such-weekday", message.Quote(c.text, 60))
 	}
 	return c, nil
 }
@@ -56,32 +56,31 @@ func (c Cron) String() string { return c.text }
 
 func splitFields(expr string) ([]string, error) {
 	if len(expr) > maxCronBytes {
-		return nil, fmt.Errorf("a cron expression may be %d bytes at most", maxCronBytes)
+		return nil, message.Error("schedule.too-long", maxCronBytes)
 	}
 	words := strings.Fields(strings.ToLower(expr))
 	if len(words) == 0 {
-		return nil, errors.New("the cron expression is empty; 0 9 * * * is every day at 09:00")
+		return nil, message.Error("schedule.empty")
 	}
-	const five = "cron takes five: minute, hour, day of month, month, weekday"
 	switch first := words[0]; {
 	case strings.HasPrefix(first, "tz=") || strings.HasPrefix(first, "cron_tz="):
-		return nil, errors.New("give the zone as timezone, not inside the cron expression")
+		return nil, message.Error("schedule.zone-inside")
 	case first == "@every":
-		return nil, errors.New("@every is not cron; for an interval use every, as in every: 5m")
+		return nil, message.Error("schedule.at-every")
 	case first == "@reboot":
-		return nil, errors.New("@reboot is not supported: a schedule must name times")
+		return nil, message.Error("schedule.at-reboot")
 	case first[0] == '@':
 		plain := shorthand(first)
 		if plain == "" || len(words) > 1 {
-			return nil, fmt.Errorf("%.40q is none of @hourly, @daily, @midnight, @weekly, @monthly, @yearly and @annually", strings.Join(words, " "))
+			return nil, message.Error("schedule.unknown-shorthand", message.Quote(strings.Join(words, " "), 40))
 		}
 		return strings.Fields(plain), nil
 	case len(words) == 1:
-		return nil, fmt.Errorf("%.40q is one field, but %s", first, five)
+		return nil, message.Error("schedule.one-field", message.Quote(first, 40))
 	case len(words) < 5:
-		return nil, fmt.Errorf("there are %d fields, but %s", len(words), five)
+		return nil, message.Error("schedule.few-fields", len(words))
 	case len(words) > 5:
-		return nil, fmt.Errorf("there are %d fields, but %s (no seconds or year)", len(words), five)
+		return nil, message.Error("schedule.many-fields", len(words))
 	}
 	return words, nil
 }

@@ -139,8 +139,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
-func TestHints(t *testing.T) {
-	for expr, want := range map[string]Hint{
+func TestAdvice(t *testing.T) {
+	for expr, want := range map[string]struct{ Kind, Message, Suggest string }{
 		"0 9 1-7 * Tue":  {"day-or-weekday", "not only when both", "0 9 * * 2#1"},
 		"0 9 8-14 6 0,7": {"day-or-weekday", "not only when both", "0 9 * 6 0#2"},
 		"0 0 13 * 5":     {"day-or-weekday", "not only when both", ""},
@@ -150,13 +150,13 @@ func TestHints(t *testing.T) {
 		"0 0 */2 * *":    {"uneven-step", "every 2d", ""},
 		"0 0 1 */5 *":    {"uneven-step", "5 months apart", ""},
 	} {
-		got := mustCron(t, expr).Hints()
-		if len(got) != 1 || got[0].Kind != want.Kind || !strings.Contains(got[0].Message, want.Message) || got[0].Suggest != want.Suggest {
+		got := mustCron(t, expr).Advice()
+		if len(got) != 1 || got[0].Kind != want.Kind || !strings.Contains(got[0].Phrase.String(), want.Message) || got[0].Suggest != want.Suggest {
 			t.Errorf("%s: got %+v, want %+v", expr, got, want)
 		}
 	}
 	for _, expr := range []string{"*/15 */6 * */3 1-5", "0 9 1-7 * *", "0 9 * * 2#1"} {
-		if got := mustCron(t, expr).Hints(); got != nil {
+		if got := mustCron(t, expr).Advice(); got != nil {
 			t.Errorf("%s: got %+v, want no hint", expr, got)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"errand/core/message"
 )
 
 // unit is what one of the five fields counts.
@@ -17,7 +19,7 @@ type unit struct {
 var units = [5]unit{
 	minute: {"minute", 0, 59, nil},
 	hour:   {"hour", 0, 23, nil},
-	day:    {"day of month", 1, 31, nil},
+	day:    {"day", 1, 31, nil},
 	month: {"month", 1, 12, []string{
 		"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
 	}},
@@ -42,7 +44,7 @@ func (u *unit) parse(text string) (field, error) {
 	for i, item := range items {
 		part, err := u.item(item)
 		if err != nil {
-			return field{}, fmt.Errorf("%s %w", u.name, err)
+			return field{}, message.Error("schedule.in-"+u.name, err)
 		}
 		items[i] = part.text
 		f.values |= part.values
@@ -66,7 +68,7 @@ func (u *unit) item(text string) (field, error) {
 	case isWeekday && strings.Contains(text, "#"):
 		name, nth, _ := strings.Cut(text, "#")
 		if len(nth) != 1 || nth < "1" || nth > "5" {
-			return field{}, fmt.Errorf("%.20q needs a number from 1 to 5 after #; 2#1 is the month's first Tuesday", text)
+			return field{}, message.Error("schedule.bad-nth", message.Quote(text, 20))
 		}
 		n, err := u.value(name)
 		return field{text: strconv.Itoa(n%7) + "#" + nth, special: true}, err
@@ -85,7 +87,7 @@ func (u *unit) stepped(text string) (field, error) {
 	if hasStep {
 		var ok bool
 		if step, ok = number(stepText); !ok || step == 0 {
-			return field{}, fmt.Errorf("%.20q needs a whole number above 0 after the slash", text)
+			return field{}, message.Error("schedule.bad-step", message.Quote(text, 20))
 		}
 	}
 	from, to, err := u.bounds(body, hasStep)
@@ -127,7 +129,7 @@ func (u *unit) bounds(text string, hasStep bool) (from, to int, err error) {
 	}
 	first, last, isRange := strings.Cut(text, "-")
 	if isRange && (first == "" || last == "" || strings.Contains(last, "-")) {
-		return 0, 0, fmt.Errorf("%.20q is not a range such as 1-5", text)
+		return 0, 0, message.Error("schedule.bad-range", message.Quote(text, 20))
 	}
 	if from, err = u.value(first); err != nil {
 		return 0, 0, err
@@ -143,7 +145,7 @@ func (u *unit) bounds(text string, hasStep bool) (from, to int, err error) {
 	}
 	// Backward numbers may be a slip. Names, and a range up to Sunday, can mean only one thing.
 	if _, numeric := number(first); numeric && (u != &units[weekday] || to != 0) {
-		return 0, 0, fmt.Errorf("%.20q runs backwards; to wrap round, write %d-%d,%d-%d", text, from, u.high, u.low, to)
+		return 0, 0, message.Error("schedule.backwards", message.Quote(text, 20), from, u.high, u.low, to)
 	}
 	return from, to + len(u.names), nil
 }
@@ -151,7 +153,7 @@ func (u *unit) bounds(text string, hasStep bool) (from, to int, err error) {
 func (u *unit) value(text string) (int, error) {
 	if n, ok := number(text); ok {
 		if n < u.low || n > u.high {
-			return 0, fmt.Errorf("%d is not between %d and %d", n, u.low, u.high)
+			return 0, message.Error("schedule.out-of-range", n, u.low, u.high)
 		}
 		return n, nil
 	}
@@ -160,11 +162,11 @@ func (u *unit) value(text string) (int, error) {
 	}
 	switch {
 	case text == "":
-		return 0, fmt.Errorf("lacks a value beside a comma, slash or #; give one from %d to %d", u.low, u.high)
+		return 0, message.Error("schedule.no-value", u.low, u.high)
 	case u.names != nil:
-		return 0, fmt.Errorf("%.20q is neither a number from %d to %d nor a name such as %.3s", text, u.low, u.high, u.names[1])
+		return 0, message.Error("schedule.bad-name", message.Quote(text, 20), u.low, u.high, fmt.Sprintf("%.3s", u.names[1]))
 	}
-	return 0, fmt.Errorf("%.20q is not a number from %d to %d", text, u.low, u.high)
+	return 0, message.Error("schedule.bad-number", message.Quote(text, 20), u.low, u.high)
 }
 
 // number reads plain digits, with no sign.

@@ -39,7 +39,7 @@ func FuzzParseCron(f *testing.F) {
 		if !next.After(from) || cron.fields[minute].values&span(next.Minute(), next.Minute()) == 0 || cron.fields[hour].values&span(next.Hour(), next.Hour()) == 0 {
 			t.Fatalf("%q next fires at %v", text, next)
 		}
-		if cron.Hints(); !cron.Next(from.In(shifting)).After(from) {
+		if cron.Advice(); !cron.Next(from.In(shifting)).After(from) {
 			t.Fatalf("%q never fires where the clocks change at midnight", text)
 		}
 		if again, err := ParseCron(cron.String()); len(cron.String()) <= maxCronBytes && (err != nil || !again.Next(from).Equal(next)) {

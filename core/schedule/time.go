@@ -1,13 +1,14 @@
 package schedule
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"errand/core/message"
 )
 
 var zones sync.Map
@@ -19,7 +20,7 @@ func Zone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || name == "Local" {
-		return nil, fmt.Errorf("%.60q is not a known time zone; use an IANA name such as Europe/Berlin, Asia/Shanghai or UTC", name)
+		return nil, message.Error("schedule.unknown-zone", message.Quote(name, 60))
 	}
 	zones.Store(name, zone)
 	return zone, nil
@@ -60,16 +61,16 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	}
 	m := absolute().FindStringSubmatch(plain)
 	if m == nil && yearLast().MatchString(plain) {
-		return time.Time{}, fmt.Errorf("%.40q leaves open which is the day and which the month; write the year first, as in 2027-03-01 09:00", text)
+		return time.Time{}, message.Error("schedule.ambiguous-date", message.Quote(text, 40))
 	}
 	if m == nil || plain == "" {
-		return time.Time{}, fmt.Errorf("%.40q is not a time; write it like 2027-03-01 09:00, tomorrow 09:00 or in 10m", text)
+		return time.Time{}, message.Error("schedule.bad-time", message.Quote(text, 40))
 	}
 	year, word, clockText, zoneText := m[1], m[4], m[5], m[6]
 	clock, clockOK := firstFit(clockText, "", "15:04", "15:04:05", "3pm", "3:04pm", "3:04:05pm")
 	zone, zoneOK := firstFit(strings.ToUpper(zoneText), "", "UTC", "GMT", "Z07:00", "Z0700", "Z07")
 	if !clockOK || !zoneOK {
-		return time.Time{}, fmt.Errorf("%.40q has no valid time of day; write it like 09:00 or 21:30", text)
+		return time.Time{}, message.Error("schedule.bad-clock", message.Quote(text, 40))
 	}
 	if zoneText != "" {
 		now = now.In(time.FixedZone("", int(offset(zone).Seconds())))
@@ -78,7 +79,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	if year != "" {
 		var ok bool
 		if date, ok = firstFit(strings.Join(m[1:4], "-"), "2006-1-2"); !ok || date.Year() < 1970 {
-			return time.Time{}, fmt.Errorf("%.40q is not a date that exists, from 1970 on", text)
+			return time.Time{}, message.Error("schedule.bad-date", message.Quote(text, 40))
 		}
 	}
 	wall := time.Date(date.Year(), date.Month(), date.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), time.UTC)
@@ -87,7 +88,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	}
 	at := firstReaching(wall, now.Location())
 	if max(at.Year(), at.UTC().Year()) > 9999 {
-		return time.Time{}, fmt.Errorf("%.40q is after the year 9999", text)
+		return time.Time{}, message.Error("schedule.too-late", message.Quote(text, 40))
 	}
 	return at, nil
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -34,9 +35,9 @@ func (s *Settings) harmlessIf(spec, usual *task.Spec) map[string]bool {
 	}
 }
 
-// NeedsApproval says why a task from an assistant may not run unasked, or gives "" if it
+// WhyApprove says why a task from an assistant may not run unasked, or says nothing if it
 // may: it is a prompt with no more rights than the user's defaults give every task there.
-func (s *Settings) NeedsApproval(spec task.Spec) string {
+func (s *Settings) WhyApprove(spec task.Spec) message.Phrase {
 	usual := s.Resolve(task.Spec{Workdir: spec.Workdir}, "")
 	passes := s.harmlessIf(&spec, &usual)
 	for _, f := range task.Fields() {
@@ -46,29 +47,23 @@ func (s *Settings) NeedsApproval(spec task.Spec) string {
 			return concern(f)
 		}
 	}
-	return ""
+	return message.Phrase{}
 }
 
-func concern(f task.Field) string {
-	switch f.Name {
-	case "command":
-		return "it runs a command"
-	case "check", "onlyIf", "setup":
-		return "it runs a shell line"
-	case "env":
-		return "it sets environment variables"
-	case "cli", "agent", "fallback":
-		return "it chooses the program that runs"
-	case "webhook":
-		return "it calls a webhook"
-	case "workdir":
-		return "its folder is not a workspace"
-	case "access", "allow", "network", "trustFolder":
-		return "it asks for more than the default access"
-	case "session":
-		return "it resumes another session"
-	case "worktree", "budget":
-		return "it sets aside a default worktree or budget"
-	}
-	return "it sets " + f.Key
+// concerns name the risk of the fields that have an evident one.
+var concerns = map[string]string{
+	"command": "command", "check": "shell", "onlyIf": "shell", "setup": "shell", "env": "env",
+	"cli": "program", "agent": "program", "fallback": "program", "webhook": "webhook", "workdir": "folder",
+	"access": "access", "allow": "access", "network": "access", "trustFolder": "access",
+	"session": "session", "worktree": "default", "budget": "default",
 }
+
+func concern(f task.Field) message.Phrase {
+	if kind, ok := concerns[f.Name]; ok {
+		return message.New("settings.concern-" + kind)
+	}
+	return message.New("settings.sets-field", f.Key)
+}
+
+// NeedsApproval is WhyApprove in English.
+func (s *Settings) NeedsApproval(spec task.Spec) string { return s.WhyApprove(spec).String() }

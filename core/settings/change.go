@@ -3,13 +3,13 @@ package settings
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -53,21 +53,21 @@ func (s *Settings) Get(key string) (any, error) {
 	return v.Interface(), nil
 }
 
-var errNoSuchSetting = errors.New("there is no such setting; `errand config get` lists them")
+var errNoSuchSetting = message.Error("settings.unknown")
 
 // refuseBlank keeps an unset shell variable from taking away a limit, also inside an object.
 func refuseBlank(path []string, value any) error {
 	if object, ok := value.(map[string]any); ok {
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			if err := refuseBlank(append(slices.Clip(path), key), object[key]); err != nil {
-				return fmt.Errorf("%.40s: %w", key, err)
+				return message.Error("common.about", fmt.Sprintf("%.40s", key), err)
 			}
 		}
 	}
 	if !task.IsBlank(value) || mayBeBlank(path) {
 		return nil
 	}
-	return errors.New("there is no value; give one, or restore the default with `errand config unset`, or null in JSON")
+	return message.Error("settings.blank")
 }
 
 func mayBeBlank(path []string) bool {
@@ -91,7 +91,7 @@ func mayBeBlank(path []string) bool {
 }
 
 func refuse(key string, err error) error {
-	return &task.Error{Code: task.Invalid, Field: key, Message: fmt.Sprintf("%.80s: %v", key, err)}
+	return task.Refusal(task.Invalid, message.New("common.about", fmt.Sprintf("%.80s", key), err)).Of(key)
 }
 
 func splitKey(key string) []string {
@@ -156,7 +156,7 @@ func set(v, standard reflect.Value, path []string, value any) error {
 		return nil
 	default:
 		if f, ok := task.FindField(path[0]); ok && f.Min > 0 && fmt.Sprint(value) == "0" {
-			return fmt.Errorf("0 is not between %d and %d", f.Min, f.Max) // stored, it would mean "unset"
+			return message.Error("task.out-of-range", 0, f.Min, f.Max) // stored, it would mean "unset"
 		}
 		return set(step(v, path[0]), inner, path[1:], value)
 	}

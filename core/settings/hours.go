@@ -1,9 +1,10 @@
 package settings
 
 import (
-	"fmt"
 	"strings"
 	"time"
+
+	"errand/core/message"
 )
 
 // QueueOpens gives the next time at which the queue hours begin, or the zero time while
@@ -30,7 +31,7 @@ func parseHours(text string) (from, to int, err error) {
 	start, startErr := time.Parse("15:04", first)
 	end, endErr := time.Parse("15:04", second)
 	if startErr != nil || endErr != nil {
-		return 0, 0, fmt.Errorf("%.40q is not a span of hours; write it like 22:00-07:00", text)
+		return 0, 0, message.Error("settings.bad-hours", message.Quote(text, 40))
 	}
 	return start.Hour()*60 + start.Minute(), end.Hour()*60 + end.Minute(), nil
 }

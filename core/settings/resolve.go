@@ -86,8 +86,8 @@ func (s *Settings) fillFromPreset(spec *task.Spec) {
 }
 
 func moreThanDaily(spec *task.Spec) bool {
-	if spec.Cron == "" {
-		return spec.Every != 0 && spec.Every.Std() < 24*time.Hour
+	if kind := spec.TriggerKind(); kind != task.OnCron {
+		return kind == task.OnEvery && spec.Every.Std() < 24*time.Hour
 	}
 	cron, err := schedule.ParseCron(spec.Cron)
 	if err != nil {

@@ -33,7 +33,7 @@ type Settings struct {
 	Inbox         string `json:"inbox" help:"folder watched for task files; inbox in the home if empty"`
 	Port          int    `json:"port" range:"0,65535" help:"HTTP port from the next start; 0 picks one"`
 	Notifications bool   `json:"notifications" help:"raise desktop notifications"`
-	Language      string `json:"language" enum:"system,en,zh-CN" help:"language of the board and tray"`
+	Language      string `json:"language" enum:"system,en,zh-CN" help:"language of the board, tray and command line"`
 	Theme         string `json:"theme" enum:"system,light,dark" help:"colours of the board"`
 
 	CommandTimeout     task.Duration `json:"commandTimeout" help:"default timeout for commands"`

@@ -83,7 +83,7 @@ func TestApprovalRule(t *testing.T) {
 	s := with(t, map[string]any{"agents.mine": "/bin/mine", "workspaces.shop": map[string]any{"workdir": shop, "worktree": true, "budget": "$1"}})
 	for _, patch := range []task.Patch{{}, {"allow": []string{}, "env": map[string]string{}, "network": false}, {"workdir": "shop", "cron": "@daily", "agent": "codex", "access": "read-only", "session": "continue"}} {
 		spec := task.Spec{Prompt: "p"}
-		if err := spec.Apply(patch); err != nil || s.NeedsApproval(spec) != "" {
+		if err := spec.Apply(patch); err != nil || !s.WhyApprove(spec).IsZero() {
 			t.Errorf("%v should run unasked (%v)", patch, err)
 		}
 	}
@@ -94,7 +94,7 @@ func TestApprovalRule(t *testing.T) {
 		{"workdir": "shop", "setup": "x"}, {"workdir": "shop", "base": "errand/other-1"},
 	} {
 		spec := task.Spec{Prompt: "p"}
-		if err := spec.Apply(patch); err != nil || s.NeedsApproval(spec) == "" {
+		if err := spec.Apply(patch); err != nil || s.WhyApprove(spec).IsZero() {
 			t.Errorf("%v should need approval (%v)", patch, err)
 		}
 	}

@@ -1,14 +1,13 @@
 package settings
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -33,7 +32,7 @@ func (s *Settings) validate() error {
 	for name, workspace := range s.Workspaces {
 		key := "workspaces." + name
 		if task.CheckName(name) != nil || strings.ContainsAny(name, ".~") || name == "accepted" || name == "rejected" {
-			return refuse(key, errors.New("a workspace needs a plain name, other than accepted and rejected"))
+			return refuse(key, message.Error("settings.workspace-name"))
 		}
 		if !IsPath(workspace.Workdir) {
 			return refuse(key+".workdir", errNotPath)
@@ -45,7 +44,7 @@ func (s *Settings) validate() error {
 	return s.checkDefaults("defaults", s.Defaults)
 }
 
-var errNotPath = errors.New("give the folder's full path")
+var errNotPath = message.Error("settings.not-a-path")
 
 // IsPath is true for a path that means the same from any current folder.
 func IsPath(text string) bool {
@@ -58,11 +57,11 @@ func checkTags(prefix string, v reflect.Value) error {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		key := prefix + task.Kebab(name)
 		if enum := f.Tag.Get("enum"); enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {
-			return refuse(key, fmt.Errorf("%.40q is not one of %s", value.String(), strings.ReplaceAll(enum, ",", ", ")))
+			return refuse(key, message.Error("task.not-a-choice", message.Quote(value.String(), 40), strings.ReplaceAll(enum, ",", ", ")))
 		}
 		if low, high := task.TagRange(f.Tag); high > 0 {
 			if n := value.Convert(reflect.TypeFor[float64]()).Float(); n < float64(low) || n > float64(high) {
-				return refuse(key, fmt.Errorf("%v is not between %d and %d", n, low, high))
+				return refuse(key, message.Error("task.out-of-range", n, low, high))
 			}
 		}
 	}
@@ -72,10 +71,10 @@ func checkTags(prefix string, v reflect.Value) error {
 func (s *Settings) checkAgent(name string, agent Agent) error {
 	key := "agents." + name
 	if task.CheckName(name) != nil || strings.Contains(name, ".") || name == CustomAgent {
-		return refuse(key, errors.New("a preset needs a plain name, other than cli"))
+		return refuse(key, message.Error("settings.preset-name"))
 	}
 	if !slices.Contains(BuiltInAgents, name) && agent.Command == "" && agent.Adapter == "" {
-		return refuse(key, fmt.Errorf("a preset needs a program; set %s.command or %[1]s.adapter first", key))
+		return refuse(key, message.Error("settings.preset-program", key))
 	}
 	asTask := task.Spec{CLI: &task.CLI{Command: agent.Command, Args: agent.Args}, Model: agent.Model, Effort: agent.Effort}
 	if err := asTask.ValidateFields(); err != nil {
@@ -87,7 +86,7 @@ func (s *Settings) checkAgent(name string, agent Agent) error {
 func (s *Settings) checkDefaults(key string, spec task.Spec) error {
 	for _, f := range task.Fields() {
 		if f.Own && !f.In(&spec).IsZero() {
-			return refuse(key+"."+f.Key, errors.New("this field belongs to one task and has no default"))
+			return refuse(key+"."+f.Key, message.Error("settings.no-default"))
 		}
 	}
 	err := spec.ValidateFields()
@@ -96,7 +95,7 @@ func (s *Settings) checkDefaults(key string, spec task.Spec) error {
 	}
 	if err != nil {
 		cause := task.AsError(err)
-		return &task.Error{Code: cause.Code, Field: key + "." + cause.Field, Message: key + "." + cause.Message}
+		return cause.Reword("settings.under", key, cause).Of(key + "." + cause.Field)
 	}
 	return nil
 }
@@ -104,13 +103,13 @@ func (s *Settings) checkDefaults(key string, spec task.Spec) error {
 // CheckNames refuses a definition that names a workspace or agent that the settings lack.
 func (s *Settings) CheckNames(spec task.Spec) error {
 	if _, ok := s.Workspaces[spec.Workdir]; !ok && spec.Workdir != "" && !IsPath(spec.Workdir) {
-		return task.FieldErrorf("workdir", "%.60q is neither a full path nor a workspace; add one with `errand config set workspaces.NAME FOLDER`", spec.Workdir)
+		return task.RefuseField("workdir", "settings.unknown-workdir", message.Quote(spec.Workdir, 60))
 	}
 	for field, name := range map[string]string{"agent": spec.Agent, "fallback": spec.Fallback} {
 		if name != "" && !s.KnowsAgent(name) {
 			known := append(slices.Collect(maps.Keys(s.Agents)), BuiltInAgents...)
 			slices.Sort(known)
-			return task.FieldErrorf(field, "%.40q is not one of %s", name, strings.Join(slices.Compact(known), ", "))
+			return task.RefuseField(field, "task.not-a-choice", message.Quote(name, 40), strings.Join(slices.Compact(known), ", "))
 		}
 	}
 	return nil

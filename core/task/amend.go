@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"errand/core/message"
 )
 
 // Amendment is the part of a change that depends on what is stored. It is worked out where
@@ -40,11 +42,11 @@ func (a Amendment) Over(stored Spec, given Patch) (Patch, error) {
 		_, there := stored.Env[name]
 		switch field, known := FindField(key); {
 		case isVariable && !there:
-			return nil, FieldErrorf("env", "the task has no variable %.40q", name)
+			return nil, RefuseField("env", "task.no-variable", message.Quote(name, 40))
 		case isVariable:
 			delete(env, name)
 		case !known:
-			return nil, FieldErrorf("unset", "%.40q is not a task field", key)
+			return nil, RefuseField("unset", "task.unknown-field", message.Quote(key, 40))
 		case patch[field.Name] == nil:
 			if patch[field.Name] = nil; field.Name == "env" {
 				clear(env)

@@ -1,10 +1,11 @@
 package task
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
+
+	"errand/core/message"
 )
 
 // Budget is a spending cap as the user wrote it: "$2", "500k tokens", or "none".
@@ -22,7 +23,7 @@ func (b Budget) Parse() (usd float64, tokens int64, err error) {
 		tokens = int64(math.Round(positive(strings.NewReplacer("k", "e3", "m", "e6").Replace(amount))))
 	}
 	if usd == 0 && tokens == 0 {
-		return 0, 0, fmt.Errorf("%.40q is not a budget; write it like '$2' (quoted, in a shell) or '500k tokens'", string(b))
+		return 0, 0, message.Error("task.bad-budget", message.Quote(string(b), 40))
 	}
 	return usd, tokens, nil
 }

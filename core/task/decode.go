@@ -7,6 +7,8 @@ import (
 	"io"
 	"reflect"
 	"strings"
+
+	"errand/core/message"
 )
 
 // DecodeStrict reads one JSON value. An unknown or wrongly typed field is an Invalid
@@ -17,43 +19,49 @@ func DecodeStrict(data []byte, into any) error {
 	err := decoder.Decode(into)
 	if err == nil {
 		if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-			return Errorf(Invalid, "there is more text after the JSON value")
+			return Refuse(Invalid, "task.after-json")
 		}
 		return nil
 	}
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken || errors.Is(err, io.ErrUnexpectedEOF) {
-		return Errorf(Invalid, "this is not valid JSON: %v", err)
+		return Refuse(Invalid, "task.bad-json", err)
+	}
+	if name, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
+		return Refuse(Invalid, "task.unknown-json-field", name)
+	}
+	if own, ok := errors.AsType[message.Speaker](err); ok {
+		return Refusal(Invalid, own.Says())
 	}
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
-		return Errorf(Invalid, "%s", strings.TrimPrefix(err.Error(), "json: "))
+		return Refusal(Invalid, message.Plain(strings.TrimPrefix(err.Error(), "json: ")))
 	}
-	message := "expected " + describeType(wrong.Type) + ", got " + wrong.Value
+	phrase := message.New("task.wrong-type", message.New("task.type-"+typeName(wrong.Type)), wrong.Value)
 	if wrong.Field != "" {
-		message = wrong.Field + ": " + message
+		phrase = message.New("common.about", wrong.Field, phrase)
 	}
-	return &Error{Code: Invalid, Field: wrong.Field, Message: message}
+	return Refusal(Invalid, phrase).Of(wrong.Field)
 }
 
-func describeType(t reflect.Type) string {
+func typeName(t reflect.Type) string {
 	if t == reflect.TypeFor[Duration]() {
-		return `a duration such as "10m"`
+		return "duration"
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return describeType(t.Elem())
+		return typeName(t.Elem())
 	case reflect.String:
 		return "text"
 	case reflect.Bool:
-		return "true or false"
+		return "switch"
 	case reflect.Int, reflect.Int64:
-		return "a whole number"
+		return "integer"
 	case reflect.Float64:
-		return "a number"
+		return "number"
 	case reflect.Slice:
-		return "a list"
+		return "list"
 	default:
-		return "an object"
+		return "object"
 	}
 }
 
@@ -71,7 +79,7 @@ func CheckParts(data []byte, most int) error {
 		}
 	}
 	if parts > most {
-		return Errorf(TooLarge, "the JSON holds more than %d values", most)
+		return Refuse(TooLarge, "task.many-values", most)
 	}
 	return nil
 }

@@ -23,5 +23,5 @@ func (f Field) RefuseBlank(value any) error {
 	if !IsBlank(value) || slices.Contains(mayBeEmpty, f.Name) {
 		return nil
 	}
-	return FieldErrorf(f.Name, "there is no value; give one, or leave it out (to unset it, use --unset %s, or null in a file or JSON)", f.Key)
+	return RefuseField(f.Name, "task.blank", f.Key)
 }

@@ -47,7 +47,24 @@ func Refuse(kind Code, code message.Code, args ...any) error {
 
 // RefuseField refuses one field. It starts with the field's name as files and flags spell it.
 func RefuseField(field string, code message.Code, args ...any) error {
-	e := Refusal(Invalid, message.New("common.about", Kebab(field), message.New(code, args...)))
+	return Refusal(Invalid, message.New("common.about", Kebab(field), message.New(code, args...))).Of(field)
+}
+
+// Blame refuses a field for what an error says, if there is one.
+func Blame(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return RefuseField(field, "common.plain", err)
+}
+
+// Reword gives the same refusal of the same field, in other words.
+func (e *Error) Reword(code message.Code, args ...any) *Error {
+	return Refusal(e.Code, message.New(code, args...)).Of(e.Field)
+}
+
+// Of names the field at fault, where the words need not start with it.
+func (e *Error) Of(field string) *Error {
 	e.Field = field
 	return e
 }

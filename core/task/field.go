@@ -2,8 +2,6 @@ package task
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -11,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"errand/core/message"
 )
 
 // Field describes one field of Spec, as read from its tags.
@@ -45,6 +45,21 @@ var Fields = sync.OnceValue(func() []Field {
 	}
 	return fields
 })
+
+// ScheduleFields have the clock start a task. It has at most one of them.
+var ScheduleFields = sync.OnceValue(func() (fields []Field) {
+	for _, rule := range triggerRules {
+		if f, ok := FindField(string(rule.kind)); ok && rule.scheduled {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+})
+
+// IsTrigger is true for a field that says what starts the task.
+func (f Field) IsTrigger() bool {
+	return slices.ContainsFunc(triggerRules, func(rule triggerRule) bool { return string(rule.kind) == f.Name })
+}
 
 // TagRange reads a range:"LOW,HIGH" tag, giving zeros where there is none.
 func TagRange(tag reflect.StructTag) (low, high int) {
@@ -103,7 +118,7 @@ func (f Field) Parse(text string) (any, error) {
 	}
 	value, err := ParseText(f.Type, text)
 	if err != nil {
-		return nil, FieldErrorf(f.Name, "%v", err)
+		return nil, Blame(f.Name, err)
 	}
 	return value, nil
 }
@@ -136,13 +151,13 @@ func ParseText(t reflect.Type, text string) (any, error) {
 	case reflect.Int:
 		n, err := strconv.Atoi(text)
 		if err != nil {
-			return nil, fmt.Errorf("%.40q is not a whole number", text)
+			return nil, message.Error("task.bad-integer", message.Quote(text, 40))
 		}
 		return n, nil
 	case reflect.Float64:
 		var n float64
 		if json.Unmarshal([]byte(text), &n) != nil {
-			return nil, fmt.Errorf("%.40q is not a number", text)
+			return nil, message.Error("task.bad-number", message.Quote(text, 40))
 		}
 		return n, nil
 	case reflect.Bool:
@@ -152,19 +167,19 @@ func ParseText(t reflect.Type, text string) (any, error) {
 		case "false", "no", "off", "0":
 			return false, nil
 		}
-		return nil, fmt.Errorf("%.40q is neither true nor false", text)
+		return nil, message.Error("task.bad-switch", message.Quote(text, 40))
 	case reflect.Slice:
 		return []string{text}, nil
 	case reflect.Map:
 		name, value, ok := strings.Cut(text, "=")
 		if !ok {
-			return nil, errors.New("write it as NAME=value")
+			return nil, message.Error("task.bad-pair")
 		}
 		return map[string]string{name: value}, nil
 	case reflect.Struct:
 		words, err := SplitWords(text)
 		if err != nil || len(words) == 0 {
-			return nil, errors.New("write a program, then its arguments as plain words")
+			return nil, message.Error("task.bad-program")
 		}
 		return CLI{Command: words[0], Args: JoinWords(words[1:])}, nil
 	default:
@@ -191,8 +206,10 @@ func (s *Spec) Patch() Patch {
 // prompt replaces a command and the reverse. It checks types only; see Validate.
 func (s *Spec) Apply(patch Patch) error {
 	given := func(name string) bool { return patch[name] != nil && patch[name] != "" }
-	if given("cron") || given("every") || given("at") {
-		s.Cron, s.Every, s.At = "", 0, ""
+	if slices.ContainsFunc(ScheduleFields(), func(f Field) bool { return given(f.Name) }) {
+		for _, f := range ScheduleFields() {
+			f.In(s).SetZero()
+		}
 	}
 	if given("prompt") && !s.IsAgent() || given("command") && s.IsAgent() {
 		s.Prompt, s.Command, s.Shell = "", nil, false
@@ -202,7 +219,7 @@ func (s *Spec) Apply(patch Patch) error {
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
 		f, ok := FindField(name)
 		if !ok {
-			return &Error{Code: Invalid, Field: name, Message: fmt.Sprintf("%.40q is not a task field", name)}
+			return Refusal(Invalid, message.New("task.unknown-field", message.Quote(name, 40))).Of(name)
 		}
 		if f.Name == "command" && isLine {
 			continue
@@ -211,7 +228,7 @@ func (s *Spec) Apply(patch Patch) error {
 			return err
 		}
 		if err := Assign(f.In(s), patch[name]); err != nil {
-			return FieldErrorf(f.Name, "%v", err)
+			return Blame(f.Name, err)
 		}
 		if v := f.In(s); v.CanInt() && v.IsZero() && given(name) {
 			return f.check(v.Interface()) // stored as it is, a zero would silently mean "unset"
@@ -231,13 +248,13 @@ func (s *Spec) setCommandLine(line string) (err error) {
 		return nil
 	}
 	if s.Command, err = SplitWords(line); err != nil {
-		return FieldErrorf("command", "%v", err)
+		return Blame("command", err)
 	}
 	// Passed on as text, rm -f *.tmp would remove nothing and still succeed.
 	bare := strings.Fields(line)
 	for i, word := range s.Command {
 		if i > 0 && (strings.HasPrefix(word+"/", "~/") || strings.Contains(word, "*")) && !strings.ContainsAny(word, `'"`) && slices.Contains(bare, word) {
-			return FieldErrorf("command", "only a shell would expand %.40q; use a shell line, or quote it to pass it as it is", word)
+			return RefuseField("command", "task.unexpanded", message.Quote(word, 40))
 		}
 	}
 	return nil

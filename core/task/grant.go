@@ -1,11 +1,12 @@
 package task
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"errand/core/message"
 )
 
 // AllowUnconfined is the entry that lets an agent's check run where nothing can confine it.
@@ -34,12 +35,12 @@ func checkGrant(entry string) error {
 	switch what = strings.TrimSpace(what); {
 	case entry == AllowUnconfined:
 	case what == "" || !slices.Contains([]string{"command", "path", "tool", "host", "env"}, kind):
-		return fmt.Errorf("%.40q is not command:PREFIX, path:FOLDER, host:NAME, env:NAME, tool:NAME or %s", entry, AllowUnconfined)
+		return message.Error("task.bad-grant", message.Quote(entry, 40), AllowUnconfined)
 	case kind == "host" && !IsHost(what):
-		return fmt.Errorf("%.60q is not a host; give a name alone, such as example.com or *.example.com", what)
+		return message.Error("task.bad-host", message.Quote(what, 60))
 	case kind == "env" && !variableName().MatchString(what):
 		name, _, _ := strings.Cut(what, "=") // the rest may be the secret itself
-		return fmt.Errorf("env: takes one variable's name, with no value, pattern or $ (%.40q)", name)
+		return message.Error("task.bad-env-grant", message.Quote(name, 40))
 	}
 	return nil
 }

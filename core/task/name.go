@@ -14,13 +14,13 @@ import (
 func CheckName(name string) error {
 	switch {
 	case name == "":
-		return FieldErrorf("name", "it is empty")
+		return RefuseField("name", "task.empty-name")
 	case utf8.RuneCountInString(name) > MaxNameLength || len(name) > maxNameBytes:
-		return FieldErrorf("name", "it is longer than %d characters", MaxNameLength)
+		return RefuseField("name", "task.long-name", MaxNameLength)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.ContainsAny(name, `/\:*?"<>|`):
-		return FieldErrorf("name", `%q is not a name: it may not be a path, or hold any of / \ : * ? " < > |`, name)
+		return RefuseField("name", "task.path-as-name", strconv.Quote(name))
 	case strings.ContainsAny(name[:1], ".- ") || strings.ContainsAny(name[len(name)-1:], ". "):
-		return FieldErrorf("name", "%q may not start with a dot, dash or space, or end with a dot or space", name)
+		return RefuseField("name", "task.name-ends", strconv.Quote(name))
 	}
 	return nil
 }

@@ -1,12 +1,13 @@
 package task
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"errand/core/message"
 )
 
 // Time is an instant on the wall clock, in Unix milliseconds. Zero means none. In JSON
@@ -48,7 +49,7 @@ func (t Time) MarshalJSON() ([]byte, error) {
 func (t *Time) UnmarshalJSON(data []byte) error {
 	var std time.Time
 	if std.UnmarshalJSON(data) != nil {
-		return fmt.Errorf("%.40s is not an RFC 3339 time, such as 2027-03-01T09:00:00Z", data)
+		return message.Error("task.bad-time", fmt.Sprintf("%.40s", data))
 	}
 	*t = At(std)
 	return nil
@@ -82,10 +83,10 @@ func ParseDuration(text string) (Duration, error) {
 		part, err = time.ParseDuration(rest)
 	}
 	if err != nil || days < 0 || part < 0 || math.IsNaN(days) {
-		return 0, fmt.Errorf("%.40q is not a duration; write it like 90s, 10m, 2h or 1d", text)
+		return 0, message.Error("task.bad-duration", message.Quote(text, 40))
 	}
 	if days*float64(day)+float64(part) > float64(maxDuration) {
-		return 0, errors.New("a duration may be 10 years at most")
+		return 0, message.Error("task.long-duration")
 	}
 	return Duration(time.Duration(days*float64(day)) + part), nil
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"errand/core/message"
 	"errand/core/schedule"
 )
 
@@ -19,27 +20,36 @@ func (s *Spec) Validate() error {
 	}
 	switch hasPrompt := strings.TrimSpace(s.Prompt) != ""; {
 	case !hasPrompt && s.IsAgent():
-		return FieldErrorf("prompt", "a task needs a prompt or a command")
+		return RefuseField("prompt", "task.no-work")
 	case hasPrompt && !s.IsAgent():
-		return FieldErrorf("command", "a task has a prompt or a command, not both")
+		return RefuseField("command", "task.prompt-and-command")
 	case s.Shell && len(s.Command) != 1:
-		return FieldErrorf("shell", "it needs a command that is one line of text")
+		return RefuseField("shell", "task.shell-needs-line")
 	case !s.IsAgent() && strings.TrimSpace(s.Command[0]) == "":
-		return FieldErrorf("command", "the program's name is empty")
-	case s.Cron != "" && (s.Every != 0 || s.At != ""), s.Every != 0 && s.At != "":
-		return FieldErrorf("cron", "a task has at most one of cron, every and at")
+		return RefuseField("command", "task.no-program")
+	case s.schedules() > 1:
+		return RefuseField("cron", "task.two-schedules")
 	case s.IsAgent() && Value(s.KeepChildren):
-		return FieldErrorf("keepChildren", "only a command may leave processes behind")
+		return RefuseField("keepChildren", "task.commands-only")
 	}
 	if !s.IsAgent() {
 		// These would promise a confinement or a cap that a command does not get.
 		for _, name := range []string{"access", "network", "budget"} {
 			if f, _ := FindField(name); !f.In(s).IsZero() {
-				return FieldErrorf(name, "it applies to agents only; a command runs with all your rights")
+				return RefuseField(name, "task.agents-only")
 			}
 		}
 	}
 	return nil
+}
+
+func (s *Spec) schedules() (count int) {
+	for _, f := range ScheduleFields() {
+		if !f.In(s).IsZero() {
+			count++
+		}
+	}
+	return count
 }
 
 // ValidateFields checks each field that is set, on its own.
@@ -58,20 +68,20 @@ func (f Field) check(value any) error {
 	switch v := value.(type) {
 	case int:
 		if v < f.Min || v > f.Max {
-			return FieldErrorf(f.Name, "%d is not between %d and %d", v, f.Min, f.Max)
+			return RefuseField(f.Name, "task.out-of-range", v, f.Min, f.Max)
 		}
 	case Duration:
 		if f.Name == "every" && v.Std() < time.Second {
-			return FieldErrorf(f.Name, "the shortest interval is 1s")
+			return RefuseField(f.Name, "task.short-interval")
 		} else if f.Name == "stallAfter" && v == 0 {
-			return FieldErrorf(f.Name, "it cannot be switched off; give a long time instead")
+			return RefuseField(f.Name, "task.always-on")
 		}
 	case Budget:
 		_, _, err := v.Parse()
-		return f.blame(err)
+		return Blame(f.Name, err)
 	case CLI:
 		if _, err := SplitWords(v.Args); err != nil {
-			return f.blame(err)
+			return Blame(f.Name, err)
 		}
 		return f.checkText(v.Command + v.Args)
 	case []string:
@@ -85,7 +95,7 @@ func (f Field) check(value any) error {
 		var all strings.Builder
 		for name, text := range v {
 			if name == "" || strings.ContainsAny(name, "= \t\n") {
-				return FieldErrorf(f.Name, "%.40q is not a variable's name", name)
+				return RefuseField(f.Name, "task.bad-variable", message.Quote(name, 40))
 			}
 			all.WriteString(name + text)
 		}
@@ -94,13 +104,6 @@ func (f Field) check(value any) error {
 		return f.checkString(v)
 	}
 	return nil
-}
-
-func (f Field) blame(err error) error {
-	if err == nil {
-		return nil
-	}
-	return FieldErrorf(f.Name, "%v", err)
 }
 
 func (f Field) checkText(text string) error {
@@ -112,10 +115,10 @@ func (f Field) checkText(text string) error {
 		limit, stated = 1<<10, "1 KiB"
 	}
 	if len(text) > limit {
-		return &Error{Code: TooLarge, Field: f.Name, Message: f.Key + ": it is larger than the limit of " + stated}
+		return Refusal(TooLarge, message.New("common.about", f.Key, message.New("task.too-large", stated))).Of(f.Name)
 	}
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return FieldErrorf(f.Name, "it holds bytes that are not text")
+		return RefuseField(f.Name, "task.not-text")
 	}
 	return nil
 }
@@ -125,27 +128,27 @@ func (f Field) checkString(text string) error {
 		return err
 	}
 	if f.Enum != nil && !slices.Contains(f.Enum, text) {
-		return FieldErrorf(f.Name, "%.40q is not one of %s", text, strings.Join(f.Enum, ", "))
+		return RefuseField(f.Name, "task.not-a-choice", message.Quote(text, 40), strings.Join(f.Enum, ", "))
 	}
 	switch f.Name {
 	case "name":
 		return CheckName(text)
 	case "cron", "deadline":
 		_, err := schedule.ParseCron(text)
-		return f.blame(err)
+		return Blame(f.Name, err)
 	case "timezone":
 		_, err := schedule.Zone(text)
-		return f.blame(err)
+		return Blame(f.Name, err)
 	case "model", "effort", "session", "base":
 		// Each becomes an argument of a program, and must not pass for an option.
 		if text[0] == '-' || strings.ContainsFunc(text, unicode.IsControl) {
-			return FieldErrorf(f.Name, "%.40q may not start with a dash or span lines", text)
+			return RefuseField(f.Name, "task.like-an-option", message.Quote(text, 40))
 		}
 	case "allow":
-		return f.blame(checkGrant(text))
+		return Blame(f.Name, checkGrant(text))
 	case "webhook":
 		if u, err := url.Parse(text); err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return FieldErrorf(f.Name, "%.60q is not an http or https URL", text)
+			return RefuseField(f.Name, "task.bad-url", message.Quote(text, 60))
 		}
 	}
 	return nil

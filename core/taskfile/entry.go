@@ -2,11 +2,10 @@ package taskfile
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -30,14 +30,14 @@ func (f *File) readEntries(lines []string, first int) error {
 		}
 		key, value, ok := cutKey(text)
 		if !ok {
-			return lineErrorf(first+at, "%.40q is not a field; write key: value, as in cron: 0 8 * * *", text)
+			return refuseLine(first+at, "taskfile.not-a-field", message.Quote(text, 40))
 		}
 		field, known := findField(key, value)
 		if !known {
 			if likely := likelyKey(key, value); likely != "" {
-				return lineErrorf(first+at, "%q is not a task field; did you mean %s?", key, likely)
+				return refuseLine(first+at, "taskfile.misspelt-field", strconv.Quote(key), likely)
 			}
-			return lineErrorf(first+at, "%q is not a task field; `errand add --help` lists them", key)
+			return refuseLine(first+at, "taskfile.unknown-field", strconv.Quote(key))
 		}
 		more := continuation(lines[at+1:], indent(lines[at]), value)
 		parsed, err := f.readValue(field, value, more)
@@ -45,7 +45,7 @@ func (f *File) readEntries(lines []string, first int) error {
 			err = f.set(field, parsed, first+at)
 		}
 		if err != nil {
-			return lineErrorf(first+at, "%v", err)
+			return task.Refuse(task.Invalid, "taskfile.line", first+at, err)
 		}
 		at += len(more)
 	}
@@ -76,8 +76,8 @@ func continuation(lines []string, keyIndent int, value string) []string {
 
 // set records a value. Only lists and maps may be given more than once.
 func (f *File) set(field task.Field, value any, line int) error {
-	if value == nil && slices.Contains([]string{"cron", "every", "at", "after"}, field.Name) {
-		return task.FieldErrorf(field.Name, "there is no value; give one, or remove the line to run the task at once")
+	if value == nil && field.IsTrigger() {
+		return task.RefuseField(field.Name, "taskfile.blank-schedule")
 	}
 	if f.lines[field.Name] == 0 {
 		f.Patch[field.Name], f.lines[field.Name] = value, line
@@ -95,7 +95,7 @@ func (f *File) set(field task.Field, value any, line int) error {
 			return nil
 		}
 	}
-	return task.FieldErrorf(field.Name, "it is already given on line %d", f.lines[field.Name])
+	return task.RefuseField(field.Name, "taskfile.given-twice", f.lines[field.Name])
 }
 
 var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:"(?:\\.|[^"\\])*"|'(?:''|[^'])*')(?:\s+#.*)?$`) })
@@ -110,11 +110,11 @@ func (f *File) readValue(field task.Field, value string, more []string) (any, er
 		return readPlain(field, withoutComment(value))
 	}
 	if err := f.spendYAML(value, more); err != nil {
-		return nil, task.FieldErrorf(field.Name, "%v", err)
+		return nil, task.Blame(field.Name, err)
 	}
 	tree, err := readYAML(strings.Join(append([]string{"value: " + value}, more...), "\n") + "\n")
 	if err != nil {
-		return nil, task.FieldErrorf(field.Name, "%v", err)
+		return nil, task.Blame(field.Name, err)
 	}
 	return shape(field, tree)
 }
@@ -144,7 +144,7 @@ func readPlain(field task.Field, value string) (any, error) {
 	case field.Name == "allow":
 		return strings.Split(nextAllowance().ReplaceAllString(value, "\n$1:"), "\n"), nil
 	case field.Name == "env" && nextVariable().MatchString(value):
-		return nil, task.FieldErrorf("env", "this may be several variables; give each an env line, or put one in quotes")
+		return nil, task.RefuseField("env", "taskfile.several-variables")
 	}
 	return field.Parse(value)
 }
@@ -173,14 +173,14 @@ func readYAML(document string) (any, error) {
 	const mostTokens = 4000 // the parser's time grows much faster than deep nesting does
 	tokens := lexer.Tokenize(document)
 	if len(tokens) > mostTokens {
-		return nil, errors.New("the value has too many parts")
+		return nil, message.Error("taskfile.many-parts")
 	}
 	file, err := parser.Parse(tokens, 0)
 	if wrong, ok := errors.AsType[yaml.Error](err); ok {
 		err = errors.New(wrong.GetMessage())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("this is not valid YAML (%w); single quotes keep a value as it is", err)
+		return nil, message.Error("taskfile.bad-yaml", err)
 	}
 	root, ok := file.Docs[0].Body.(*ast.MappingNode)
 	if !ok || len(file.Docs) != 1 || len(root.Values) != 1 {
@@ -208,7 +208,7 @@ func readYAML(document string) (any, error) {
 	}
 }
 
-var errNotPlain = errors.New("expected plain text here; put the value in quotes")
+var errNotPlain = message.Error("taskfile.not-plain")
 
 // scalar gives a value as it was written, so that 4.10 and 007 stay as they are.
 func scalar(node ast.Node) (string, error) {
@@ -238,11 +238,11 @@ func shape(field task.Field, tree any) (any, error) {
 		if kind == reflect.Map {
 			return field.ParseAll(value)
 		}
-		return nil, task.FieldErrorf(field.Name, "expected one value, not a list")
+		return nil, task.RefuseField(field.Name, "taskfile.not-a-list")
 	case map[string]string:
 		if kind == reflect.Map || kind == reflect.Struct {
 			return value, nil
 		}
 	}
-	return nil, task.FieldErrorf(field.Name, "%v", errNotPlain)
+	return nil, task.Blame(field.Name, errNotPlain)
 }

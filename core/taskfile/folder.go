@@ -1,12 +1,12 @@
 package taskfile
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -32,8 +32,7 @@ func CheckUnused(dir, present string) error {
 	if other, _ := os.Stat(present); os.SameFile(one, other) {
 		return nil
 	}
-	return &task.Error{Code: task.Conflict, Field: "inbox", Message: fmt.Sprintf(
-		"inbox: %s holds Markdown files, such as %s, which would all run as tasks and be moved; choose an empty folder, or add --take-existing", dir, found)}
+	return task.Refusal(task.Conflict, message.New("taskfile.folder-in-use", dir, found)).Of("inbox")
 }
 
 func firstTaskFile(dir, folder string) string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/task"
@@ -27,7 +27,7 @@ const (
 )
 
 const (
-	settleTime   = time.Second // how long a file must stay unchanged
+	quietTime    = time.Second // how long a file must stay unchanged
 	longestRetry = time.Minute
 )
 
@@ -42,7 +42,7 @@ type Inbox struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 
-	settling map[string]sighting // by path below dir
+	arriving map[string]sighting // by path below dir
 	waiters  []waiter
 	retryAt  time.Time // when to scan again after trouble; zero if there was none
 	backoff  time.Duration
@@ -55,7 +55,7 @@ type sighting struct {
 	due      time.Time
 }
 
-// waiter is a Scan that ends once the files that it found have had time to settle.
+// waiter is a Scan that ends once the files that it found have stayed unchanged for long enough.
 type waiter struct {
 	due    time.Time
 	answer chan<- error
@@ -65,16 +65,16 @@ type waiter struct {
 func NewInbox(caller ops.Caller, dir string, notify func(task.Notice)) (*Inbox, error) {
 	// A folder that hangs is watched from when it answers.
 	if _, err := reach.Look(dir, func() (any, error) { return nil, os.MkdirAll(dir, 0o700) }); err != nil && !errors.Is(err, reach.ErrHung) {
-		return nil, fmt.Errorf("cannot make the inbox: %w", err)
+		return nil, message.Error("taskfile.no-inbox", err)
 	}
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
-		return nil, fmt.Errorf("cannot watch the inbox %s: %w", dir, err)
+		return nil, message.Error("taskfile.inbox-unwatched", dir, err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	in := &Inbox{
 		caller: caller, dir: filepath.Clean(dir), notify: notify, watcher: watcher, cancel: cancel,
-		scans: make(chan chan<- error), done: make(chan struct{}), settling: map[string]sighting{},
+		scans: make(chan chan<- error), done: make(chan struct{}), arriving: map[string]sighting{},
 	}
 	go in.loop(ctx)
 	return in, nil
@@ -90,12 +90,12 @@ func (in *Inbox) Scan(ctx context.Context) error {
 			scans = nil
 		case err := <-answer:
 			return err
-		case <-time.After(settleTime): // many files may rightly take long
+		case <-time.After(quietTime): // many files may rightly take long
 			if err := in.Check(); err != nil {
 				return err
 			}
 		case <-in.done:
-			return task.Errorf(task.Unavailable, "the inbox is closed")
+			return task.Refuse(task.Unavailable, "taskfile.closed")
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -105,7 +105,7 @@ func (in *Inbox) Scan(ctx context.Context) error {
 // Check refuses a folder that has hung.
 func (in *Inbox) Check() error {
 	if _, err := reach.Stat(in.dir); errors.Is(err, reach.ErrHung) {
-		return task.Errorf(task.Conflict, "%v", err)
+		return task.Refusal(task.Conflict, message.Of(err))
 	}
 	return nil
 }
@@ -125,7 +125,7 @@ func (in *Inbox) loop(ctx context.Context) {
 	in.retryAt = time.Now()
 	for next := in.retryAt; ; {
 		// Nothing that an event adds is due within a second, so a flood needs no recounting.
-		if next.IsZero() || time.Until(next) > settleTime {
+		if next.IsZero() || time.Until(next) > quietTime {
 			next = in.nextDue()
 		}
 		var wake <-chan time.Time
@@ -139,14 +139,14 @@ func (in *Inbox) loop(ctx context.Context) {
 			in.handle(event)
 		case err := <-in.watcher.Errors:
 			slog.Warn("the inbox lost file events, and will look again", "error", err)
-			in.retryAt = time.Now().Add(settleTime)
+			in.retryAt = time.Now().Add(quietTime)
 		case answer := <-in.scans:
 			if err := in.scan("."); err != nil {
 				answer <- err
 				continue
 			}
 			w := waiter{time.Now(), answer}
-			for _, seen := range in.settling {
+			for _, seen := range in.arriving {
 				if seen.due.After(w.due) {
 					w.due = seen.due
 				}
@@ -167,7 +167,7 @@ func (in *Inbox) nextDue() time.Time {
 			next = due
 		}
 	}
-	for _, seen := range in.settling {
+	for _, seen := range in.arriving {
 		consider(seen.due)
 	}
 	for _, w := range in.waiters {
@@ -184,11 +184,11 @@ func (in *Inbox) pass(ctx context.Context) {
 		in.retryAt = time.Time{}
 		scanErr = in.scan(".")
 	}
-	err := errors.Join(scanErr, in.take(ctx, in.settled(now)))
+	err := errors.Join(scanErr, in.take(ctx, in.finished(now)))
 	if err == nil && in.retryAt.IsZero() {
 		in.backoff = 0
 	} else if err != nil && ctx.Err() == nil {
-		in.backoff = min(max(2*in.backoff, settleTime), longestRetry)
+		in.backoff = min(max(2*in.backoff, quietTime), longestRetry)
 		in.retryAt = time.Now().Add(in.backoff)
 		slog.Warn("the inbox will try again", "in", in.backoff, "error", err)
 	}
@@ -208,10 +208,10 @@ func (in *Inbox) handle(event fsnotify.Event) {
 	switch {
 	case err != nil:
 	case path == "." && event.Has(fsnotify.Remove|fsnotify.Rename):
-		in.retryAt = time.Now().Add(settleTime)
+		in.retryAt = time.Now().Add(quietTime)
 	case path != ".":
 		if in.look(path, event.Has(fsnotify.Write)) != nil {
-			in.retryAt = time.Now().Add(settleTime)
+			in.retryAt = time.Now().Add(quietTime)
 		}
 	}
 }
@@ -226,7 +226,7 @@ func (in *Inbox) scan(folder string) error {
 	}
 	var watchErr error
 	if err := in.watcher.Add(dir); err != nil {
-		watchErr = fmt.Errorf("cannot watch %s: %w", dir, err)
+		watchErr = message.Error("taskfile.unwatched", dir, err)
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -247,29 +247,29 @@ func (in *Inbox) look(path string, written bool) error {
 			return err
 		}
 	case err != nil, !isTaskFile(info):
-		delete(in.settling, path)
+		delete(in.arriving, path)
 	default:
-		if seen, known := in.settling[path]; !known || written || seen.size != info.Size() || !seen.modified.Equal(info.ModTime()) {
-			in.settling[path] = sighting{info.Size(), info.ModTime(), time.Now().Add(settleTime)}
+		if seen, known := in.arriving[path]; !known || written || seen.size != info.Size() || !seen.modified.Equal(info.ModTime()) {
+			in.arriving[path] = sighting{info.Size(), info.ModTime(), time.Now().Add(quietTime)}
 		}
 	}
 	return nil
 }
 
-// settled gives the files that have content, have stayed unchanged and are no longer open
+// finished gives the files that have content, have stayed unchanged and are no longer open
 // for writing, in the order that they were written.
-func (in *Inbox) settled(now time.Time) []string {
+func (in *Inbox) finished(now time.Time) []string {
 	var quiet []string
-	for path, seen := range in.settling {
+	for path, seen := range in.arriving {
 		if seen.due.After(now) || in.look(path, false) != nil {
 			continue
 		}
-		if again, there := in.settling[path]; there && !again.due.After(now) {
+		if again, there := in.arriving[path]; there && !again.due.After(now) {
 			quiet = append(quiet, path)
 		}
 	}
 	slices.SortFunc(quiet, func(a, b string) int {
-		return cmp.Or(in.settling[a].modified.Compare(in.settling[b].modified), in.settling[a].due.Compare(in.settling[b].due))
+		return cmp.Or(in.arriving[a].modified.Compare(in.arriving[b].modified), in.arriving[a].due.Compare(in.arriving[b].due))
 	})
 	places := make([]string, len(quiet))
 	for i, path := range quiet {
@@ -278,12 +278,12 @@ func (in *Inbox) settled(now time.Time) []string {
 	open := beingWritten(places)
 	var paths []string
 	for i, path := range quiet {
-		if seen := in.settling[path]; slices.Contains(open, places[i]) {
-			seen.due = time.Now().Add(settleTime)
-			in.settling[path] = seen
+		if seen := in.arriving[path]; slices.Contains(open, places[i]) {
+			seen.due = time.Now().Add(quietTime)
+			in.arriving[path] = seen
 			continue
 		}
-		if delete(in.settling, path); !isBlank(places[i]) {
+		if delete(in.arriving, path); !isBlank(places[i]) {
 			paths = append(paths, path)
 		}
 	}

@@ -2,14 +2,15 @@ package taskfile
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -28,7 +29,10 @@ func newFlakyService(failures ...error) *flakyService {
 	return &flakyService{failures: failures, offers: make(chan ops.NewTask, 10)}
 }
 
-func (s *flakyService) Call(_ context.Context, _ string, request, _ any) (err error) {
+func (s *flakyService) Call(_ context.Context, name string, request, _ any) (err error) {
+	if name == ops.SettingsGet.Name {
+		return nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.offers <- request.(ops.NewTask)
@@ -83,7 +87,7 @@ func expectOnly(t *testing.T, in *Inbox, folder string, want ...string) {
 
 func TestTroubleInTheServiceRejectsNothing(t *testing.T) {
 	t.Parallel()
-	service, dir := newFlakyService(task.Errorf(task.Internal, "the disk is full")), t.TempDir()
+	service, dir := newFlakyService(errors.New("the disk is full")), t.TempDir()
 	in := watch(t, service, dir)
 	drop(t, filepath.Join(dir, "a.md"), "Go")
 	if first, second := service.nextOffer(t), service.nextOffer(t); first.RequestID == "" || first.RequestID != second.RequestID {
@@ -95,7 +99,7 @@ func TestTroubleInTheServiceRejectsNothing(t *testing.T) {
 
 func TestOnlyAnInterruptedFileKeepsItsRequestID(t *testing.T) {
 	t.Parallel()
-	quitting := task.Errorf(task.Unavailable, "quitting")
+	quitting := task.ErrQuitting
 	dying, dir := newFlakyService(quitting, quitting, quitting, quitting), t.TempDir()
 	drop(t, filepath.Join(dir, "a.md"), "Go")
 	in := watch(t, dying, dir)
@@ -135,13 +139,14 @@ func TestARefusalRaisesANotice(t *testing.T) {
 	t.Parallel()
 	dir, notices := t.TempDir(), make(chan task.Notice, 1)
 	drop(t, filepath.Join(dir, "a.md"), "\n<!-- agent: nobody -->\nGo")
-	in, err := NewInbox(newFlakyService(task.FieldErrorf("agent", "unknown")), dir, func(notice task.Notice) { notices <- notice })
+	in, err := NewInbox(newFlakyService(task.Blame("agent", errors.New("unknown"))), dir, func(notice task.Notice) { notices <- notice })
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer in.Close()
 	expectOnly(t, in, rejectedDir, "a.error.txt", "a.md")
-	if got, want := <-notices, (task.Notice{Kind: "rejected", Title: "a.md", Message: "line 2: agent: unknown"}); !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
+	got := <-notices
+	if got.Kind != "rejected" || got.Title != "a.md" || got.Message != "line 2: agent: unknown" || got.Phrase.In(message.Chinese) != "第 2 行：agent：unknown" {
+		t.Errorf("got %+v", got)
 	}
 }

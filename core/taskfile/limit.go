@@ -1,10 +1,11 @@
 package taskfile
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+
+	"errand/core/message"
 )
 
 // Bounds that keep any file quick and small to read.
@@ -23,7 +24,7 @@ const (
 // spendEntry counts one more line that is looked at as an entry.
 func (f *File) spendEntry(line int) error {
 	if f.entries++; f.entries > maxEntries {
-		return lineErrorf(line, "the header and comments hold more than %d lines like key: value; put such text in a code block", maxEntries)
+		return refuseLine(line, "taskfile.many-entries", maxEntries)
 	}
 	return nil
 }
@@ -41,7 +42,7 @@ func (f *File) spendYAML(value string, more []string) error {
 		open += strings.Count(line, "[") + strings.Count(line, "{")
 	}
 	if f.yamlBytes > maxYAML || open > maxOpen {
-		return fmt.Errorf("it has too many parts: a header's lists and maps may be %d KiB, with %d brackets in one", maxYAML>>10, maxOpen)
+		return message.Error("taskfile.much-yaml", maxYAML>>10, maxOpen)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package taskfile
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -39,7 +39,7 @@ func Read(r io.Reader) (*File, error) {
 		return nil, err
 	}
 	if strings.Count(text, "\n") > maxLines {
-		return nil, task.Errorf(task.TooLarge, "the file has more than %d lines", maxLines)
+		return nil, task.Refuse(task.TooLarge, "taskfile.many-lines", maxLines)
 	}
 	file := &File{Patch: task.Patch{}, lines: map[string]int{}}
 	s := scanner{file: file, lines: strings.Split(text, "\n")}
@@ -58,13 +58,12 @@ func (f *File) Explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	refusal := *task.AsError(err)
+	refusal := task.AsError(err)
 	field, _, _ := strings.Cut(refusal.Field, ".")
 	if f.lines[field] == 0 {
 		return err
 	}
-	refusal.Message = fmt.Sprintf("line %d: %s", f.lines[field], refusal.Message)
-	return &refusal
+	return refusal.Reword("taskfile.line", f.lines[field], refusal)
 }
 
 // setBody makes the text below the header the prompt or, for a command, the description.
@@ -75,11 +74,11 @@ func (f *File) setBody(body string) error {
 	}
 	switch {
 	case body != "" && f.Patch[field] != nil:
-		return lineErrorf(f.lines[field], "%s is given here and also as the file's text; keep one of them", field)
+		return refuseLine(f.lines[field], "taskfile.also-as-text", field)
 	case body != "":
 		f.Patch[field] = body
 	case !isCommand && f.Patch["prompt"] == nil:
-		return lineErrorf(1, "there is nothing to run; write a prompt below the header, or give a command")
+		return refuseLine(1, "taskfile.no-work")
 	}
 	return nil
 }
@@ -91,7 +90,7 @@ func readText(r io.Reader) (string, error) {
 		return "", err
 	}
 	if len(data) > MaxBytes {
-		return "", task.Errorf(task.TooLarge, "the file is larger than %d MiB; a prompt may be %d MiB at most", MaxBytes>>20, task.MaxPromptBytes>>20)
+		return "", task.Refuse(task.TooLarge, "taskfile.too-large", MaxBytes>>20, task.MaxPromptBytes>>20)
 	}
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return "", err
@@ -100,7 +99,7 @@ func readText(r io.Reader) (string, error) {
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return "", lineErrorf(number, "this is not UTF-8 text; save the file as UTF-8")
+			return "", refuseLine(number, "taskfile.not-utf8")
 		}
 	}
 	return text, nil
@@ -128,6 +127,6 @@ func extension(name string) string {
 	return filepath.Ext(name)
 }
 
-func lineErrorf(line int, format string, args ...any) error {
-	return task.Errorf(task.Invalid, "line %d: %s", line, fmt.Sprintf(format, args...))
+func refuseLine(line int, code message.Code, args ...any) error {
+	return task.Refuse(task.Invalid, "taskfile.line", line, message.New(code, args...))
 }

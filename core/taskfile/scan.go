@@ -23,8 +23,6 @@ type scanner struct {
 	unclosed  bool // no comment ends in the rest of the file
 }
 
-const misplaced = "a header belongs at the top of the file; move it there, or put it in a code block if it is only text"
-
 func (s *scanner) atTop() bool { return s.prose < 2 }
 
 func (s *scanner) scan() error {
@@ -114,10 +112,10 @@ func (s *scanner) closingRule(from int) int {
 func (s *scanner) frontMatter() error {
 	start, end := s.at+1, s.closingRule(s.at+1)
 	if !s.atTop() {
-		return lineErrorf(start, misplaced)
+		return refuseLine(start, "taskfile.misplaced-header")
 	}
 	if end < 0 {
-		return lineErrorf(start, "the header that starts here has no closing --- line")
+		return refuseLine(start, "taskfile.open-header")
 	}
 	s.at = end
 	return s.file.readEntries(s.lines[start:end], start+1)
@@ -203,9 +201,9 @@ func (s *scanner) readComment(comment string, first int, closed bool) (isHeader 
 	case suspect < 0:
 		return false, nil
 	case !closed || strings.Contains(comment, "<!--"):
-		return false, lineErrorf(first, "the header comment that starts here has no closing -->")
+		return false, refuseLine(first, "taskfile.open-comment")
 	case !s.atTop():
-		return false, lineErrorf(first+suspect, misplaced)
+		return false, refuseLine(first+suspect, "taskfile.misplaced-header")
 	}
 	if len(lines) > 1 && trim(lines[0]) != "" { // the first entry shares the opening's line
 		lines[0] = strings.Repeat(" ", indentOfEntry(lines[1:])) + trim(lines[0])
@@ -223,10 +221,10 @@ func indentOfEntry(lines []string) int {
 
 func (s *scanner) countProse(text string) error {
 	if !s.pastFirst && isDisguisedSchedule(text) {
-		return lineErrorf(s.at+1, "this looks like a schedule, but is not in a header; write it like <!-- cron: 0 8 * * * -->, or in a code block if it is only text")
+		return refuseLine(s.at+1, "taskfile.stray-schedule")
 	}
 	if !s.pastFirst && s.endsBrokenHeader(text) {
-		return lineErrorf(s.at+1, "this looks like the end of a header; put a header between two lines of ---, or in a code block if it is only text")
+		return refuseLine(s.at+1, "taskfile.stray-header-end")
 	}
 	if text != "" && text[0] != '#' && strings.Trim(text, "=-") != "" {
 		s.prose++

@@ -10,9 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -59,7 +62,7 @@ func (in *Inbox) take(ctx context.Context, paths []string) error {
 				early, waiting[stem(c.path)] = append(early, c), patient
 			} else if err != nil {
 				stuck[c.path] = true
-				errs = append(errs, fmt.Errorf("%s: %w", c.path, err))
+				errs = append(errs, message.Error("common.about", c.path, err))
 			}
 		}
 		if !patient {
@@ -114,7 +117,7 @@ var errEarly = errors.New("it follows a task that may be about to arrive")
 func (in *Inbox) decide(ctx context.Context, c claim, patient bool, waiting map[string]bool) error {
 	file, err := readFile(in.place(c))
 	if err != nil {
-		return in.reject(c, err)
+		return in.reject(ctx, c, err)
 	}
 	// The file beside it is the one that is meant, even if another folder's task has that name.
 	if in.followsNeighbour(c, file, waiting) {
@@ -132,7 +135,7 @@ func (in *Inbox) decide(ctx context.Context, c claim, patient bool, waiting map[
 	case refusal.Field == "after" && (patient || in.awaits(file)):
 		return errEarly
 	}
-	return in.reject(c, file.Explain(err))
+	return in.reject(ctx, c, file.Explain(err))
 }
 
 // followsNeighbour is true while a file of its own folder that this one follows has yet to get in.
@@ -140,15 +143,15 @@ func (in *Inbox) followsNeighbour(c claim, file *File, waiting map[string]bool) 
 	names, _ := file.Patch["after"].([]string)
 	return slices.ContainsFunc(names, func(name string) bool {
 		path := filepath.Join(filepath.Dir(c.path), name)
-		_, settling := in.settling[path+extension(c.path)]
-		return settling || waiting[path]
+		_, arriving := in.arriving[path+extension(c.path)]
+		return arriving || waiting[path]
 	})
 }
 
-// awaits is true while a file that this one follows is still settling.
+// awaits is true while a file that this one follows is still arriving.
 func (in *Inbox) awaits(file *File) bool {
 	names, _ := file.Patch["after"].([]string)
-	for path := range in.settling {
+	for path := range in.arriving {
 		if slices.Contains(names, NameOf(path)) {
 			return true
 		}
@@ -159,7 +162,7 @@ func (in *Inbox) awaits(file *File) bool {
 func readFile(path string) (*File, error) {
 	source, err := os.Open(path)
 	if wrong, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("the file cannot be read: %w", wrong.Err)
+		return nil, message.Error("taskfile.unreadable", wrong.Err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -174,10 +177,10 @@ func (in *Inbox) submit(ctx context.Context, c claim, file *File) error {
 			return err
 		}
 		if _, known := config.Workspaces[workspace]; !known {
-			return task.Errorf(task.Invalid, "its folder %q is not a workspace; add it with `errand config set workspaces.%s FOLDER`", workspace, workspace)
+			return task.Refuse(task.Invalid, "taskfile.unknown-workspace", strconv.Quote(workspace), workspace)
 		}
 		if given := file.Patch["workdir"]; given != nil && given != workspace {
-			return task.FieldErrorf("workdir", "the file lies in the folder of workspace %q, but names another place; keep one of them", workspace)
+			return task.RefuseField("workdir", "taskfile.other-workdir", strconv.Quote(workspace))
 		}
 		file.Patch["workdir"] = workspace
 	}
@@ -186,15 +189,17 @@ func (in *Inbox) submit(ctx context.Context, c claim, file *File) error {
 	return err
 }
 
-func (in *Inbox) reject(c claim, cause error) error {
+func (in *Inbox) reject(ctx context.Context, c claim, cause error) error {
 	place, err := in.shelve(c, rejectedDir)
 	if err != nil {
 		return err
 	}
 	name := filepath.Base(c.path)
 	slog.Warn("rejected a task file", "file", c.path, "cause", cause)
-	err = os.WriteFile(errorFile(place), fmt.Appendf(nil, "%s: %v\n", name, cause), 0o600)
-	in.notify(task.Notice{Kind: "rejected", Title: name, Message: cause.Error()})
+	config, _ := ops.SettingsGet.Call(ctx, in.caller, ops.None{}) // without them, the system's language will do
+	note := host.LanguageFor(config.Language).Say("common.about", name, cause)
+	err = os.WriteFile(errorFile(place), []byte(note+"\n"), 0o600)
+	in.notify(task.Notice{Kind: "rejected", Title: name}.Saying(message.Of(cause)))
 	return err
 }
 

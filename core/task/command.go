@@ -1,10 +1,10 @@
 package task
 
 import (
-	"errors"
-	"fmt"
 	"runtime"
 	"strings"
+
+	"errand/core/message"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -16,7 +16,7 @@ const maxLineBytes = 5 * MaxTextBytes
 // could honour (a pipe, a variable) is refused rather than passed on as text.
 func SplitWords(line string) ([]string, error) {
 	if len(line) > maxLineBytes {
-		return nil, errors.New("it is larger than the limit of 64 KiB")
+		return nil, message.Error("task.too-large", "64 KiB")
 	}
 	if runtime.GOOS == "windows" {
 		line = keepBackslashes(line)
@@ -27,7 +27,7 @@ func SplitWords(line string) ([]string, error) {
 	var words []string
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
 		if err != nil {
-			return nil, fmt.Errorf("%w (%w)", errNeedsShell, err)
+			return nil, message.Error("common.aside", errNeedsShell, err)
 		}
 		var text strings.Builder
 		if err := unquote(&text, word.Parts, false); err != nil {
@@ -38,7 +38,7 @@ func SplitWords(line string) ([]string, error) {
 	return words, nil
 }
 
-var errNeedsShell = errors.New("this is not a plain list of words; quote the special characters, or use a shell line")
+var errNeedsShell = message.Error("task.needs-shell")
 
 // opensExpansion finds, before the parser does, what it would follow to any depth.
 func opensExpansion(line string) bool {

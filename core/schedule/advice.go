@@ -4,34 +4,44 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
+
+	"errand/core/message"
 )
 
-// Hint warns of a schedule that may not mean what it seems to.
-type Hint struct {
+// Advice warns of a schedule that may not mean what it seems to.
+type Advice struct {
 	Kind    string // day-or-weekday or uneven-step
-	Message string
+	Phrase  message.Phrase
 	Suggest string // an expression to use instead, if there is one
 }
 
-// Hints lists what may surprise the expression's author.
-func (c Cron) Hints() []Hint {
-	var hints []Hint
+// Hint is Advice in English.
+type Hint struct{ Kind, Message, Suggest string }
+
+// Hints is Advice in English.
+func (c Cron) Hints() (hints []Hint) {
+	for _, a := range c.Advice() {
+		hints = append(hints, Hint{a.Kind, a.Phrase.String(), a.Suggest})
+	}
+	return hints
+}
+
+// Advice lists what may surprise the expression's author.
+func (c Cron) Advice() []Advice {
+	var hints []Advice
 	if c.text != "" && c.eitherDay() {
-		hints = append(hints, c.eitherDayHint())
+		hints = append(hints, c.eitherDayAdvice())
 	}
 	for position := minute; position <= month; position++ {
-		if message := c.unevenStep(position); message != "" {
-			hints = append(hints, Hint{Kind: "uneven-step", Message: message})
+		if phrase := c.unevenStep(position); !phrase.IsZero() {
+			hints = append(hints, Advice{Kind: "uneven-step", Phrase: phrase})
 		}
 	}
 	return hints
 }
 
-func (c Cron) eitherDayHint() Hint {
-	hint := Hint{
-		Kind:    "day-or-weekday",
-		Message: "This runs on each of those days of the month and also on each of those weekdays, not only when both match.",
-	}
+func (c Cron) eitherDayAdvice() Advice {
+	hint := Advice{Kind: "day-or-weekday", Phrase: message.New("schedule.day-or-weekday")}
 	if c.fields[day].special || c.fields[weekday].special {
 		return hint
 	}
@@ -51,22 +61,20 @@ func (c Cron) eitherDayHint() Hint {
 }
 
 // unevenStep explains a step that does not divide its hour, day, month or year.
-func (c Cron) unevenStep(position int) string {
+func (c Cron) unevenStep(position int) message.Phrase {
 	text, u := c.fields[position].text, units[position]
 	stepText, isStep := strings.CutPrefix(text, "*/")
 	step, ok := number(stepText)
 	count := u.high - u.low + 1
 	if !isStep || !ok || position != day && count%step == 0 {
-		return ""
+		return message.Phrase{}
 	}
-	period := [...]string{minute: "hour", hour: "day", day: "month", month: "year"}[position]
-	name, _, _ := strings.Cut(u.name, " ")
-	message := fmt.Sprintf("%s starts again each %s, so the runs are not always %d %ss apart.", text, period, step, name)
+	why := message.New("schedule.uneven-"+u.name, text, step)
 	if step >= count {
-		message = fmt.Sprintf("%s starts again each %s, so it matches one %s in every %s.", text, period, name, period)
+		why = message.New("schedule.single-"+u.name, text)
 	}
-	if position != month {
-		message += fmt.Sprintf(" For even gaps, use an interval: every %d%c.", step, name[0])
+	if position == month {
+		return why
 	}
-	return message
+	return message.Sentences(why, message.New("schedule.use-interval", stepText+u.name[:1]))
 }
