@@ -239,3 +239,11 @@ func (e *Engine) keepAwake(wanted bool) {
 		e.awake = nil
 	}
 }
+
+// Notify tells the user of something that no run has to do with.
+func (e *Engine) Notify(notice task.Notice) error {
+	return e.Do(func(c *Change) error { c.Notify(notice); return nil })
+}
+
+// StopRunning stops every run that has a process.
+func (e *Engine) StopRunning() error { return e.Do((*Change).StopRunning) }

@@ -101,6 +101,7 @@ type RunWithOutput struct {
 
 // TaskRow is what a list shows of a task. State, Reason (the verdict) and LastAt are its newest run's.
 type TaskRow struct {
+	ID            string           `json:"id"`
 	Name          string           `json:"name"`
 	Title         string           `json:"title,omitempty"`
 	IsAgent       bool             `json:"isAgent,omitempty"`
