@@ -1,4 +1,5 @@
 // What the user can do to a task, declared once for buttons, menus, the palette and the keyboard.
+
 import { signal } from "@preact/signals";
 import {
   Archive,
@@ -19,11 +20,13 @@ import {
   Trash2,
   Undo2,
 } from "lucide-preact";
+import type { ComponentChild } from "preact";
 import { call } from "./bridge";
 import { Confirm } from "./dialogs/confirm";
 import { NextTimeDialog } from "./dialogs/next-time";
-import { duplicateTask, editTask } from "./editor/draft";
+import { duplicateTask, editTask } from "./editor/open";
 import type { Run, RunDetail, TaskDetail } from "./generated";
+import { isLive } from "./runs";
 import { dialog, select, selection, toast } from "./state";
 import { t } from "./text";
 
@@ -39,8 +42,6 @@ export interface Action {
 
 /** The actions of the task in the detail pane. */
 export const selectedActions = signal<Action[]>([]);
-
-export const isLive = (run?: Run | null) => run?.state === "running" || run?.state === "pending";
 
 export async function copy(text: string) {
   await call("window.copy", { text });
@@ -68,10 +69,11 @@ export async function archive(name: string) {
 
 export const setPaused = (paused: boolean) => call("settings.set", { values: { paused } });
 
-export function confirmDelete(question: string, perform: () => Promise<unknown>) {
+export function confirmDelete(question: string, perform: () => Promise<unknown>, named?: ComponentChild) {
   dialog.value = (
     <Confirm title={question} choices={[{ id: "confirm", label: t("Delete"), danger: true, perform }]}>
       {t("Runs, reports and logs are deleted too, and anything running is stopped. This cannot be undone.")}
+      {named}
     </Confirm>
   );
 }
@@ -115,7 +117,7 @@ export function taskActions(task: TaskDetail, run?: RunDetail): Action[] {
     offer("archive", t("Archive"), Archive, () => archive(name));
   }
   const remove = async () => {
-    await call("task.delete", { name });
+    await call("task.delete", { name: task.id }); // while the user is asked, the name may pass to another task
     select(null);
   };
   offer("delete", t("Delete…"), Trash2, () => confirmDelete(t("Delete “{0}”?", task.title || name), remove), {

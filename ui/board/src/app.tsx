@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { setPaused } from "./actions";
-import { Refusal } from "./bridge";
 import { Detail } from "./detail/detail";
 import { Editor } from "./editor/editor";
 import { Button } from "./parts/button";
 import { Failure, Note } from "./parts/empty";
+import { Refusal } from "./refusal";
 import { save, saved } from "./saved";
 import { SettingsView } from "./settings/settings";
 import { dialog, host, selection, status, toast, view } from "./state";

@@ -1,5 +1,7 @@
 // The one way to Go: calls out, and replies and events in.
-import type { Operations, Patch, Place, TemplateName } from "./generated";
+
+import type { Operations, Patch, Place, Error as Refused, TemplateName } from "./generated";
+import { Refusal } from "./refusal";
 
 type Nothing = Record<string, never>;
 
@@ -33,25 +35,7 @@ export type CallName = keyof Calls;
 export type RequestOf<N extends CallName> = Calls[N]["request"];
 export type ReplyOf<N extends CallName> = Calls[N]["reply"];
 
-/** An error worded for the user, with the field at fault if there is one. */
-export class Refusal extends Error {
-  constructor(
-    message: string,
-    readonly code = "internal",
-    readonly field = "",
-  ) {
-    super(message);
-  }
-
-  static from(error: unknown): Refusal {
-    return error instanceof Refusal ? error : new Refusal(error instanceof Error ? error.message : String(error));
-  }
-}
-
-type Message =
-  | { id: number; reply?: unknown; error?: { code: string; error: string; field?: string } }
-  | { changed: number }
-  | { place: Place };
+type Message = { id: number; reply?: unknown; error?: Refused } | { changed: number } | { place: Place };
 
 declare global {
   interface Window {
@@ -74,11 +58,11 @@ window.errandReceive = (message) => {
     for (const listener of placeListeners) listener(message.place);
   } else {
     const { id, reply, error } = message;
-    waiting.get(id)?.(reply, error && new Refusal(error.error, error.code, error.field));
+    waiting.get(id)?.(reply, error && new Refusal(error.error, error.code, error.field, error.phrase));
   }
 };
 
-/** Performs an operation. Aborting ends it in Go too, and the promise then never settles. */
+/** Performs an operation. Aborting ends it in Go too, and the promise then never resolves. */
 export function call<N extends CallName>(name: N, request: RequestOf<N>, signal?: AbortSignal): Promise<ReplyOf<N>> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return;
@@ -87,14 +71,14 @@ export function call<N extends CallName>(name: N, request: RequestOf<N>, signal?
       waiting.delete(id);
       call("window.cancel", { id }).catch(console.error);
     };
-    const settle = (reply: unknown, refusal?: Refusal) => {
+    const finish = (reply: unknown, refusal?: Refusal) => {
       waiting.delete(id);
       signal?.removeEventListener("abort", cancel);
       if (refusal) reject(refusal);
       else resolve(reply as ReplyOf<N>);
     };
-    waiting.set(id, settle);
+    waiting.set(id, finish);
     signal?.addEventListener("abort", cancel);
-    window.errandCall(key, id, name, JSON.stringify(request)).catch((error) => settle(null, Refusal.from(error)));
+    window.errandCall(key, id, name, JSON.stringify(request)).catch((error) => finish(null, Refusal.from(error)));
   });
 }

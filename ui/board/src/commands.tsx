@@ -1,4 +1,5 @@
 // What can be done from anywhere, and the keys that do it.
+
 import {
   CheckCheck,
   CircleQuestionMark,
@@ -19,12 +20,11 @@ import {
 import { flushSync } from "preact/compat";
 import { type Action, selectedActions, setPaused } from "./actions";
 import { call } from "./bridge";
-import { Confirm } from "./dialogs/confirm";
 import { Help } from "./dialogs/help";
 import { Palette } from "./dialogs/palette";
+import { confirmQuit } from "./dialogs/quit";
 import { Shortcuts } from "./dialogs/shortcuts";
-import { newTask } from "./editor/draft";
-import type { Quit } from "./generated";
+import { newTask } from "./editor/open";
 import { attempt, dialog, go, select, status, type View } from "./state";
 import { type Text, t } from "./text";
 
@@ -37,7 +37,7 @@ export const views: { view: View; label: Text; icon: LucideIcon }[] = [
 ];
 
 export function openPalette() {
-  dialog.value = <Palette />;
+  dialog.value = <Palette appActions={appActions} />;
 }
 
 export function openHelp() {
@@ -46,23 +46,6 @@ export function openHelp() {
 
 function openShortcuts() {
   dialog.value = <Shortcuts />;
-}
-
-export function confirmQuit() {
-  const choice = (runs: NonNullable<Quit["runs"]>, label: Text) => ({
-    id: `quit-${runs}`,
-    label: t(label),
-    danger: runs === "stop",
-    perform: () => call("app.quit", { runs }),
-  });
-  const choices = status.value.running
-    ? [choice("stop", "Stop runs and quit"), choice("wait", "Quit when they end")]
-    : [choice("leave", "Quit")];
-  dialog.value = (
-    <Confirm title={t("Quit Errand?")} choices={choices}>
-      {t("No task starts until you open Errand again.")}
-    </Confirm>
-  );
 }
 
 export const openInbox = () => call("window.openFolder", { path: status.value.inbox });

@@ -1,22 +1,23 @@
 import { effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { App } from "./app";
-import { call, placeListeners, Refusal, type ReplyOf } from "./bridge";
+import { call, placeListeners, type ReplyOf } from "./bridge";
 import { onKey } from "./commands";
-import { newTask } from "./editor/draft";
-import { date } from "./format";
+import { closeEditor, newTask, refileDrafts } from "./editor/open";
 import type { Place } from "./generated";
 import { Failure } from "./parts/empty";
 import { prefetch, refreshAll, watch } from "./query";
-import { loadSaved, save, saved } from "./saved";
-import { closeDialog, go, host, now, settings, status, view } from "./state";
+import { Refusal } from "./refusal";
+import { loadSaved, saved } from "./saved";
+import { closeDialog, go, host, settings, status, view } from "./state";
 import { language } from "./text";
+import { date, now } from "./time";
 
 function visit(place: Place) {
   if (!place.view && !place.task) return;
   closeDialog();
   if (place.view === "new") return newTask();
-  if (saved.value.editing !== null) save({ editing: null });
+  if (saved.value.editing !== null) closeEditor();
   go(place.view || view.value, place.task ? { task: place.task, run: place.run } : null);
 }
 
@@ -54,7 +55,7 @@ async function start() {
     call("window.ready", {}),
     mirror("app.status", status),
     mirror("settings.get", settings),
-    loadSaved(),
+    loadSaved().then(refileDrafts),
     prefetch("app.today", {}),
     date(Date.now(), "longDate"), // the first date is slow to word, and Go is busy meanwhile
   ]);

@@ -1,6 +1,7 @@
 // Keeps what is on screen in step with Go, by asking again whenever something has changed.
 import { useLayoutEffect, useState } from "preact/hooks";
-import { type CallName, call, changeListeners, Refusal, type ReplyOf, type RequestOf } from "./bridge";
+import { type CallName, call, changeListeners, type ReplyOf, type RequestOf } from "./bridge";
+import { Refusal } from "./refusal";
 
 export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 

@@ -1,15 +1,11 @@
 // What outlives the window. The page has no storage of its own, so Go keeps it.
 import { signal } from "@preact/signals";
 import { call } from "./bridge";
-import type { Draft } from "./editor/draft";
+import type { Shelf } from "./editor/shelf";
 import { sleep } from "./query";
 import { attempt } from "./state";
 
-interface Saved {
-  /** Unsaved edits by task name; a new task's is under "". */
-  drafts: Record<string, Draft>;
-  /** The key of the draft that is open in the editor. */
-  editing: string | null;
+interface Saved extends Shelf {
   /** Unsent replies by run. */
   replies: Record<number, string>;
   welcomed: boolean;

@@ -1,8 +1,9 @@
 // Where the user is, and the few facts that every view needs.
 import { batch, signal } from "@preact/signals";
 import type { ComponentChild } from "preact";
-import { type Host, Refusal } from "./bridge";
+import type { Host } from "./bridge";
 import type { Place, Settings, Status } from "./generated";
+import { Refusal } from "./refusal";
 
 export type View = Exclude<NonNullable<Place["view"]>, "new" | "">;
 export type Tab = "report" | "transcript" | "log" | "changes" | "runs" | "task";
@@ -23,9 +24,6 @@ export const settings = signal({} as Settings);
 export const view = signal<View>("today");
 export const selection = signal<Selection | null>(null);
 export const dialog = signal<ComponentChild>(null);
-
-/** The clock behind "5 min ago". */
-export const now = signal(Date.now());
 
 export function go(to: View, selected: Selection | null = null) {
   batch(() => {

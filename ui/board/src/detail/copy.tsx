@@ -1,7 +1,7 @@
 // The private copy in which a run worked.
 import { FolderOpen } from "lucide-preact";
 import { call } from "../bridge";
-import { dotted, unmask } from "../format";
+import { dotted, size, unmask } from "../format";
 import type { Copy, IgnoredFile } from "../generated";
 import { Button } from "../parts/button";
 import { Note } from "../parts/empty";
@@ -57,10 +57,4 @@ function Ignored({ file: { path, bytes, kept } }: { file: IgnoredFile }) {
       {kept && <Button look="icon" icon={FolderOpen} label={t("Open the folder")} onClick={() => open(kept)} />}
     </li>
   );
-}
-
-function size(bytes: number): string {
-  const units = ["B", "kB", "MB", "GB", "TB"];
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
-  return `${Number((bytes / 1000 ** power).toFixed(1))} ${units[power]}`;
 }

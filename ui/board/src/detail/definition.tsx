@@ -1,20 +1,17 @@
 // A task's definition as plain text, so that an approval is given to exactly what would run.
+
 import { archive } from "../actions";
 import { call } from "../bridge";
-import { type FieldName, fieldNames, fieldText, shownValue } from "../editor/fields";
-import { scheduleWords, unmask } from "../format";
+import { alwaysShown, fieldNames, fieldText, shownApart, shownIfInherited, shownValue } from "../editor/fields";
+import { unmask } from "../format";
 import type { TaskDetail } from "../generated";
 import { Button } from "../parts/button";
 import { Note } from "../parts/empty";
 import { Facts } from "../parts/facts";
 import { Scroll } from "../parts/scroll";
+import { scheduleWords } from "../schedule";
 import { settings } from "../state";
 import { t } from "../text";
-
-const shownApart: FieldName[] = ["title", "prompt", "command", "workdir", "cron", "every"];
-const alwaysShown: FieldName[] = ["agent", "access", "network", "timeout"];
-// Whatever widens a run's reach is shown even when it comes from a workspace or the defaults.
-const shownIfInherited: FieldName[] = ["env", "cli", "allow", "trustFolder", "check", "onlyIf", "webhook", "model"];
 
 export function Definition({ task }: { task: TaskDetail }) {
   const { effective, commandLine } = task;

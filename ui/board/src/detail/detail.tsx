@@ -1,21 +1,26 @@
 import { SearchX, X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { isLive, markRead, selectedActions, taskActions } from "../actions";
-import { agentName, dotted, midSentence, near, scheduleWords, when } from "../format";
+import { markRead, selectedActions, taskActions } from "../actions";
+import { agentName } from "../agents";
+import { dotted } from "../format";
 import type { RunDetail, TaskDetail } from "../generated";
 import { Button, keyName } from "../parts/button";
-import { type Option, Tabs } from "../parts/controls";
+import { Tabs } from "../parts/controls";
 import { Empty, Pending } from "../parts/empty";
 import { Menu } from "../parts/menu";
 import { useQuery } from "../query";
-import { attempt, type Selection, select, type Tab } from "../state";
+import { isLive } from "../runs";
+import { scheduleWords } from "../schedule";
+import { attempt, type Selection, select } from "../state";
 import { t } from "../text";
+import { midSentence, near, when } from "../time";
 import { Changes } from "./changes";
 import { Approval, Definition } from "./definition";
 import { Log } from "./log";
 import { ReplyBox } from "./reply";
 import { Outcome, Report } from "./report";
 import { Runs } from "./runs";
+import { tabsOf, usualTab } from "./tabs";
 import { Transcript } from "./transcript";
 
 const onToolbar = ["run", "stop", "pause", "resume", "restore", "edit"];
@@ -42,24 +47,6 @@ export function Detail({ selected }: { selected: Selection }) {
       <Button label={t("Close")} onClick={close} />
     </Empty>
   );
-}
-
-function tabsOf(run?: RunDetail): Option<Tab>[] {
-  const tabs: (Option<Tab> | false)[] = [
-    !!run && ["report", t("Report")],
-    !!run?.agent && !!run.startedAt && ["transcript", t("Transcript")],
-    !!run?.startedAt && ["log", t("Log")],
-    !!(run?.copy || run?.checkpoint) && ["changes", t("Changes")],
-    !!run && ["runs", t("Runs")],
-    ["task", t("Task")],
-  ];
-  return tabs.filter((tab) => tab !== false);
-}
-
-function usualTab(task: TaskDetail, run?: RunDetail): Tab {
-  if (task.needsApproval || !run || (run.state === "pending" && !run.startedAt)) return "task";
-  if (!isLive(run)) return "report";
-  return run.agent ? "transcript" : "log";
 }
 
 function planWords(task: TaskDetail): string | false {

@@ -1,7 +1,8 @@
 // A window on a log of any size. It opens at the end, and moves as the user reads.
+
 import { ArrowDownToLine, ArrowUpToLine } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { call, Refusal } from "../bridge";
+import { call } from "../bridge";
 import type { LogChunk } from "../generated";
 import { Ansi } from "../parts/ansi";
 import { Button } from "../parts/button";
@@ -9,35 +10,14 @@ import { SearchBox } from "../parts/controls";
 import { Pending } from "../parts/empty";
 import { distanceToEnd, Scroll } from "../parts/scroll";
 import { useAbortable } from "../query";
+import { Refusal } from "../refusal";
 import { t } from "../text";
+import { append, blockBytes, wholeLines } from "./log-blocks";
 import { Matches } from "./log-search";
 import { rest } from "./streams";
 
-const blockBytes = 16 << 10;
 const mostBlocks = 24;
 const fromEnd = -blockBytes;
-
-/** Adds output so that no line, and so no colour code, is split between two blocks. */
-function append(blocks: LogChunk[], chunk: LogChunk): LogChunk[] {
-  const last = blocks.at(-1);
-  if (!last) return [chunk];
-  const before = blocks.slice(0, -1);
-  if (last.text.length < blockBytes || !chunk.text) {
-    return [...before, { ...chunk, offset: last.offset, text: last.text + chunk.text }];
-  }
-  const [head, tail] = splitFirstLine(chunk);
-  return [...before, { ...last, text: last.text + head }, tail];
-}
-
-function splitFirstLine(chunk: LogChunk): [string, LogChunk] {
-  const head = chunk.text.slice(0, chunk.text.indexOf("\n") + 1);
-  const offset = Math.min(chunk.offset + new TextEncoder().encode(head).length, chunk.next);
-  return [head, { ...chunk, offset, text: chunk.text.slice(head.length) }];
-}
-
-/** A read from the middle of a log begins in the middle of a line. */
-const wholeLines = (chunk: LogChunk) =>
-  chunk.offset > 0 && /\n./s.test(chunk.text) ? splitFirstLine(chunk)[1] : chunk;
 
 export function Log({ run }: { run: number }) {
   const [text, setText] = useState("");

@@ -6,7 +6,7 @@ import { Button, isSubmitKey, withCommandKey } from "../parts/button";
 import { save, saved } from "../saved";
 import { attempt, selection } from "../state";
 import { t } from "../text";
-import { grantsOf, grantWords } from "./fix";
+import { grantsOf, grantWords } from "./remedy";
 
 function keepReply(run: Run, text: string) {
   const { [run.id]: _, ...others } = saved.value.replies;

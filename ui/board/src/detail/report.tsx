@@ -1,7 +1,8 @@
 import { X } from "lucide-preact";
-import { isLive, markRead } from "../actions";
-import { agentName, cost, dotted, messageOf, midSentence, runTime, tokens, took, until, when } from "../format";
-import type { Delivery, RunDetail, Trigger } from "../generated";
+import { markRead } from "../actions";
+import { agentName } from "../agents";
+import { cost, dotted, tokens } from "../format";
+import type { Delivery, RunDetail } from "../generated";
 import { Ansi } from "../parts/ansi";
 import { Button } from "../parts/button";
 import { Facts } from "../parts/facts";
@@ -9,19 +10,12 @@ import { Markdown } from "../parts/markdown";
 import { Elapsed, lookOf, Mark } from "../parts/outcome";
 import { Scroll } from "../parts/scroll";
 import { Sentence } from "../parts/sentence";
+import { isLive, messageOf, runTime, took, triggerWords } from "../runs";
 import { type Text, t } from "../text";
+import { midSentence, until, when } from "../time";
 import { CopyFacts } from "./copy";
 import { Fix } from "./fix";
 import { Step } from "./transcript";
-
-export const triggers: Record<Trigger, Text> = {
-  schedule: "On schedule",
-  "catch-up": "Catching up",
-  queue: "From the queue",
-  manual: "By hand",
-  after: "After another task",
-  reply: "Your reply",
-};
 
 const deliveryStates: Record<Delivery["state"], Text> = {
   pending: "Not delivered yet",
@@ -29,14 +23,14 @@ const deliveryStates: Record<Delivery["state"], Text> = {
   failed: "Could not be delivered",
 };
 
-/** How the run stands, above every tab. Go words its message in English, so the translated state leads. */
+/** How the run stands, above every tab. */
 export function Outcome({ run }: { run: RunDetail }) {
   const look = lookOf(run);
   return (
     <div class="outcome" data-testid="outcome" data-state={run.state} data-reason={run.reason} data-kind={look.tone}>
       <Mark look={look} />
       <p>
-        <strong>{t(look.words)}</strong>
+        <strong>{look.words}</strong>
         <span class="soft">
           {run.state === "running" ? (
             <Elapsed since={run.startedAt} />
@@ -58,7 +52,7 @@ export function Outcome({ run }: { run: RunDetail }) {
       )}
       {messageOf(run) && (
         <p class="message">
-          <Sentence text={run.message} />
+          <Sentence text={messageOf(run)} />
         </p>
       )}
     </div>
@@ -84,7 +78,7 @@ export function Report({ run }: { run: RunDetail }) {
       <h3>{t("This run")}</h3>
       <Facts
         facts={[
-          [t("Started"), dotted(when(run.startedAt), t(triggers[run.trigger]))],
+          [t("Started"), dotted(when(run.startedAt), triggerWords(run.trigger))],
           [t("Due"), run.trigger === "catch-up" || !run.startedAt ? when(run.scheduledFor) : ""],
           [t("Agent"), run.agent && dotted(agentName(run.agent), run.spec?.model)],
           [

@@ -1,11 +1,11 @@
 import { History } from "lucide-preact";
-import { runTime, when } from "../format";
 import { Empty } from "../parts/empty";
 import { List, usePages } from "../parts/list";
+import { runTime, triggerWords } from "../runs";
 import { select } from "../state";
 import { t } from "../text";
+import { when } from "../time";
 import { RunRow } from "../views/history";
-import { triggers } from "./report";
 
 /** One task's runs. A click opens a report; the arrow keys stay in the list. */
 export function Runs({ task, current }: { task: string; current?: number }) {
@@ -19,7 +19,7 @@ export function Runs({ task, current }: { task: string; current?: number }) {
       isOpen={(run) => run.id === current}
       onOpen={(run, byKey) => select({ task, run: run.id, tab: byKey ? "runs" : undefined })}
     >
-      {(run) => <RunRow run={run} title={when(runTime(run))} time={t(triggers[run.trigger])} />}
+      {(run) => <RunRow run={run} title={when(runTime(run))} time={triggerWords(run.trigger)} />}
     </List>
   );
 }

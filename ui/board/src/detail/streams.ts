@@ -1,10 +1,13 @@
 // Follows a run's output with calls that wait in Go until there is more.
+
 import { useState } from "preact/hooks";
-import { call, Refusal } from "../bridge";
+import { call } from "../bridge";
 import { excerpt } from "../format";
 import type { Event, Run } from "../generated";
-import { plainText } from "../parts/ansi";
 import { sleep, useAbortable } from "../query";
+import { Refusal } from "../refusal";
+import { plainText } from "../terminal";
+import { say } from "../text";
 
 /** The rest between two reads. A chatty job then costs a few redraws a second, not thousands. */
 export const rest = () => sleep(60);
@@ -25,7 +28,7 @@ export function useCurrentStep(run: Run): string {
   const followAgent = (signal: AbortSignal) =>
     followEvents(run.id, signal, (events) => {
       const last = events.findLast((event) => event.kind !== "result");
-      const text = last?.text.slice(0, 300);
+      const text = say(last?.phrase, last?.text).slice(0, 300);
       if (last) setStep(last.kind === "tool" ? `${last.tool}: ${text}` : excerpt(text));
     });
   const followCommand = async (signal: AbortSignal) => {

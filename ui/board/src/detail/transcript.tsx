@@ -1,8 +1,6 @@
 import { Ban, ChevronRight, Info, MessageSquare, Route } from "lucide-preact";
 import { memo } from "preact/compat";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Refusal } from "../bridge";
-import { clock } from "../format";
 import type { Event } from "../generated";
 import { Ansi } from "../parts/ansi";
 import { Button } from "../parts/button";
@@ -10,12 +8,13 @@ import { Empty, Pending } from "../parts/empty";
 import { Markdown } from "../parts/markdown";
 import { distanceToEnd, Scroll } from "../parts/scroll";
 import { useAbortable } from "../query";
-import { type Text, t } from "../text";
+import { Refusal } from "../refusal";
+import { say, type Text, t } from "../text";
+import { clock } from "../time";
+import { collectEntries, type Entry, withoutStatusLine } from "./entries";
 import { followEvents } from "./streams";
 
 const pageSize = 150;
-// The step that follows it, or the run's outcome, says the same in words.
-const statusLine = /\n[*`]*STATUS: (done|nothing|continue)\W*$/i;
 
 const steps: Record<NonNullable<Event["step"]>, Text> = {
   continue: "Next round",
@@ -31,12 +30,6 @@ const steps: Record<NonNullable<Event["step"]>, Text> = {
   note: "Note",
 };
 
-/** An event, and for a tool call its result. */
-interface Entry {
-  event: Event;
-  result?: Event;
-}
-
 export function Transcript({ run }: { run: number }) {
   const [read, setRead] = useState<{ entries: Entry[]; ended: boolean }>();
   const [error, setError] = useState<Refusal>();
@@ -46,17 +39,10 @@ export function Transcript({ run }: { run: number }) {
 
   useAbortable(
     (signal) => {
-      const entries: Entry[] = [];
+      const collect = collectEntries();
       let atOnce = true;
-      const calls = new Map<string | undefined, Entry>();
       return followEvents(run, signal, (events, ended) => {
-        for (const event of events) {
-          const entry = { event };
-          const asked = event.kind === "result" && calls.get(event.callId);
-          if (asked) asked.result = event;
-          else entries.push(entry);
-          if (event.kind === "tool") calls.set(event.callId, entry);
-        }
+        const entries = collect(events);
         if (ended && atOnce && entries.length <= pageSize) setFirst(0); // a short, finished one is read from its start
         atOnce = false;
         setRead({ entries, ended });
@@ -96,7 +82,7 @@ export function Transcript({ run }: { run: number }) {
 }
 
 const Line = memo(({ event, result }: Entry) => {
-  if (event.kind === "message") return <Markdown text={event.text.replace(statusLine, "")} />;
+  if (event.kind === "message") return <Markdown text={withoutStatusLine(event.text)} />;
   if (event.kind === "tool") return <ToolCall asked={event} result={result} />;
   if (event.kind === "result") return <ToolCall asked={{ ...event, text: "" }} result={event} />;
   return <Step event={event} />;
@@ -132,7 +118,7 @@ export function Step({ event }: { event: Event }) {
       <Icon data-tone={denied || event.failed ? "warn" : event.kind === "step" ? "accent" : "soft"} />
       <p>
         {label && <b>{label}</b>}
-        <span class="soft">{event.text}</span>
+        <span class="soft">{say(event.phrase, event.text)}</span>
       </p>
       {event.at && <small>{clock(new Date(event.at))}</small>}
     </div>

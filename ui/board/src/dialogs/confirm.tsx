@@ -1,5 +1,4 @@
 import type { ComponentChildren } from "preact";
-import type { Action } from "../actions";
 import { Button } from "../parts/button";
 import { Dialog } from "../parts/dialog";
 import { closeDialog } from "../state";
@@ -7,7 +6,7 @@ import { t } from "../text";
 
 interface Props {
   title: string;
-  choices: Omit<Action, "icon">[];
+  choices: { id: string; label: string; danger?: boolean; perform: () => unknown }[];
   children: ComponentChildren;
 }
 

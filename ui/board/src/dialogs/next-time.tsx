@@ -1,25 +1,26 @@
 import { useState } from "preact/hooks";
-import { call, Refusal } from "../bridge";
-import { date, hour, typedTime } from "../format";
+import { call } from "../bridge";
 import type { Task } from "../generated";
 import { Button } from "../parts/button";
 import { Dialog } from "../parts/dialog";
 import { useAnswer } from "../query";
+import { Refusal } from "../refusal";
 import { closeDialog } from "../state";
 import { t } from "../text";
+import { hasPassed, hour, previewTime, systemZone, typedTime } from "../time";
 
 export function NextTimeDialog({ task }: { task: Task }) {
   const [at, setAt] = useState(typedTime(new Date(task.nextRunAt ?? Date.now() + hour)));
   const [refusal, setRefusal] = useState<Refusal>();
-  const { timeZone: timezone } = Intl.DateTimeFormat().resolvedOptions(); // as shown, whatever the default for tasks
+  const timezone = systemZone(); // as shown, whatever the default for tasks
   const preview = useAnswer("schedule.preview", { at, timezone }, 100);
   const time = preview.data?.times[0];
   const problem = refusal ?? preview.error;
   const submit = async () => {
     try {
       const [next] = (await call("schedule.preview", { at, timezone })).times;
-      if (!next) throw new Refusal(t("That time has passed."));
-      await call("task.setNext", { name: task.name, at: next });
+      if (!next || hasPassed(next)) throw new Refusal(t("That time has passed."));
+      await call("task.setNext", { name: task.id, at: next });
       closeDialog();
     } catch (error) {
       setRefusal(Refusal.from(error));
@@ -40,7 +41,7 @@ export function NextTimeDialog({ task }: { task: Task }) {
           onKeyDown={(event) => event.key === "Enter" && submit()}
         />
         <p class={problem ? "error two-lines" : "soft two-lines"} aria-live="polite">
-          {problem?.message ?? (time && date(new Date(time), "full"))}
+          {problem?.besideField ?? (time && `${previewTime(time, timezone)} (${timezone})`)}
         </p>
       </div>
       <div class="sheet-foot">

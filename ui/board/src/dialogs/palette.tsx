@@ -1,17 +1,16 @@
 import { Search } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Action, selectedActions } from "../actions";
-import { appActions } from "../commands";
 import { templateActions } from "../editor/templates";
 import { keyName } from "../parts/button";
 import { Dialog } from "../parts/dialog";
+import { rowLook } from "../parts/outcome";
 import { useAnswer } from "../query";
 import { sectionActions } from "../settings/settings";
 import { attempt, closeDialog, go } from "../state";
 import { type Text, t } from "../text";
-import { rowLook } from "../views/tasks";
 
-export function Palette() {
+export function Palette({ appActions }: { appActions: () => Action[] }) {
   const [text, setText] = useState("");
   const [cursor, setCursor] = useState(0);
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);

@@ -1,14 +1,15 @@
 // The input for one field, shared by the editor and the settings.
 import { FolderOpen } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { call, type Refusal } from "../bridge";
+import { call } from "../bridge";
 import { builtInAgents, type Field } from "../generated";
 import { Button } from "../parts/button";
 import { type Option, Select, Switch } from "../parts/controls";
 import { Sentence } from "../parts/sentence";
+import type { Refusal } from "../refusal";
 import { settings } from "../state";
 import { t } from "../text";
-import { choiceWords } from "./fields";
+import { choiceWords, codeFields } from "./fields";
 
 export interface ControlProps {
   id: string;
@@ -81,8 +82,6 @@ export function Control(props: ControlProps) {
   );
 }
 
-const code = ["check", "onlyIf", "allow", "env", "deadline", "args", "command", "cron"];
-
 function TextInput({ id, name, label, field, value, fallback, example, invalid, onChange }: ControlProps) {
   const read = (event: Event) => (event.currentTarget as HTMLInputElement).value;
   const shared = {
@@ -92,7 +91,7 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
     "aria-label": label,
     "aria-invalid": invalid,
     "aria-describedby": `${id}-about`,
-    class: code.includes(name) ? "code" : field.max === undefined ? undefined : "number",
+    class: codeFields.includes(name) ? "code" : field.max === undefined ? undefined : "number",
     placeholder: fallback || example,
     spellcheck: false,
     onInput: (event: Event) => onChange(read(event), false),
@@ -104,13 +103,12 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
   return <input {...shared} onKeyDown={(event) => event.key === "Enter" && onChange(read(event), true)} />;
 }
 
-/** Go's message begins with the field's key, which the label beside it already says. */
-export function Problem({ id, error }: { id: string; error?: Refusal }) {
+/** Away from the field at fault, the message has to name it. */
+export function Problem({ id, error, away }: { id: string; error?: Refusal; away?: boolean }) {
   if (!error) return null;
-  const message = error.field ? error.message.replace(/^[\w.-]+: /, "") : error.message;
   return (
     <p class="error" role="alert" data-testid={`${id}-error`}>
-      <Sentence text={message} />
+      <Sentence text={away ? error.alone : error.besideField} />
     </p>
   );
 }

@@ -1,21 +1,23 @@
 import { ChevronRight, LayoutTemplate } from "lucide-preact";
 import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { call, Refusal } from "../bridge";
-import { agentName } from "../format";
+import { agentName } from "../agents";
+import { call } from "../bridge";
 import { type Patch, type Spec, taskFields } from "../generated";
 import { Button, isSubmitKey, withCommandKey } from "../parts/button";
 import { Segments, Switch } from "../parts/controls";
 import { Dialog } from "../parts/dialog";
 import { Note } from "../parts/empty";
 import { useAnswer } from "../query";
+import { Refusal } from "../refusal";
 import { save } from "../saved";
 import { openSettings } from "../settings/settings";
 import { go, select, selection, settings, toast, view } from "../state";
 import { type Text, t } from "../text";
 import { Control, FieldRow, Problem } from "./control";
-import { applies, type Draft, discard, fromTemplate, isChanged, keep, patchOf, usesShell } from "./draft";
+import { applies, type Draft, isChanged, patchOf, usesShell, withValue } from "./draft";
 import { choiceWords, exampleOf, type FieldName, fieldNames, fieldText, type Group, groups, toText } from "./fields";
+import { closeEditor, discard, fromTemplate, keep } from "./open";
 import { TemplateCards } from "./templates";
 import { WhenField } from "./when";
 
@@ -44,16 +46,17 @@ async function store(draft: Draft) {
   const { env, allow, after } = draft.base;
   const seen = { env: env ?? undefined, allow: allow ?? undefined, after: after ?? undefined };
   const task = patchOf(draft);
-  const { name, warnings } = await (draft.name
-    ? call("task.update", { name: draft.name, task, seen })
+  const before = draft.base.name;
+  const { name, warnings } = await (draft.id
+    ? call("task.update", { name: draft.id, task, seen })
     : call("task.create", { task }));
   discard(draft);
   // Such as a missing program, which would otherwise show only when the task is due.
   if (warnings?.length)
     toast.value = { text: t("Saved, but it cannot start yet: {0}", warnings.join(" ")), failed: true };
-  else if (draft.name) toast.value = { text: t("Saved") };
-  if (!draft.name) return go(view.value === "queue" ? "queue" : "tasks", { task: name });
-  if (selection.value?.task === draft.name) select({ ...selection.value, task: name });
+  else if (draft.id) toast.value = { text: t("Saved") };
+  if (!draft.id) return go(view.value === "queue" ? "queue" : "tasks", { task: name });
+  if (selection.value && selection.value.task === before) select({ ...selection.value, task: name });
 }
 
 export function Editor({ draft }: { draft: Draft }) {
@@ -66,7 +69,7 @@ export function Editor({ draft }: { draft: Draft }) {
   const patch = tryPatch(draft);
   const checked = useAnswer(
     "task.check",
-    written && !homeless && !(patch instanceof Refusal) ? { name: draft.name, task: patch } : null,
+    written && !homeless && !(patch instanceof Refusal) ? { name: draft.id, task: patch } : null,
     400,
   );
   const error = patch instanceof Refusal ? patch : refused?.draft === draft ? refused.error : checked.error;
@@ -91,26 +94,25 @@ export function Editor({ draft }: { draft: Draft }) {
   };
   useLayoutEffect(() => document.getElementById(`field-${refused?.error.field}`)?.focus(), [refused]);
 
-  const leave = () => (isChanged(draft) ? save({ editing: null }) : discard(draft));
   const pick = (task: Patch) => {
-    fromTemplate({ ...task, workdir: draft.values.workdir || undefined });
+    fromTemplate(task);
     setBrowsing(false);
   };
   const atField = fieldNames.some((name) => name === error?.field && applies(name, draft));
-  const runsNow = !draft.name && draft.when === "queue" && !draft.values.after?.trim();
+  const runsNow = !draft.id && draft.when === "queue" && !draft.values.after?.trim();
   return (
     <Dialog
       kind="editor"
-      title={draft.name ? t("Edit task") : t("New task")}
-      onClose={leave}
+      title={draft.id ? t("Edit task") : t("New task")}
+      onClose={closeEditor}
       onKeyDown={(event) => isSubmitKey(event) && submit()}
     >
       <div class="sheet-body">
         {browsing ? <TemplateCards onPick={pick} /> : <Form draft={draft} error={error} effective={checked.data} />}
       </div>
-      {!atField && <Problem id="editor" error={error && new Refusal(error.message)} />}
+      {!atField && <Problem id="editor" error={error} away />}
       <div class="sheet-foot">
-        {!draft.name && (
+        {!draft.id && (
           <Button
             id="templates"
             look="quiet"
@@ -125,7 +127,7 @@ export function Editor({ draft }: { draft: Draft }) {
         <Button
           id="save"
           look="primary"
-          label={draft.name ? t("Save") : runsNow ? t("Create and run") : t("Create")}
+          label={draft.id ? t("Save") : runsNow ? t("Create and run") : t("Create")}
           hint={withCommandKey("↵")}
           disabled={browsing}
           onClick={submit}
@@ -140,8 +142,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
   const defaults = inherited(draft);
   const findings = useAnswer("app.doctor", {}).data?.findings ?? [];
   const errorAt = (name: FieldName) => (error?.field === name ? error : undefined);
-  const set = (name: FieldName, text: string) =>
-    text !== (values[name] ?? "") && keep({ ...draft, values: { ...values, [name]: text } });
+  const set = (name: FieldName, text: string) => text !== (values[name] ?? "") && keep(withValue(draft, name, text));
   const fallback = (name: FieldName) => toText(name, (values[name] ? undefined : effective?.[name]) ?? defaults[name]);
 
   const workdir = values.workdir?.trim() || defaults.workdir || "";

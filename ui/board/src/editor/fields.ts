@@ -1,7 +1,8 @@
 // Task fields as the user reads and types them. A field that Go adds must be worded here to compile.
-import { Refusal } from "../bridge";
-import { agentName } from "../format";
+
+import { agentName } from "../agents";
 import { type CLI, type Field, type Spec, taskFields } from "../generated";
+import { Refusal } from "../refusal";
 import { type Text, t } from "../text";
 
 export type FieldName = keyof Spec;
@@ -69,6 +70,26 @@ export const fieldText: Record<FieldName, [label: Text, group: Group, help?: Tex
   env: ["Environment", "results", "NAME=value, one on a line."],
   keepChildren: ["Keep child processes", "results", "What a command starts may outlive it."],
 };
+
+export const commandOnly: FieldName[] = ["command", "shell", "keepChildren"];
+
+/** Typed in a fixed-width font. Settings of the same names are too. */
+export const codeFields = ["check", "onlyIf", "allow", "env", "deadline", "args", "command", "cron"];
+
+// In a task's definition:
+export const shownApart: FieldName[] = ["title", "prompt", "command", "workdir", "cron", "every"];
+export const alwaysShown: FieldName[] = ["agent", "access", "network", "timeout"];
+// Whatever widens a run's reach is shown even when it comes from a workspace or the defaults.
+export const shownIfInherited: FieldName[] = [
+  "env",
+  "cli",
+  "allow",
+  "trustFolder",
+  "check",
+  "onlyIf",
+  "webhook",
+  "model",
+];
 
 export function exampleOf(name: FieldName) {
   const example = fieldText[name][3];

@@ -11,11 +11,11 @@ import {
 } from "lucide-preact";
 import type { Action } from "../actions";
 import type { Template } from "../bridge";
-import { scheduleWords } from "../format";
 import type { Patch, TemplateName } from "../generated";
 import { useAnswer } from "../query";
+import { scheduleWords } from "../schedule";
 import { type Text, t } from "../text";
-import { fromTemplate } from "./draft";
+import { fromTemplate } from "./open";
 
 /** The files in assets/templates, in the order in which they are offered. */
 const cards: Record<TemplateName, [icon: LucideIcon, title: Text, about: Text]> = {

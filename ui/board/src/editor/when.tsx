@@ -1,15 +1,19 @@
 // Choosing when a task runs, with its next times from Go.
-import { Refusal } from "../bridge";
-import { clock, cronWords, date, day, hour, intervalWords, typedTime } from "../format";
+
 import type { Hint } from "../generated";
 import { Button } from "../parts/button";
 import { optionsOf, Segments, Select } from "../parts/controls";
 import { Note } from "../parts/empty";
 import { useAnswer } from "../query";
+import { Refusal } from "../refusal";
+import { cronWords, intervalWords } from "../schedule";
 import { type Text, t } from "../text";
+import { clock, hasPassed, now, previewTime, usableZone } from "../time";
 import { FieldRow, Problem } from "./control";
-import { type Draft, keep, type When, zoneOf } from "./draft";
+import { type Draft, setsTime, type When, withValue, withWhen, zoneOf } from "./draft";
 import { fieldText } from "./fields";
+import { keep } from "./open";
+import { presets } from "./presets";
 
 const kinds: Record<When, Text> = { queue: "Now", at: "Once", every: "Interval", cron: "Schedule" };
 
@@ -24,26 +28,6 @@ const formats: Record<Exclude<When, "queue">, Text> = {
   cron: "minute hour day month weekday",
 };
 
-function presets(when: When, zone?: string): [label: string, value: string][] {
-  const at = (ahead: number, hours: number) => typedTime(new Date(new Date(Date.now() + ahead).setHours(hours, 0)));
-  if (when === "every") return ["10m", "1h", "6h", "1d"].map((every) => [intervalWords(every), every]);
-  if (when === "at") {
-    return [
-      [t("In an hour"), typedTime(new Date(Date.now() + hour), zone)],
-      [t("Tonight"), new Date().getHours() < 22 ? at(0, 22) : at(day, 2)],
-      [t("Tomorrow {0}", "09:00"), at(day, 9)],
-    ];
-  }
-  return [
-    [t("Daily"), "0 9 * * *"],
-    [t("Weekdays"), "0 9 * * 1-5"],
-    [t("Mondays"), "0 9 * * 1"],
-    [t("Monthly"), "0 10 1 * *"],
-    [t("Hourly"), "0 * * * *"],
-    [t("Every 10 min"), "*/10 * * * *"],
-  ];
-}
-
 export function WhenField({ draft, error }: { draft: Draft; error?: Refusal }) {
   const { when } = draft;
   return (
@@ -53,13 +37,13 @@ export function WhenField({ draft, error }: { draft: Draft; error?: Refusal }) {
         label={t("When")}
         value={when}
         options={optionsOf(kinds)}
-        onChange={(to) => keep({ ...draft, when: to })}
+        onChange={(to) => keep(withWhen(draft, to))}
       />
       {when === "queue" ? (
         <p class="soft">
           {draft.values.after?.trim()
             ? t("It runs after each success of the tasks that it follows.")
-            : draft.name
+            : draft.id
               ? t("It has no schedule, and runs when you start it.")
               : t("It joins the queue, and starts when a slot is free.")}
         </p>
@@ -73,24 +57,30 @@ export function WhenField({ draft, error }: { draft: Draft; error?: Refusal }) {
 function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "queue">; error?: Refusal }) {
   const value = draft.values[when] ?? "";
   const timezone = zoneOf(draft.values);
-  const set = (text: string) => keep({ ...draft, values: { ...draft.values, [when]: text } });
+  const set = (text: string) => keep(withValue(draft, when, text));
   const { data, error: refused, request } = useAnswer("schedule.preview", { [when]: value, timezone }, 80);
   const problem = value.trim() ? (refused ?? error) : new Refusal(t("Fill this in, or choose “Now”."));
   const words = data?.cron ? cronWords(data.cron) : request?.every && intervalWords(request.every);
   // People who do not read cron can still move a daily or weekly time.
   const [, minutes, hours, days] = (when === "cron" && /^(\d+) (\d+) (\S+ \S+ \S+)$/.exec(value.trim())) || [];
   const id = `field-${when}`;
+  const zone = usableZone(timezone && (data?.timezone ?? timezone));
+  // The machine may have slept since the buttons were drawn.
+  const choose = (index: number) => {
+    now.value = Date.now();
+    set(presets(when, zone, now.value)[index]?.[1] ?? "");
+  };
   return (
     <>
       <div class="chips">
-        {presets(when, request?.timezone && data?.timezone).map(([label, preset]) => (
+        {presets(when, zone, now.value).map(([label, preset], index) => (
           <Button
             key={label}
             id={`preset-${preset}`}
             look="chip"
             label={label}
             pressed={preset === value}
-            onClick={() => set(preset)}
+            onClick={() => choose(index)}
           />
         ))}
       </div>
@@ -113,14 +103,21 @@ function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "q
       <Problem id={id} error={problem} />
       {data && !problem && (
         <div class="preview" data-testid="preview" aria-live="polite">
-          {words && <strong>{words}</strong>}
+          <p>
+            {words && <strong>{words}</strong>}
+            <small data-testid="preview-zone">{zone}</small>
+          </p>
           <ol>
             {data.times.map((time) => (
-              <li key={time}>{date(new Date(time), "full", request?.timezone && data.timezone)}</li>
+              <li key={time}>{previewTime(time, zone)}</li>
             ))}
           </ol>
-          {when === "at" && !(Date.parse(data.times[0] ?? "") > Date.now()) && (
-            <p data-tone="warn">{t("That time has passed.")}</p>
+          {when === "at" && hasPassed(data.times[0]) && (
+            <p data-tone="warn">
+              {!draft.id || setsTime(draft)
+                ? t("That time has passed, so the task will run at once.")
+                : t("That time has passed.")}
+            </p>
           )}
         </div>
       )}

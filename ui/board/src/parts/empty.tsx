@@ -1,8 +1,8 @@
 // What a pane says when it has nothing else to show.
 import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { Refusal } from "../bridge";
 import { refreshAll } from "../query";
+import type { Refusal } from "../refusal";
 import { t } from "../text";
 import { Button } from "./button";
 

@@ -44,7 +44,7 @@ interface Props<Row> {
   isOpen: (row: Row) => boolean;
   onOpen: (row: Row, byKey?: boolean) => void;
   /** Makes it a list of which several rows can be ticked. */
-  ticks?: { has: (row: Row) => boolean; toggle: (index: number, extend: boolean) => void; all: () => void };
+  ticks?: { has: (row: Row) => boolean; toggle: (row: Row, extend: boolean) => void; all: () => void };
   children: (row: Row, index: number) => ComponentChildren;
 }
 
@@ -84,6 +84,7 @@ function Rows<Row>({ label, pages, idOf, isOpen, onOpen, ticks, children }: Prop
   const items = virtual.getVirtualItems();
   const id = useId();
   const found = rows.findIndex(isOpen);
+  const open = rows[found];
   const current = found < 0 ? -1 : offset + found;
   // The row that a key has moved to. It opens as soon as it has been fetched.
   const [wanted, setWanted] = useState<number | null>(null);
@@ -106,8 +107,8 @@ function Rows<Row>({ label, pages, idOf, isOpen, onOpen, ticks, children }: Prop
       const index = Math.max(0, Math.min(from + moves[key as keyof typeof moves], total - 1));
       virtual.scrollToIndex(index);
       setWanted(index);
-    } else if (ticks && (key === " " || key.toLowerCase() === "x") && current >= 0) {
-      ticks.toggle(current, event.shiftKey);
+    } else if (ticks && (key === " " || key.toLowerCase() === "x") && open) {
+      ticks.toggle(open, event.shiftKey);
     } else if (ticks && key === "a" && (event.ctrlKey || event.metaKey)) {
       ticks.all();
     } else if (key === "Enter") {
@@ -124,7 +125,7 @@ function Rows<Row>({ label, pages, idOf, isOpen, onOpen, ticks, children }: Prop
     const row = rows[index - offset];
     if (!row) return;
     const ticking = target.closest(".tick") || event.shiftKey || event.ctrlKey || event.metaKey;
-    if (ticks && ticking) ticks.toggle(index, event.shiftKey);
+    if (ticks && ticking) ticks.toggle(row, event.shiftKey);
     else onOpen(row);
   };
 

@@ -1,99 +1,60 @@
 // A run's state as an icon and words, never as colour alone.
+
 import {
   CircleAlert,
   CircleCheck,
   CircleDashed,
   CircleDot,
   CircleMinus,
+  CirclePause,
   CircleQuestionMark,
   CircleSlash,
   CircleStop,
   CircleX,
   Clock,
   type LucideIcon,
+  ShieldAlert,
 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { span } from "../format";
-import type { Reason, Reasons, Run, State, Time } from "../generated";
-import { type Text, t } from "../text";
+import type { State, TaskRow, Time } from "../generated";
+import { isDenied, type Standing, stateWords } from "../runs";
+import { t } from "../text";
+import { span } from "../time";
 
 export interface Look {
   icon: LucideIcon;
   tone: "ok" | "bad" | "warn" | "accent" | "soft";
-  words: Text;
+  words: string;
 }
 
-export const states: Record<State, Look> = {
-  pending: { icon: Clock, tone: "soft", words: "Waiting" },
-  running: { icon: CircleDot, tone: "accent", words: "Running" },
-  done: { icon: CircleCheck, tone: "ok", words: "Done" },
-  failed: { icon: CircleX, tone: "bad", words: "Failed" },
-  stopped: { icon: CircleStop, tone: "soft", words: "Stopped" },
-  skipped: { icon: CircleSlash, tone: "soft", words: "Skipped" },
+const states: Record<State, Omit<Look, "words">> = {
+  pending: { icon: Clock, tone: "soft" },
+  running: { icon: CircleDot, tone: "accent" },
+  done: { icon: CircleCheck, tone: "ok" },
+  failed: { icon: CircleX, tone: "bad" },
+  stopped: { icon: CircleStop, tone: "soft" },
+  skipped: { icon: CircleSlash, tone: "soft" },
 };
 
-const reasons: { [S in State]: Record<Reasons[S], Text> } = {
-  pending: {
-    slot: "Waiting for a free slot",
-    folder: "Waiting for its folder",
-    held: "On hold",
-    retry: "Waiting to try again",
-    limit: "Waiting out a usage limit",
-    offline: "Waiting for the network",
-    after: "Waiting for an earlier task",
-    budget: "Waiting for tomorrow’s budget",
-  },
-  running: { "": "Running" },
-  done: { "": "Done", verified: "Done and verified", nothing: "Nothing to do", unconfirmed: "Ended, unconfirmed" },
-  failed: {
-    exit: "Failed with an error",
-    spawn: "Failed to start",
-    timeout: "Failed: out of time",
-    blocked: "Failed: blocked",
-    stalled: "Failed: stalled",
-    rounds: "Failed: too many rounds",
-    unreachable: "Failed: no answer from the agent",
-    offline: "Failed: no network",
-    auth: "Failed: sign-in needed",
-    check: "Failed its check",
-    gate: "Failed: broken condition",
-    budget: "Failed: over budget",
-    interrupted: "Failed: interrupted",
-    copy: "Failed: trouble with its copy",
-    setup: "Failed its setup",
-  },
-  stopped: { user: "Stopped by you", deadline: "Stopped at its deadline" },
-  skipped: {
-    user: "Skipped by you",
-    overlap: "Skipped: still running",
-    missed: "Skipped: time was missed",
-    gate: "Skipped: condition not met",
-    after: "Skipped: earlier task not done",
-  },
+const verdicts: Record<string, Omit<Look, "words">> = {
+  denied: { icon: CircleAlert, tone: "warn" },
+  unconfirmed: { icon: CircleQuestionMark, tone: "warn" },
+  nothing: { icon: CircleMinus, tone: "soft" },
 };
-
-/** A task's row gives the verdict as its reason, and a run gives its denials. */
-interface Standing {
-  state?: State;
-  reason?: Reason | "denied";
-  denials?: Run["denials"];
-}
-
-const deniedLook: Look = { icon: CircleAlert, tone: "warn", words: "Done, but denied something" };
-
-/** The same rule as Run.Denied in core/task. */
-export const isDenied = ({ state, reason, denials }: Standing) =>
-  state === "done" && reason !== "verified" && !!denials?.length;
 
 export function lookOf(standing: Standing): Look {
-  const { state, reason = "" } = standing;
-  if (!state) return { icon: CircleDashed, tone: "soft", words: "Not run yet" };
-  if (reason === "denied" || isDenied(standing)) return deniedLook;
-  const known: Partial<Record<Reason, Text>> = reasons[state];
-  const look = { ...states[state], words: known[reason] ?? states[state].words };
-  if (reason === "unconfirmed") return { ...look, icon: CircleQuestionMark, tone: "warn" };
-  if (reason === "nothing") return { ...look, icon: CircleMinus, tone: "soft" };
-  return look;
+  const { state } = standing;
+  const verdict = isDenied(standing) ? "denied" : (standing.reason ?? "");
+  const mark = state ? (verdicts[verdict] ?? states[state]) : { icon: CircleDashed, tone: "soft" as const };
+  return { ...mark, words: stateWords(state, verdict) };
+}
+
+export const approvalLook = (): Look => ({ icon: ShieldAlert, tone: "warn", words: t("Needs approval") });
+
+export function rowLook(row: TaskRow): Look {
+  if (row.state === "running" || row.archived) return lookOf(row);
+  if (row.needsApproval) return approvalLook();
+  return row.paused ? { icon: CirclePause, tone: "soft", words: t("Paused") } : lookOf(row);
 }
 
 export function Mark({ look: { icon: Icon, tone } }: { look: Look }) {
@@ -104,7 +65,7 @@ export function Mark({ look: { icon: Icon, tone } }: { look: Look }) {
 export function Words({ look }: { look: Look }) {
   return (
     <span class="words" data-tone={look.tone === "ok" ? "soft" : look.tone}>
-      {t(look.words)}
+      {look.words}
     </span>
   );
 }

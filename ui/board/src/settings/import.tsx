@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { call, Refusal } from "../bridge";
+import { call } from "../bridge";
 import { Control, FieldRow, Problem } from "../editor/control";
 import { dotted } from "../format";
 import type { ImportReport, ImportRequest, ImportRow } from "../generated";
@@ -7,6 +7,7 @@ import { Button } from "../parts/button";
 import { Card } from "../parts/card";
 import { Select, Switch } from "../parts/controls";
 import { Note } from "../parts/empty";
+import { Refusal } from "../refusal";
 import { type Text, t } from "../text";
 
 const outcomes: Record<ImportRow["outcome"], Text> = {

@@ -2,14 +2,14 @@
 import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Refusal } from "../bridge";
+import { agentName } from "../agents";
 import { agentChoices, Control, FieldRow, Problem } from "../editor/control";
-import { agentName } from "../format";
 import { type Agent, agentFields, builtInAgents } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
 import { Sentence } from "../parts/sentence";
 import { useAnswer } from "../query";
+import { Refusal } from "../refusal";
 import { settings, toast } from "../state";
 import { type Text, t } from "../text";
 import { change, Setting, TaskDefaults } from "./setting";

@@ -1,11 +1,12 @@
 // One setting. It is saved as soon as the user leaves it, and a refusal appears beside it.
 import { useRef, useState } from "preact/hooks";
-import { call, Refusal } from "../bridge";
+import { call } from "../bridge";
 import { Control, type ControlProps, FieldRow } from "../editor/control";
 import { exampleOf, type FieldName, fieldText, fromText, groups, toText } from "../editor/fields";
 import { type Spec, taskFields } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
+import { Refusal } from "../refusal";
 import { settings, toast } from "../state";
 import { t } from "../text";
 

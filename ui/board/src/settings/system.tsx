@@ -2,11 +2,11 @@
 import { CircleCheck, CircleDashed, TriangleAlert } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { copy } from "../actions";
+import { agentName } from "../agents";
 import { call } from "../bridge";
-import { confirmQuit } from "../commands";
 import { Confirm } from "../dialogs/confirm";
+import { confirmQuit } from "../dialogs/quit";
 import { FieldRow } from "../editor/control";
-import { agentName } from "../format";
 import type { Finding, Secrets } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";

@@ -1,6 +1,6 @@
 // Puts the board's labels and the core's phrases into the user's language.
 import { signal } from "@preact/signals";
-import type { Phrase } from "../generated";
+import type { Phrase, PhraseCode } from "../generated";
 import { labels } from "./labels";
 import { fill, type Language, word } from "./phrase";
 
@@ -27,9 +27,12 @@ export const say = (phrase: Phrase | null | undefined, english = "") =>
 export const sayAlone = (phrase: Phrase | null | undefined, english = "") =>
   phrase?.code ? word(phrase, language.value, true) : english;
 
+/** A name that the board shares with the tray and the command line, such as a state's. */
+export const nameOf = (code: PhraseCode) => say({ code });
+
 /** Words a list such as `warnings`, which has its phrases in a list beside it. */
 export const sayEach = (phrases: Phrase[] | null | undefined, english: string[] | null | undefined) =>
-  (english ?? []).map((text, index) => sayAlone(phrases?.[index], text));
+  (english ?? []).map((text, index) => say(phrases?.[index], text));
 
 /** Both languages group digits alike. */
 export const count = (n: number) => String(n).replace(/(?<whole>\d)(?=(\d{3})+$)/g, "$<whole>,");

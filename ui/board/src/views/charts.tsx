@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
-import { date, dollars, span, tokens } from "../format";
+import { dollars, tokens } from "../format";
 import type { Day } from "../generated";
 import { useQuery } from "../query";
 import { t } from "../text";
+import { date, span } from "../time";
 
 export type Segment = [kind: "ok" | "bad" | "other" | "due" | "accent", amount: number];
 

@@ -1,29 +1,27 @@
 import { signal } from "@preact/signals";
 import { History, SearchX } from "lucide-preact";
-import { cost, dotted, near, runTime, took } from "../format";
+import { cost, dotted } from "../format";
 import type { Run, RunQuery, State } from "../generated";
-import { optionsOf, SearchBox, Select, setter } from "../parts/controls";
+import { type Option, SearchBox, Select, setter } from "../parts/controls";
 import { Empty } from "../parts/empty";
 import { List, usePages } from "../parts/list";
 import { ListHead } from "../parts/list-head";
 import { lookOf, Mark, Title, Words } from "../parts/outcome";
+import { gist, runTime, stateWords, took } from "../runs";
 import { select, selection } from "../state";
-import { type Text, t } from "../text";
+import { t } from "../text";
+import { near } from "../time";
 import { Charts } from "./charts";
-import { gist } from "./today";
 
 type Filter = State | "all" | "unread";
 
-const filters: Record<Filter, Text> = {
-  all: "All runs",
-  unread: "Unread",
-  done: "Done",
-  failed: "Failed",
-  stopped: "Stopped",
-  skipped: "Skipped",
-  running: "Running",
-  pending: "Waiting",
-};
+const states: State[] = ["done", "failed", "stopped", "skipped", "running", "pending"];
+
+const filters = (): Option<Filter>[] => [
+  ["all", t("All runs")],
+  ["unread", t("Unread")],
+  ...states.map((state) => [state, stateWords(state)] as const),
+];
 
 const search = signal("");
 const filter = signal<Filter>("all");
@@ -38,13 +36,7 @@ export function HistoryView() {
     <>
       <ListHead title={t("History")} total={pages.data?.total}>
         <SearchBox id="search" label={t("Search by task")} value={search.value} onChange={setter(search)} />
-        <Select
-          id="filter"
-          label={t("Show")}
-          value={filter.value}
-          options={optionsOf(filters)}
-          onChange={setter(filter)}
-        />
+        <Select id="filter" label={t("Show")} value={filter.value} options={filters()} onChange={setter(filter)} />
       </ListHead>
       {!selection.value && <Charts />}
       <List

@@ -1,14 +1,16 @@
 import { ListOrdered } from "lucide-preact";
 import { call } from "../bridge";
-import { dotted, messageOf, until } from "../format";
+import { dotted } from "../format";
 import type { Waiting } from "../generated";
 import { Switch } from "../parts/controls";
 import { Empty, Note } from "../parts/empty";
 import { List, usePages } from "../parts/list";
 import { ListHead } from "../parts/list-head";
 import { lookOf, Words } from "../parts/outcome";
+import { messageOf } from "../runs";
 import { attempt, select, selection, settings } from "../state";
-import { t } from "../text";
+import { say, t } from "../text";
+import { until } from "../time";
 
 export function QueueView() {
   const pages = usePages("queue.list", {}, (queue) => queue.waiting);
@@ -67,7 +69,7 @@ function Row({ waiting: { run, score, first }, place }: { waiting: Waiting; plac
       <span class="place">{place}</span>
       <span class="lines">
         <span class="title">{run.title || run.task}</span>
-        <span class="sub" title={run.message}>
+        <span class="sub" title={say(run.phrase, run.message)}>
           <Words look={lookOf(run)} />
           {why && ` · ${why}`}
         </span>

@@ -2,7 +2,7 @@ import { CircleQuestionMark, Pause, Play, Plus, Search } from "lucide-preact";
 import icon from "../../../../assets/icons/errand.svg";
 import { setPaused } from "../actions";
 import { openHelp, openPalette, views } from "../commands";
-import { newTask } from "../editor/draft";
+import { newTask } from "../editor/open";
 import { withCommandKey } from "../parts/button";
 import { attempt, go, status, type View, view } from "../state";
 import { count, t } from "../text";

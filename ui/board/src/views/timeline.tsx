@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
-import { clock, dotted, when } from "../format";
+import { dotted } from "../format";
 import type { Hour } from "../generated";
 import { t } from "../text";
+import { clock, when } from "../time";
 import { Bars, type Segment, sum } from "./charts";
 
 function words(hours: Hour[], kinds: ("done" | "failed" | "other" | "due")[]): string {

@@ -1,36 +1,29 @@
 // Answers "what happened while I was away, and does anything need me?".
+
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { markRead } from "../actions";
+import { agentName } from "../agents";
 import { call } from "../bridge";
 import { markAllRead } from "../commands";
 import { Fix } from "../detail/fix";
 import { useCurrentStep } from "../detail/streams";
-import { newTask } from "../editor/draft";
-import { agentName, cost, date, dotted, excerpt, messageOf, midSentence, near, until } from "../format";
+import { newTask } from "../editor/open";
+import { cost, dotted } from "../format";
 import type { AgentState, Run, Today } from "../generated";
-import { plainText } from "../parts/ansi";
 import { Button } from "../parts/button";
 import { Meter } from "../parts/controls";
 import { Pending } from "../parts/empty";
-import { Elapsed, isDenied, type Look, lookOf, Mark, Title, Words } from "../parts/outcome";
+import { approvalLook, Elapsed, type Look, lookOf, Mark, Title, Words } from "../parts/outcome";
 import { useQuery } from "../query";
+import { gist, isDenied, stateWords } from "../runs";
 import { saved } from "../saved";
-import { go, now, type Selection, select, selection, settings, status } from "../state";
+import { go, type Selection, select, selection, settings, status } from "../state";
 import { type Text, t } from "../text";
-import { approvalLook } from "./tasks";
+import { date, midSentence, near, now, until } from "../time";
 import { Timeline } from "./timeline";
 import { Welcome } from "./welcome";
-
-/** What a run has to say, in one line. */
-export function gist(run: Run): string {
-  const summary = run.agent ? excerpt(run.summary) : plainText(run.summary ?? "");
-  if (isDenied(run)) return dotted(messageOf(run), summary);
-  return run.state === "done" || run.reason === "exit"
-    ? summary || messageOf(run)
-    : messageOf(run).replaceAll("`", "") || summary;
-}
 
 function headline(results: Run[] = []): string {
   const { needsYou, unread, running, tasks } = status.value;
@@ -162,7 +155,7 @@ function NeedsYou({ today }: { today: Today }) {
     <Item
       key={name}
       opens={{ task: name }}
-      look={approvalLook}
+      look={approvalLook()}
       title={title || name}
       text={t("An assistant wants this to run.")}
       time={near(updatedAt)}
@@ -251,11 +244,7 @@ function AgentUsage({ state }: { state: AgentState }) {
   return (
     <div class="usage inset">
       <strong>{agentName(state.agent)}</strong>
-      {state.reason && (
-        <p data-tone="warn">
-          {dotted(t(lookOf({ state: "pending", reason: state.reason }).words), until(state.heldUntil))}
-        </p>
-      )}
+      {state.reason && <p data-tone="warn">{dotted(stateWords("pending", state.reason), until(state.heldUntil))}</p>}
       {state.quotas?.map(({ window, used, resetsAt }) => {
         const known = windows.get(window);
         return (

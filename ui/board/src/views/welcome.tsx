@@ -1,10 +1,10 @@
 // The first run.
 import { CircleCheck, CircleDashed, Play, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { agentName } from "../agents";
 import { call } from "../bridge";
-import { fromTemplate, newTask } from "../editor/draft";
+import { fromTemplate, newTask } from "../editor/open";
 import { TemplateCards } from "../editor/templates";
-import { agentName } from "../format";
 import { Button } from "../parts/button";
 import { useAnswer } from "../query";
 import { save } from "../saved";
