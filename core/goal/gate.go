@@ -2,7 +2,6 @@ package goal
 
 import (
 	"bytes"
-	"encoding/json"
 
 	"errand/core/host"
 	"errand/core/task"
@@ -49,31 +48,5 @@ func (g *gateOutput) add(line []byte) {
 		if len(g.Text) > maxGateBytes {
 			*g = gateOutput{TooLong: true}
 		}
-	}
-}
-
-func (t *turn) afterGate() Step {
-	var out lineResult
-	_ = json.Unmarshal(t.result.Watch, &out) // absent if the gate never started
-	switch {
-	case t.exitedWell() && out.TooLong:
-		return t.end(task.Failed, task.ReasonGate, "The only-if line printed more than the 1 MiB that can be handed on; make it print less.")
-	case t.exitedWell():
-		t.p.Gate = string(out.Text)
-		t.note("gate", "The only-if line exited with code 0, so the task runs.")
-		return t.next(workKind(t.job))
-	case len(out.Denials) > 0:
-		t.run.Denials = out.Denials
-		advice := "move its script out of the agent's reach"
-		if allow := out.Denials[0].Allow; allow != "" {
-			advice = "allow " + quote(allow) + ", or " + advice
-		}
-		return t.end(task.Failed, task.ReasonGate, "The only-if line runs code that the agent can change, so it is confined, and it was refused something%s; %s.",
-			aside(out.Denials[0].Detail), advice)
-	case t.result.Cause == "" && task.Value(t.result.ExitCode) == 1:
-		return t.end(task.Skipped, task.ReasonGate, "The only-if line exited with code 1, so there was nothing to do.")
-	default:
-		return t.end(task.Failed, task.ReasonGate, "The only-if line %s%s; fix it so that it exits with 0 to run or 1 to skip.",
-			t.howItEnded(), aside(lastLine(t.result.Tail)))
 	}
 }

@@ -15,7 +15,7 @@ import (
 // Prepare builds the process of the next round, and its environment from the login
 // environment env. Its error is fit for users.
 func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spec, []string, error) {
-	r := &round{job: job, p: p, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
+	r := &round{job: job, p: progress{p}, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
 	for _, name := range slices.Sorted(maps.Keys(job.Spec.Env)) {
 		r.setEnv(name, job.Spec.Env[name])
 	}
@@ -42,7 +42,7 @@ func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spe
 // round is one call of Prepare.
 type round struct {
 	job  Job
-	p    Progress
+	p    progress
 	dir  string
 	env  []string
 	view sandbox.View     // that the round's process starts in

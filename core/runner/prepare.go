@@ -11,6 +11,7 @@ import (
 	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/reach"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -23,7 +24,7 @@ func (r *Runner) prepare(ctx context.Context, round *Round) error {
 	switch {
 	case round.Copy != nil && round.Copy.State == workcopy.Planned:
 		return r.slowly(ctx, round, func(ctx context.Context, say func(message.Phrase)) error { return r.makeCopy(ctx, round, say) })
-	case round.Copy == nil && kind == goal.KindAgent && round.Progress.Rounds == 0 && round.Job.Spec.Workdir != "":
+	case round.Copy == nil && kind == outcome.KindAgent && round.Progress.Rounds == 0 && round.Job.Spec.Workdir != "":
 		return r.slowly(ctx, round, func(ctx context.Context, say func(message.Phrase)) error {
 			if reach.Folder(round.Job.Folder) != nil {
 				return nil //nolint:nilerr // Starting the round names the cause.
@@ -62,13 +63,13 @@ func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context
 	for shown := ""; ; {
 		select {
 		case <-ticks.C:
-			if sentence := latest.Load().(message.Phrase).String(); sentence != shown {
-				shown = sentence
-				r.Ledger.Say(id, shown)
+			if says := latest.Load().(message.Phrase); says.String() != shown {
+				shown = says.String()
+				r.say(id, says)
 			}
 		case err := <-done:
 			if shown != "" {
-				r.Ledger.Say(id, "")
+				r.say(id, message.Phrase{})
 			}
 			if err != nil && ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -139,6 +140,7 @@ func (r *Runner) process(ctx context.Context, round *Round, dir string) (_ super
 	ctx = context.WithoutCancel(ctx)
 	env, _ := r.Ledger.Env(ctx)
 	job := round.Job
+	job.Given.After = r.withBranches(job.Given.After)
 	switch {
 	case round.Copy != nil:
 		err = r.enterCopy(ctx, round, &job)
@@ -158,6 +160,20 @@ func (r *Runner) process(ctx context.Context, round *Round, dir string) (_ super
 	return goal.Prepare(job, round.Progress, dir, env)
 }
 
+// withBranches names the branches of earlier runs that had a worktree of database format 1.
+func (r *Runner) withBranches(after []outcome.Earlier) []outcome.Earlier {
+	after = slices.Clone(after)
+	for i, earlier := range after {
+		if earlier.Run == 0 {
+			continue
+		}
+		if c, _ := r.Ledger.Copy(earlier.Run); c != nil { // it may have been pruned
+			after[i].OnBranch(c.ResultOnDisk())
+		}
+	}
+	return after
+}
+
 // enterCopy points a job at its copy.
 func (r *Runner) enterCopy(ctx context.Context, round *Round, job *goal.Job) (err error) {
 	store := r.copiesFor(ctx, round)
@@ -170,7 +186,7 @@ func (r *Runner) enterCopy(ctx context.Context, round *Round, job *goal.Job) (er
 			return err
 		}
 	}
-	if round.Progress.Kind == goal.KindSetup {
+	if round.Progress.Kind == outcome.KindSetup {
 		if err := store.BeforeSetup(ctx, round.Copy); err != nil {
 			return err
 		}
@@ -182,7 +198,7 @@ func (r *Runner) enterCopy(ctx context.Context, round *Round, job *goal.Job) (er
 		job.Spec.Env = own
 	}
 	job.Folder = round.Copy.Folder()
-	job.OwnCode = round.Copy.OwnCode && round.Progress.Rounds == 0 && round.Progress.Kind != goal.KindAgent
+	job.OwnCode = round.Copy.OwnCode && round.Progress.Rounds == 0 && round.Progress.Kind != outcome.KindAgent
 	job.Place, err = store.Place(round.Copy)
 	return err
 }

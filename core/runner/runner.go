@@ -11,6 +11,8 @@ import (
 
 	"errand/core/goal"
 	"errand/core/host"
+	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -51,7 +53,7 @@ type Round struct {
 	Job      goal.Job
 	Run      task.Run
 	Number   int
-	Progress goal.Progress
+	Progress outcome.Progress
 	Copy     *workcopy.Copy // nil for a run in the folder itself
 }
 
@@ -59,7 +61,7 @@ type Round struct {
 type Outcome struct {
 	Round
 	Result supervisor.Result
-	Step   goal.Step
+	Step   outcome.Step
 }
 
 // Play sees a round to its end, whether it has yet to start, is running or is over. It fails
@@ -73,23 +75,14 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 		dir := r.Home.Round(o.Run.ID, o.Number)
 		o.Result, err = r.Launcher.Run(ctx, dir, func() (supervisor.Spec, []string, error) { return r.process(ctx, &o.Round, dir) })
 	}
-	if err == nil && o.Progress.Kind == goal.KindSetup {
+	if err == nil && o.Progress.Kind == outcome.KindSetup {
 		err = r.whenThereIsRoom(ctx, o.Run.ID, func() error { return r.copiesFor(ctx, &o.Round).AfterSetup(ctx, o.Copy) })
 	}
 	if ctx.Err() != nil {
 		return o, ctx.Err()
 	}
 	now := task.At(r.Now())
-	if o.Copy != nil {
-		o.Job.Unmoved, o.Job.OwnCode = o.Copy.Lacks(o.Result.Tail), o.Copy.OwnCode
-	}
-	if cause, cutShort := errors.AsType[stopCause](err); cutShort {
-		o.Step = goal.Unprepared(o.Job, &o.Run, &o.Progress, string(cause), nil)
-	} else if err != nil {
-		o.Step = goal.Unprepared(o.Job, &o.Run, &o.Progress, "", err)
-	} else {
-		o.Step = goal.Advance(o.Job, &o.Run, &o.Progress, o.Result, now)
-	}
+	o.decide(err, now)
 	if !o.Step.State.Live() && (o.Copy != nil || o.Run.Agent != "") {
 		sandbox.Sweep(o.Job.Cache)
 		if o.Copy != nil {
@@ -102,10 +95,28 @@ func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
 		}
 	}
 	if o.Copy != nil {
-		goal.AddCopy(&o.Step, &o.Progress, o.Copy.Notes, o.Copy.Loss(), now)
+		outcome.AddCopy(&o.Step, &o.Progress, o.Copy.Notes, o.Copy.Loss(), now)
 	}
 	return o, nil
 }
+
+// decide takes the step that follows the round, or the error that came in its place.
+func (o *Outcome) decide(err error, now task.Time) {
+	terms, r := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone}, o.Result
+	if o.Copy != nil {
+		terms.Unmoved, terms.OwnCode = o.Copy.Lacks(r.Tail), o.Copy.OwnCode
+	}
+	if cause, cutShort := errors.AsType[stopCause](err); cutShort {
+		o.Step = outcome.Unprepared(terms, &o.Run, &o.Progress, string(cause), nil)
+	} else if err != nil {
+		o.Step = outcome.Unprepared(terms, &o.Run, &o.Progress, "", err)
+	} else {
+		result := outcome.Result{Cause: r.Cause, Error: r.Says(), ExitCode: r.ExitCode, Signal: r.Signal, Elapsed: r.Elapsed, Tail: r.Tail, Watch: r.Watch}
+		o.Step = outcome.Next(terms, &o.Run, &o.Progress, result, now)
+	}
+}
+
+func (r *Runner) say(run int64, says message.Phrase) { r.Ledger.Say(run, says.String()) }
 
 // Stop asks a run's round, or its preparation, to end. It returns at once.
 func (r *Runner) Stop(run int64, round int, cause task.Reason) {
@@ -141,7 +152,7 @@ func (r *Runner) whenThereIsRoom(ctx context.Context, run int64, try func() erro
 		if !supervisor.IsDiskFull(err) {
 			return err
 		}
-		r.Ledger.Say(run, "The disk is full; this goes on when there is room.")
+		r.say(run, message.New("runner.disk-full"))
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)

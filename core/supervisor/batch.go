@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // maxBatchLine is what cmd.exe takes, 8,191 characters, less room for the script's own words.
@@ -36,7 +36,7 @@ func batchCommand(path string, args, env []string) ([]string, error) {
 		}
 	}
 	if !fits {
-		return nil, fmt.Errorf("%s is a batch file, which cannot take an argument with a line break or of over %d characters; pass that on standard input", path, maxBatchLine)
+		return nil, message.Error("supervisor.batch-argument", path, maxBatchLine)
 	}
 	return host.ShellCommand(line), nil
 }
@@ -57,7 +57,7 @@ func shimTarget(path, script string, env []string) ([]string, error) {
 	}
 	node, err := host.LookPath("node.exe", "", host.Setenv(env, "PATH="+folder+string(filepath.ListSeparator)+host.Getenv(env, "PATH")))
 	if err != nil {
-		return nil, fmt.Errorf(`%s needs "node", which is neither on PATH nor beside it; install it or add its folder to PATH`, path)
+		return nil, message.Error("supervisor.needs-program", path, `"node"`)
 	}
 	return slices.Concat([]string{node}, strings.Fields(match[2]), []string{target}), nil
 }

@@ -1,13 +1,12 @@
 package supervisor
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 const (
@@ -34,11 +33,11 @@ type job struct {
 func (r *round) start(env []string) (*job, error) {
 	spec := r.spec.Spec
 	if len(spec.Argv) == 0 {
-		return nil, errors.New("there is no command to run")
+		return nil, message.Error("supervisor.no-command")
 	}
 	if spec.Dir != "" {
 		if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("the folder %s does not exist or cannot be entered; create it or change workdir", spec.Dir)
+			return nil, message.Error("supervisor.no-folder", spec.Dir)
 		}
 		env = host.Setenv(env, "PWD="+spec.Dir)
 	}

@@ -5,10 +5,10 @@ package supervisor
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // tree finds a job's descendants.
@@ -135,7 +136,7 @@ func interpreterOf(path string) []string {
 // the script, as version managers arrange it.
 func findInterpreter(path string, words []string, dir string, env []string) ([]string, error) {
 	if len(words) > 0 && strings.HasSuffix(words[len(words)-1], "\r") {
-		return nil, fmt.Errorf("%s has Windows line endings, which spoil its #! line; save it with Unix ones", path)
+		return nil, message.Error("supervisor.line-endings", path)
 	}
 	if len(words) < 2 || filepath.Base(words[0]) != "env" {
 		return env, nil
@@ -161,21 +162,21 @@ func findInterpreter(path string, words []string, dir string, env []string) ([]s
 			link = filepath.Join(folder, link)
 		}
 	}
-	return nil, fmt.Errorf("%s needs %q, which is neither on PATH nor beside it; install it or add its folder to PATH", path, name)
+	return nil, message.Error("supervisor.needs-program", path, strconv.Quote(name))
 }
 
 // explain words the errors of exec that mislead as they stand.
 func explain(path string, interpreter []string, err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOENT) && len(interpreter) > 0:
-		return fmt.Errorf("%s needs the interpreter %s, which was not found", path, interpreter[0])
+		return message.Error("supervisor.no-interpreter", path, interpreter[0])
 	case errors.Is(err, syscall.ENOEXEC):
-		return fmt.Errorf("%s is not a program for this machine; a script must start with a line such as #!/bin/sh", path)
+		return message.Error("supervisor.not-a-program", path)
 	case errors.Is(err, syscall.E2BIG):
-		return fmt.Errorf("the arguments or environment of %s are too long for the system; pass long text on standard input", path)
+		return message.Error("supervisor.too-long", path)
 	case errors.Is(err, syscall.EINVAL):
-		return fmt.Errorf("cannot start %s: an argument holds a NUL character", path)
+		return message.Error("supervisor.nul-argument", path)
 	default:
-		return fmt.Errorf("cannot start %s: %w", path, err)
+		return message.Error("supervisor.cannot-start", path, err)
 	}
 }

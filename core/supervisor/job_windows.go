@@ -3,7 +3,6 @@ package supervisor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // tree is a Job Object that holds the supervisor itself. The job is thus inside from its
@@ -32,7 +32,7 @@ func (j *job) spawn(r *round, path string, env []string, files [3]*os.File) erro
 		}
 	}
 	if err := j.enclose(); err != nil {
-		return fmt.Errorf("cannot make a Job Object for %s: %w", path, err)
+		return message.Error("supervisor.no-job-object", path, err)
 	}
 	cmd := host.Command(context.Background(), argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.spec.Dir, env, files[0], files[1], files[2]
@@ -41,9 +41,9 @@ func (j *job) spawn(r *round, path string, env []string, files [3]*os.File) erro
 	}
 	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP
 	if err := cmd.Start(); errors.Is(err, windows.ERROR_FILENAME_EXCED_RANGE) {
-		return fmt.Errorf("the arguments of %s pass Windows' limit of 32,767 characters; pass long text on standard input", path)
+		return message.Error("supervisor.too-long-for-windows", path)
 	} else if err != nil {
-		return fmt.Errorf("cannot start %s: %w", path, err)
+		return message.Error("supervisor.cannot-start", path, err)
 	}
 	j.leader = identify(cmd.Process.Pid)
 	go func() {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +14,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"errand/core/message"
 )
 
 // order is all that a supervisor needs to start a job.
@@ -61,7 +62,7 @@ func (l *Launcher) launch(dir string, lock *os.File, prepare func() (order, erro
 	}
 	flushErr := <-flushed
 	if err != nil {
-		return nil, fmt.Errorf("cannot start Errand's supervisor; if Errand was moved or removed, start it again: %w", err)
+		return nil, message.Error("supervisor.not-launched", err)
 	}
 	if flushErr != nil {
 		supervisor.dismiss()
@@ -120,7 +121,7 @@ func (l *launched) wait(ctx context.Context) (Result, error) {
 			if err != nil {
 				_ = l.report.Close()
 				_ = l.cmd.Wait()
-				done <- fmt.Errorf("the supervisor ended before it started the job (%s) %.300s", l.cmd.ProcessState, complaint)
+				done <- message.Error("supervisor.ended-early", l.cmd.ProcessState, fmt.Sprintf("%.300s", complaint))
 				return
 			}
 		}
@@ -141,7 +142,7 @@ func encodeHandover(dir string, env []string, stdin string) ([]byte, error) {
 	for _, entry := range env {
 		if strings.Contains(entry, "\x00") {
 			name, _, _ := strings.Cut(entry, "=")
-			return nil, fmt.Errorf("the variable %.100q holds a NUL character; remove it", name)
+			return nil, message.Error("supervisor.nul-variable", fmt.Sprintf("%.100q", name))
 		}
 		block = append(append(block, entry...), 0)
 	}
@@ -158,7 +159,7 @@ func readHandover(from io.Reader) (dir string, env []string, stdin string, err e
 		_, err = io.ReadFull(reader, data)
 	}
 	if err != nil {
-		return "", nil, "", errors.New("__supervise is for Errand's own use, and was handed no round")
+		return "", nil, "", message.Error("supervisor.no-round")
 	}
 	dir, variables, _ := strings.Cut(string(data[:envSize]), "\x00")
 	return dir, strings.FieldsFunc(variables, func(r rune) bool { return r == 0 }), string(data[envSize:]), nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -69,7 +70,7 @@ const (
 // supervise claims the round and runs its job. It fails only if the round is another's.
 func (r *round) supervise(env []string, watch func(json.RawMessage) (Watcher, error)) (Result, error) {
 	if r.spec.Version > formatVersion {
-		return unstarted(CauseSpawn, errors.New("the errand program on disk is older than the running app; start Errand again")), nil
+		return unstarted(CauseSpawn, message.Error("supervisor.program-older")), nil
 	}
 	if err := r.mark(); errors.Is(err, os.ErrExist) {
 		return Result{}, err
@@ -129,7 +130,7 @@ func (r *round) follow(j *job) Result {
 	}
 	result := Result{Cause: cause}
 	if cause == CauseInterrupted {
-		result.Error = "The system ended this while it was running, as it does at shutdown or logout."
+		result.explain(message.New("supervisor.system-ended"))
 	}
 	if j.hasExited() {
 		result.ExitCode, result.Signal = &j.code, j.signal

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -53,7 +54,7 @@ func newOutput(dir string, spec Spec, watch func(json.RawMessage) (Watcher, erro
 	}
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("cannot read this agent's output: %v", fault)
+			err = message.Error("supervisor.no-watcher", fault)
 		}
 	}()
 	debug.SetMemoryLimit(watchMemory)
@@ -147,7 +148,8 @@ func (o *output) show(source int, line []byte) {
 // contain turns a Watcher's panic into a notice. The job must not suffer for it.
 func (o *output) contain() {
 	if fault := recover(); fault != nil {
-		o.record(task.Event{Kind: "notice", Failed: true, Text: fmt.Sprintf("Errand could not read part of the output: %.300v", fault)})
+		says := message.New("supervisor.unread-output", fmt.Sprintf("%.300v", fault))
+		o.record(task.Event{Kind: "notice", Failed: true, Text: says.String(), Phrase: says})
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"errand/core/message"
 )
 
 // longestRoomPause is the most that lies between two tries to launch on a full disk.
@@ -35,7 +37,7 @@ func unlaunched(err error) Result {
 var unwrittenStops sync.Map
 
 // awaitRoom pauses before the next try, and gives the cause if the round is stopped meanwhile.
-func (l *Launcher) awaitRoom(ctx context.Context, dir, why string, pause time.Duration) (stop string) {
+func (l *Launcher) awaitRoom(ctx context.Context, dir string, why message.Phrase, pause time.Duration) (stop string) {
 	if _, known := l.waiting.Swap(dir, why); !known && l.OnFull != nil {
 		l.OnFull()
 	}
@@ -46,11 +48,14 @@ func (l *Launcher) awaitRoom(ctx context.Context, dir, why string, pause time.Du
 	return stop
 }
 
-// Full says why a round waits for room on a disk, or gives "" if none does.
-func (l *Launcher) Full() (why string) {
+// Full is WhyFull in English.
+func (l *Launcher) Full() string { return l.WhyFull().String() }
+
+// WhyFull says why a round waits for room on a disk, or nothing if none does.
+func (l *Launcher) WhyFull() (why message.Phrase) {
 	for dir, cause := range l.waiting.Range {
-		if _, begun := readStarted(dir.(string)); !begun {
-			why = max(why, cause.(string)) // the same one each time
+		if _, begun := readStarted(dir.(string)); !begun && cause.(message.Phrase).String() > why.String() { // the same one each time
+			why = cause.(message.Phrase)
 		}
 	}
 	return why

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -42,7 +43,8 @@ type Result struct {
 	// Cause is empty if the job exited by itself. Otherwise it is one of the constants, or
 	// what was given to Stop or by the Watcher.
 	Cause     string          `json:"cause,omitempty"`
-	Error     string          `json:"error,omitempty"`    // for spawn and interrupted: a sentence for the user
+	Error     string          `json:"error,omitempty"` // for spawn and interrupted: why, in English
+	Phrase    message.Phrase  `json:"phrase,omitzero"`
 	ExitCode  *int            `json:"exitCode,omitempty"` // 128+n after a signal; nil if it never ran or is unknown
 	Signal    string          `json:"signal,omitempty"`   // such as SIGKILL
 	StartedAt task.Time       `json:"startedAt"`
@@ -53,6 +55,11 @@ type Result struct {
 	// NoRoom passes from a supervisor to Run alone: a full disk kept the job from starting.
 	NoRoom bool `json:"noRoom,omitempty"`
 }
+
+// Says is Error in any language.
+func (r Result) Says() message.Phrase { return r.Phrase.Or(r.Error) }
+
+func (r *Result) explain(why message.Phrase) { r.Error, r.Phrase = why.String(), why }
 
 // Watcher reads a job's output inside the supervisor. Its methods are never called at the
 // same time.
@@ -133,7 +140,7 @@ func saveResult(dir string, result Result) error {
 		result.Tail = lastCharacters([]byte(result.Tail), 400)
 		data, _ = json.Marshal(result)
 		temp = filepath.Join(dir, specFile)
-		err = overwrite(temp, data)
+		err = Overwrite(temp, data)
 	}
 	if err != nil {
 		return err
@@ -141,7 +148,8 @@ func saveResult(dir string, result Result) error {
 	return os.Rename(temp, filepath.Join(dir, resultFile))
 }
 
-func overwrite(path string, data []byte) error {
+// Overwrite gives a file new content in the blocks that it has, which works on a full disk.
+func Overwrite(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
@@ -156,8 +164,6 @@ func overwrite(path string, data []byte) error {
 func unstarted(cause string, err error) Result {
 	now := task.At(time.Now())
 	result := Result{Cause: cause, StartedAt: now, EndedAt: now}
-	if err != nil {
-		result.Error = err.Error()
-	}
+	result.explain(message.Of(err))
 	return result
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -33,7 +33,7 @@ func (l *Launcher) Run(ctx context.Context, dir string, prepare func() (Spec, []
 		if !result.NoRoom {
 			return result, err
 		}
-		if cause := l.awaitRoom(ctx, dir, result.Error, pause); cause != "" {
+		if cause := l.awaitRoom(ctx, dir, result.Says(), pause); cause != "" {
 			return unstarted(cause, nil), nil
 		} else if ctx.Err() != nil {
 			return Result{}, ctx.Err()
@@ -56,13 +56,13 @@ func (l *Launcher) try(ctx context.Context, dir string, prepare func() (Spec, []
 		if err != nil {
 			return withoutLock(ctx, dir, err)
 		}
-		result, over := settle(dir)
+		result, over := recoverResult(dir)
 		if !over && try < launchTries && !IsDiskFull(failure) {
 			var supervisor *launched
 			if supervisor, failure = l.launch(dir, lock, prepared); failure == nil {
 				_ = lock.Close()
 				if result, failure = supervisor.wait(ctx); result.NoRoom {
-					failure = fmt.Errorf("%s (the disk is full)", result.Error)
+					failure = message.Error("supervisor.disk-full", result.Says())
 				} else if failure == nil {
 					return result, nil
 				}
@@ -104,18 +104,18 @@ func withoutLock(ctx context.Context, dir string, cause error) (Result, error) {
 		return result, nil
 	}
 	if _, exists := readStarted(dir); exists {
-		return unstarted(CauseInterrupted, fmt.Errorf("the round's folder can no longer be used: %w", cause)), nil
+		return unstarted(CauseInterrupted, message.Error("supervisor.folder-unusable", cause)), nil
 	}
 	return unlaunched(notRecorded(cause)), nil
 }
 
 func notRecorded(err error) error {
-	return fmt.Errorf("nothing was started, because Errand cannot write to its home: %w", err)
+	return message.Error("supervisor.home-unwritable", err)
 }
 
-// settle gives the result of a round that no supervisor holds, unless it is certain that
+// recoverResult gives the result of a round that no supervisor holds, unless it is certain that
 // the job never started and still should.
-func settle(dir string) (result Result, over bool) {
+func recoverResult(dir string) (result Result, over bool) {
 	err := readJSON(dir, resultFile, &result)
 	if err == nil {
 		return result, true
@@ -127,24 +127,26 @@ func settle(dir string) (result Result, over bool) {
 	cause := stopCause(dir)
 	switch {
 	case rebooted:
-		result = interrupted(dir, marker, "The machine restarted while this was running.")
+		result = interrupted(dir, marker, message.New("supervisor.rebooted"))
 	case begun || !errors.Is(err, os.ErrNotExist):
 		sweep(cmp.Or(spec.ID, marker.ID), marker)
-		result = interrupted(dir, marker, "Its supervisor was killed while this was running, or its folder was removed, so its outcome is unknown.")
+		result = interrupted(dir, marker, message.New("supervisor.killed"))
 	case cause != "":
 		result = unstarted(cause, nil)
 	default:
 		return Result{}, false
 	}
 	if cause != "" {
-		result.Cause, result.Error = cause, ""
+		result.Cause = cause
+		result.explain(message.Phrase{})
 	}
 	_ = saveResult(dir, result)
 	return result, true
 }
 
-func interrupted(dir string, marker started, why string) Result {
-	result := Result{Cause: CauseInterrupted, Error: why, StartedAt: marker.At, EndedAt: task.At(time.Now())}
+func interrupted(dir string, marker started, why message.Phrase) Result {
+	result := Result{Cause: CauseInterrupted, StartedAt: marker.At, EndedAt: task.At(time.Now())}
+	result.explain(why)
 	if result.StartedAt == 0 {
 		result.StartedAt = result.EndedAt
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -29,7 +30,7 @@ func Size(dir, stream string) int64 {
 // the cut. No data means that there is no more for now.
 func Read(dir, stream string, offset int64, limit int) (data []byte, next int64, err error) {
 	if stream != Log && stream != Events {
-		return nil, offset, fmt.Errorf("%.40q is not a stream; use log or events", stream)
+		return nil, offset, message.Error("supervisor.no-stream", fmt.Sprintf("%.40q", stream))
 	}
 	// Checked first: only a round that was over before the read has no more to write.
 	_, err = os.Stat(filepath.Join(dir, resultFile))
@@ -58,15 +59,15 @@ func Read(dir, stream string, offset int64, limit int) (data []byte, next int64,
 		}
 		return data, next, nil
 	}
-	return nil, offset, fmt.Errorf("cannot read the %s in %s", stream, dir)
+	return nil, offset, message.Error("supervisor.stream-unreadable", stream, dir)
 }
 
 func cutMarker(stream string, size int64, after segment) []byte {
-	text := fmt.Sprintf("%d bytes of output were cut here", size)
+	says := message.New("supervisor.cut", size)
 	if stream == Events {
-		return eventLine(task.Event{At: task.At(after.modified), Kind: "notice", Text: text})
+		return eventLine(task.Event{At: task.At(after.modified), Kind: "notice", Text: says.String(), Phrase: says})
 	}
-	return []byte("\n[… " + text + " …]\n")
+	return []byte("\n[… " + says.String() + " …]\n")
 }
 
 // readCharacters reads a little on both sides, to see where characters begin and end.

@@ -1,4 +1,4 @@
-package goal
+package outcome
 
 import (
 	"cmp"
@@ -6,25 +6,26 @@ import (
 	"math"
 
 	"errand/core/agent"
+	"errand/core/message"
 	"errand/core/task"
 )
 
-// reached is true once spent has used up a cap. Zero is no cap.
-func reached(spent, limit agent.Usage) bool {
+// Reached is true once spent has used up a cap. Zero is no cap.
+func Reached(spent, limit agent.Usage) bool {
 	return limit.USD > 0 && spent.USD >= limit.USD || limit.Tokens > 0 && spent.Tokens >= limit.Tokens
 }
 
-func runBudget(job Job) agent.Usage {
-	usd, tokens, _ := job.Spec.Budget.Parse() // it was validated when saved
+func runBudget(spec task.Spec) agent.Usage {
+	usd, tokens, _ := spec.Budget.Parse() // it was validated when saved
 	return agent.Usage{USD: usd, Tokens: tokens}
 }
 
-// left is what the next round may spend, by the run's budget and the day's.
-func (p Progress) left(job Job) agent.Usage {
-	budget := runBudget(job)
+// Left is what the next round may spend, by the run's budget and the day's.
+func (p Progress) Left(spec task.Spec, given Given) agent.Usage {
+	budget := runBudget(spec)
 	return agent.Usage{
-		USD:    tighter(budget.USD, p.Spent.USD, job.Given.DailyUSD),
-		Tokens: tighter(budget.Tokens, p.Spent.Tokens, job.Given.DailyTokens),
+		USD:    tighter(budget.USD, p.Spent.USD, given.DailyUSD),
+		Tokens: tighter(budget.Tokens, p.Spent.Tokens, given.DailyTokens),
 	}
 }
 
@@ -76,33 +77,35 @@ func share[N int64 | float64](round, total N, counted *N, foreign bool) N {
 	}
 }
 
-func (t *turn) overBudget() bool { return t.job.Spec.IsAgent() && reached(t.p.Spent, runBudget(t.job)) }
+func (t *turn) overBudget() bool {
+	return t.terms.Spec.IsAgent() && Reached(t.p.Spent, runBudget(t.terms.Spec))
+}
 
 func (t *turn) overDailyBudget() bool {
-	return reached(t.spent, agent.Usage{USD: t.job.Given.DailyUSD, Tokens: t.job.Given.DailyTokens})
+	return Reached(t.spent, agent.Usage{USD: t.terms.Given.DailyUSD, Tokens: t.terms.Given.DailyTokens})
 }
 
 func (t *turn) failOnBudget() Step {
-	if runBudget(t.job) == (agent.Usage{}) {
-		return t.end(task.Failed, task.ReasonBudget, "%s stopped at the cap in its own arguments; raise that, or reply to go on.", t.title())
+	if runBudget(t.terms.Spec) == (agent.Usage{}) {
+		return t.end(task.Failed, task.ReasonBudget, message.New("outcome.own-cap", t.title()))
 	}
-	spent := fmt.Sprintf("%d tokens", t.p.Spent.Tokens)
-	if runBudget(t.job).USD > 0 {
-		spent = fmt.Sprintf("$%.2f", t.p.Spent.USD)
+	spent := message.New("outcome.tokens", t.p.Spent.Tokens)
+	if runBudget(t.terms.Spec).USD > 0 {
+		spent = message.Plain(fmt.Sprintf("$%.2f", t.p.Spent.USD))
 	}
-	return t.end(task.Failed, task.ReasonBudget, "The budget of %s ran out before the task was finished (%s spent); raise budget, or reply to go on.",
-		t.job.Spec.Budget, spent)
+	return t.end(task.Failed, task.ReasonBudget, message.New("outcome.budget",
+		t.terms.Spec.Budget, spent))
 }
 
 // afterBudget follows a round that was ended for its spending.
 func (t *turn) afterBudget() Step {
 	t.cutOff()
-	budget, daily := runBudget(t.job).USD, t.job.Given.DailyUSD
+	budget, daily := runBudget(t.terms.Spec).USD, t.terms.Given.DailyUSD
 	// The CLI's own count may fall a little short of the cap that it stopped at.
 	runCapWasTighter := budget > 0 && (daily == 0 || budget-(t.p.Spent.USD-t.spent.USD) <= daily)
 	if t.overBudget() || !t.overDailyBudget() && (runCapWasTighter || daily == 0) {
 		return t.failOnBudget()
 	}
-	t.note("resume", "The round was ended at its share of the daily budget, and is taken up again with the next.")
-	return t.next(KindAgent)
+	t.note("resume", message.New("outcome.daily-share"))
+	return t.goOn(KindAgent)
 }

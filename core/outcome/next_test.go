@@ -1,4 +1,4 @@
-package goal
+package outcome
 
 import (
 	"cmp"
@@ -13,29 +13,28 @@ import (
 	"pgregory.net/rapid"
 
 	"errand/core/agent"
-	"errand/core/sandbox"
+	"errand/core/message"
 	"errand/core/settings"
-	"errand/core/supervisor"
 	"errand/core/task"
 )
 
-// loop drives Advance as the engine does, storing the progress between rounds.
+// loop drives Next as the engine does, storing the progress between rounds.
 type loop struct {
-	job Job
-	run task.Run
-	p   Progress
-	now task.Time
+	terms Terms
+	run   task.Run
+	p     Progress
+	now   task.Time
 }
 
 func newLoop(spec task.Spec, given Given) *loop {
 	s := settings.Default()
-	l := &loop{job: Job{Spec: s.Resolve(spec, "claude"), Settings: s, Zone: time.UTC, Given: given}, now: task.At(time.Date(2027, 3, 1, 22, 0, 0, 0, time.UTC))}
-	l.p = Start(l.job, &l.run)
+	l := &loop{terms: Terms{Spec: s.Resolve(spec, "claude"), Settings: s, Zone: time.UTC, Given: given}, now: task.At(time.Date(2027, 3, 1, 22, 0, 0, 0, time.UTC))}
+	l.p = Start(l.terms.Spec, given, &l.run)
 	return l
 }
 
-func (l *loop) advance(r supervisor.Result) Step {
-	step := Advance(l.job, &l.run, &l.p, r, l.now)
+func (l *loop) advance(r Result) Step {
+	step := Next(l.terms, &l.run, &l.p, r, l.now)
 	stored := encode(l.p)
 	l.p = Progress{}
 	if err := json.Unmarshal(stored, &l.p); err != nil {
@@ -44,15 +43,20 @@ func (l *loop) advance(r supervisor.Result) Step {
 	return step
 }
 
-func exited(code int, out agent.Outcome) supervisor.Result {
-	return supervisor.Result{ExitCode: &code, Watch: encode(out)}
+func encode(value any) json.RawMessage {
+	data, _ := json.Marshal(value)
+	return data
 }
 
-func said(message string, round, total agent.Usage) supervisor.Result {
+func exited(code int, out agent.Outcome) Result {
+	return Result{ExitCode: &code, Watch: encode(out)}
+}
+
+func said(message string, round, total agent.Usage) Result {
 	return exited(0, agent.Outcome{Session: "s", Final: message, Active: true, Finished: true, Calls: 1, Round: round, Total: total})
 }
 
-func faulted(kind agent.FaultKind, until task.Time) supervisor.Result {
+func faulted(kind agent.FaultKind, until task.Time) Result {
 	return exited(1, agent.Outcome{Session: "s", Fault: &agent.Fault{Kind: kind, Text: "no", Until: until}})
 }
 
@@ -68,32 +72,21 @@ func TestRetryDelayDoublesUpToFiveMinutes(t *testing.T) {
 	}
 }
 
-func TestTimeoutIsSummedOverAnAttempt(t *testing.T) {
-	l := newLoop(task.Spec{Command: []string{"true"}, Check: "true", Timeout: new(task.Duration(time.Minute))}, Given{})
-	l.job.Folder = t.TempDir()
-	r := exited(0, agent.Outcome{})
-	r.Elapsed = 45 * time.Second
-	l.advance(r)
-	if spec, _, err := Prepare(l.job, l.p, t.TempDir(), []string{"PATH=/usr/bin:/bin"}); err != nil || spec.Timeout != 15*time.Second {
-		t.Errorf("the check gets %s, %v", spec.Timeout, err)
-	}
-}
-
 func TestSpendingIsCountedOnce(t *testing.T) {
 	usd := func(amount float64) agent.Usage { return agent.Usage{USD: amount} }
-	killed := supervisor.Result{Cause: "silence", Watch: encode(agent.Outcome{Session: "s", Active: true})}
+	killed := Result{Cause: CauseSilence, Watch: encode(agent.Outcome{Session: "s", Active: true})}
 	more, done := "STATUS: continue", "STATUS: done"
 	for name, c := range map[string]struct {
 		session string
 		given   Given
-		rounds  []supervisor.Result
+		rounds  []Result
 		want    float64
 	}{
-		"over resumes":          {"", Given{}, []supervisor.Result{said(more, usd(1), usd(1)), said(done, usd(2), usd(3))}, 3},
-		"with a killed round":   {"", Given{}, []supervisor.Result{killed, said(done, usd(2), usd(5))}, 5},
-		"after an earlier run":  {"continue", Given{Session: "s", SessionUSD: 4}, []supervisor.Result{said(done, usd(1), usd(5))}, 1},
-		"in the user's session": {"s", Given{Session: "s"}, []supervisor.Result{said(more, usd(1), usd(50)), said(done, usd(2), usd(52))}, 3},
-		"over a lost session":   {"", Given{}, []supervisor.Result{said(more, usd(1), usd(1)), faulted(agent.Lost, 0), said(done, usd(2), usd(2))}, 3},
+		"over resumes":          {"", Given{}, []Result{said(more, usd(1), usd(1)), said(done, usd(2), usd(3))}, 3},
+		"with a killed round":   {"", Given{}, []Result{killed, said(done, usd(2), usd(5))}, 5},
+		"after an earlier run":  {"continue", Given{Session: "s", SessionUSD: 4}, []Result{said(done, usd(1), usd(5))}, 1},
+		"in the user's session": {"s", Given{Session: "s"}, []Result{said(more, usd(1), usd(50)), said(done, usd(2), usd(52))}, 3},
+		"over a lost session":   {"", Given{}, []Result{said(more, usd(1), usd(1)), faulted(agent.Lost, 0), said(done, usd(2), usd(2))}, 3},
 	} {
 		l := newLoop(task.Spec{Prompt: "Work", Session: c.session}, c.given)
 		for _, r := range c.rounds {
@@ -138,37 +131,14 @@ func TestWithBothAgentsLimitedTheRunWaitsForTheFirstReset(t *testing.T) {
 	}
 }
 
-func TestValidate(t *testing.T) {
-	s := settings.Default()
-	s.Agents = map[string]settings.Agent{"loose": {Command: "codex", Args: "-s danger-full-access"}, "aider": {Command: "aider"}}
-	for _, c := range []struct {
-		spec task.Spec
-		want string
-	}{
-		{task.Spec{Agent: "codex", Budget: "$2"}, "use tokens"},
-		{task.Spec{Agent: "aider", Budget: "5k tokens"}, "neither cost nor tokens"},
-		{task.Spec{Agent: "claude", Budget: "$2", Fallback: "codex"}, "fallback: budget"},
-		{task.Spec{Agent: "claude", Fallback: "aider"}, "cannot limit the access"},
-		{task.Spec{Agent: "claude", Fallback: "loose"}, "cannot limit the access"},
-		{task.Spec{Agent: "claude", Session: "--help"}, "session id"},
-	} {
-		if err := Validate(c.spec, s); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%+v: %v, want %q", c.spec, err, c.want)
-		}
-	}
-	if err := Validate(task.Spec{Agent: "claude", Budget: "5k tokens", Access: task.Full, Fallback: "loose"}, s); err != nil {
-		t.Error(err)
-	}
-}
-
 // Whatever the rounds give, each step is a valid one, every ending has its sentence, done
 // needs a passed check, and the limits on rounds and attempts hold.
 func TestAnySequenceOfRounds(t *testing.T) {
 	none := agent.Usage{}
-	results := []supervisor.Result{
+	results := []Result{
 		said("STATUS: done", none, none), said("STATUS: nothing", none, none), said("STATUS: continue", agent.Usage{Tokens: 40}, none),
 		said("STATUS: blocked: a\tb", none, none), said("Which one?\nSay.", none, none), exited(0, agent.Outcome{}), exited(1, agent.Outcome{}),
-		{Cause: "silence"}, {Cause: causeLoop}, {Cause: "timeout"}, {Cause: "interrupted"}, {Cause: "spawn", Error: "it is missing"}, {Cause: "user"},
+		{Cause: CauseSilence}, {Cause: CauseLoop}, {Cause: CauseTimeout}, {Cause: CauseInterrupted}, {Cause: CauseSpawn, Error: message.Plain("it is missing")}, {Cause: "user"},
 		faulted(agent.Limit, 0), faulted(agent.Offline, 0), faulted(agent.Auth, 0), faulted(agent.Lost, 0), faulted(agent.Other, 0),
 	}
 	if err := flag.Set("rapid.seed", cmp.Or(os.Getenv("RAPID_SEED"), "1")); err != nil {
@@ -185,17 +155,17 @@ func TestAnySequenceOfRounds(t *testing.T) {
 			switch {
 			case !slices.Contains(task.Reasons[step.State], step.Reason):
 				t.Fatalf("no such step: %+v", step)
-			case step.Reason != "" && (!strings.HasSuffix(step.Message, ".") || strings.ContainsAny(step.Message, "\n%")):
+			case step.Reason != "" && (!strings.HasSuffix(step.Phrase.String(), ".") || strings.ContainsAny(step.Phrase.String(), "\n%")):
 				t.Fatalf("not a sentence: %+v", step)
 			case step.State == task.Pending && step.WaitUntil <= l.now:
 				t.Fatalf("waits for the past: %+v", step)
-			case step.State == task.Done && l.job.Spec.Check != "" && (kind != KindCheck || *r.ExitCode != 0):
+			case step.State == task.Done && l.terms.Spec.Check != "" && (kind != KindCheck || *r.ExitCode != 0):
 				t.Fatalf("done without its check: %+v", step)
 			case l.run.Attempts > 3 || l.p.Try.Rounds > 4 || l.p.Try.Unblocks > 3:
 				t.Fatalf("past its limits: %+v", l.p)
 			case !step.State.Live():
 				return
-			case l.p.Cue.Step != "" && render(l.p.Cue.Step, l.p.Cue.Detail) == "":
+			case !slices.Contains([]string{"", "continue", "ask", "steer", "nudge", "check", "resume"}, l.p.Cue.Step):
 				t.Fatalf("no prompt for %+v", l.p.Cue)
 			}
 		}
@@ -213,7 +183,7 @@ func TestWaitsGrowWhileNoModelAnswers(t *testing.T) {
 		"in an outage, with no delay": {agent.Offline, "", 0},
 	} {
 		l := newLoop(task.Spec{Prompt: "Work", Fallback: c.fallback}, Given{})
-		l.job.Settings.RetryDelay = task.Duration(c.delay)
+		l.terms.Settings.RetryDelay = task.Duration(c.delay)
 		start := l.now
 		for range 30 {
 			l.now = max(l.now+1, l.advance(faulted(c.fault, 0)).WaitUntil)
@@ -234,43 +204,15 @@ func TestAReplyFollowsItsSessionOnlyToTheFallback(t *testing.T) {
 	}
 }
 
-// claudeRound is the result of a round in which Claude Code printed these lines.
-func claudeRound(lines ...string) supervisor.Result {
-	reader := agent.NewReader(agent.Claude, sandbox.Policy{})
-	for _, line := range lines {
-		reader.Line(false, []byte(line), time.Time{})
-	}
-	return exited(0, reader.End())
-}
-
-const toolCall = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash"}]}}`
-
-func TestAStatusLineBeforeMoreWorkIsNoVerdict(t *testing.T) {
-	l := newLoop(task.Spec{Prompt: "Work"}, Given{})
-	early := `{"type":"assistant","message":{"content":[{"type":"text","text":"Mended.\nSTATUS: done"}]}}`
-	if step := l.advance(claudeRound(early, toolCall, `{"type":"result"}`)); step.State != task.Running || l.p.Cue.Step != "ask" || l.p.Words != "Mended." {
-		t.Errorf("%+v of %+v", step, l.p)
-	}
-}
-
-func TestRoundsCutByMaxTurnsAreNotDone(t *testing.T) {
-	l := newLoop(task.Spec{Prompt: "Work"}, Given{})
-	for range 3 {
-		if step := l.advance(claudeRound(toolCall, `{"type":"result","is_error":true,"subtype":"error_max_turns"}`)); step.State != task.Running {
-			t.Fatalf("%+v", step)
-		}
-	}
-}
-
 func TestARetryMessageReadsWell(t *testing.T) {
 	step := newLoop(task.Spec{Prompt: "Work", MaxUnreachable: 1}, Given{}).advance(exited(1, agent.Outcome{}))
-	if !strings.Contains(step.Message, "Claude Code") || strings.Contains(step.Message, "1 dead rounds") {
-		t.Error(step.Message)
+	if !strings.Contains(step.Phrase.String(), "Claude Code") || strings.Contains(step.Phrase.String(), "1 dead rounds") {
+		t.Error(step.Phrase.String())
 	}
 }
 
 func TestACapInTheTemplateIsNamed(t *testing.T) {
-	if step := newLoop(task.Spec{Prompt: "Work"}, Given{}).advance(faulted(agent.Budget, 0)); !strings.Contains(step.Message, "its own arguments") {
-		t.Error(step.Message)
+	if step := newLoop(task.Spec{Prompt: "Work"}, Given{}).advance(faulted(agent.Budget, 0)); !strings.Contains(step.Phrase.String(), "its own arguments") {
+		t.Error(step.Phrase.String())
 	}
 }

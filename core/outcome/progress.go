@@ -1,19 +1,18 @@
-// Package goal is everything that a run does between its start and its end: the gate,
-// the rounds of a command or an agent, steering, the check, attempts and waits.
+// Package outcome decides what follows a round: another round, a wait, or the run's end. It
+// knows the gate, steering, the check, attempts, budgets and the fallback.
 //
-// The loop is data. Progress says what the next round is, Prepare turns that into a
-// process, and Advance, which is pure, turns the process's result into the next step.
-// A restart between any two calls therefore changes nothing.
-package goal
+// The loop is data. Progress says what the next round is, package round turns that into a
+// process, and Next turns the process's Result into a Step. Nothing here reads a file or
+// the clock, so a restart between any two calls changes nothing.
+package outcome
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"errand/core/agent"
-	"errand/core/host"
 	"errand/core/message"
-	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -27,25 +26,16 @@ const (
 	KindCheck   = "check"
 )
 
-// Job is a run's fixed circumstances.
-type Job struct {
-	Spec         task.Spec // the snapshot, with every default filled in
-	TaskID       string
-	ScheduledFor task.Time
-	Folder       string // absolute, and it exists
-	Cache        string // absolute; made when needed
-	// Place is where the run's private copy lies. It is zero for a run in the folder itself.
-	Place     sandbox.Place
-	Home      host.Home
-	Protected []string // Errand's own files, which a run must neither read nor write
-	// OwnCode is true while a copy holds nothing that an agent wrote.
+// Terms are what a run's rounds are judged by.
+type Terms struct {
+	Spec     task.Spec // the snapshot, with every default filled in
+	Given    Given
+	Settings *settings.Settings
+	Zone     *time.Location
+	// OwnCode is true if the run's copy began with nothing that an agent wrote.
 	OwnCode bool
 	// Unmoved is what the copy lacks and a setup line could make.
-	Unmoved  []message.Phrase
-	Settings *settings.Settings
-	Deadline task.Time
-	Zone     *time.Location
-	Given    Given
+	Unmoved []message.Phrase
 }
 
 // Given is what earlier runs hand to this one.
@@ -67,6 +57,15 @@ type Given struct {
 type Earlier struct {
 	Task   string `json:"task"`
 	Report string `json:"report"`
+	// Run is set while it is open whether that run left a branch, which only the disk can tell.
+	Run int64 `json:"run,omitempty"`
+}
+
+// OnBranch adds to the report where the task's changes are, if there is such a branch.
+func (e *Earlier) OnBranch(branch string) {
+	if branch != "" {
+		e.Report, e.Run = e.Report+"\n\nIts changes are on the git branch "+branch+".", 0
+	}
 }
 
 // Progress is where a run stands between two rounds.
@@ -83,13 +82,14 @@ type Progress struct {
 
 	Agent string `json:"agent,omitempty"` // of the next round
 	Conversation
-	Parked     *Parked       `json:"parked,omitempty"`
-	NoFallback bool          `json:"noFallback,omitempty"` // it turned out unable to run
-	Spent      agent.Usage   `json:"spent,omitzero"`
-	Waits      int           `json:"waits,omitempty"`   // for a limit or an outage, since the model last answered
-	Offline    time.Duration `json:"offline,omitempty"` // how long the outage has lasted
-	Notes      []string      `json:"notes,omitempty"`   // already in the transcript
-	Lack       string        `json:"lack,omitempty"`    // what would give the agent a sandbox
+	Parked     *Parked        `json:"parked,omitempty"`
+	NoFallback bool           `json:"noFallback,omitempty"` // it turned out unable to run
+	Spent      agent.Usage    `json:"spent,omitzero"`
+	Waits      int            `json:"waits,omitempty"`   // for a limit or an outage, since the model last answered
+	Offline    time.Duration  `json:"offline,omitempty"` // how long the outage has lasted
+	Notes      []string       `json:"notes,omitempty"`   // already in the transcript, in English
+	Lack       string         `json:"lack,omitempty"`    // what would give the agent a sandbox
+	LackPhrase message.Phrase `json:"lackPhrase,omitzero"`
 }
 
 // Try is what starts from zero with each attempt.
@@ -141,6 +141,7 @@ type Step struct {
 	State     task.State
 	Reason    task.Reason
 	Message   string
+	Phrase    message.Phrase // the run's message
 	WaitUntil task.Time
 	Hold      Hold
 	Quotas    []task.Quota // of the agent that ran this round
@@ -155,19 +156,19 @@ type Hold struct {
 }
 
 // Start gives the progress of a run that has had no round yet.
-func Start(job Job, run *task.Run) Progress {
+func Start(spec task.Spec, given Given, run *task.Run) Progress {
 	p := Progress{Attempt: 1}
-	p.Kind = p.firstKind(job)
-	if job.Spec.OnlyIf != "" && !job.Given.IsReply {
+	p.Kind = p.firstKind(spec)
+	if spec.OnlyIf != "" && !given.IsReply {
 		p.Kind = KindGate
 	}
-	if given := job.Given; job.Spec.IsAgent() {
-		p.Agent = job.Spec.Agent
+	if spec.IsAgent() {
+		p.Agent = spec.Agent
 		owner := cmp.Or(given.SessionAgent, p.Agent)
 		// Only a reply follows a session to the fallback that made it.
-		if agent.IsSessionID(given.Session) && (owner == p.Agent || given.IsReply && owner == job.Spec.Fallback) {
+		if agent.IsSessionID(given.Session) && (owner == p.Agent || given.IsReply && owner == spec.Fallback) {
 			p.Agent, p.Session = owner, given.Session
-			p.Counted, p.Foreign = agent.Usage{USD: given.SessionUSD, Tokens: given.SessionTokens}, given.Session == job.Spec.Session
+			p.Counted, p.Foreign = agent.Usage{USD: given.SessionUSD, Tokens: given.SessionTokens}, given.Session == spec.Session
 		}
 		run.Agent = p.Agent
 	}
@@ -184,16 +185,26 @@ func Begin(run *task.Run, p Progress) {
 	}
 }
 
-// firstKind is the kind of round with which an attempt begins, once the gate is open.
-func (p *Progress) firstKind(job Job) string {
-	if job.Spec.Setup != "" && task.Value(job.Spec.Worktree) && !p.IsSetUp {
-		return KindSetup
+// noteOnce gives a note as a step of the transcript, unless it is there already.
+func (p *Progress) noteOnce(notes []message.Phrase, now task.Time) (events []task.Event) {
+	for _, note := range notes {
+		if event := stepEvent("note", note, now); !slices.Contains(p.Notes, event.Text) {
+			p.Notes, events = append(slices.Clip(p.Notes), event.Text), append(events, event)
+		}
 	}
-	return workKind(job)
+	return events
 }
 
-func workKind(job Job) string {
-	if job.Spec.IsAgent() {
+// firstKind is the kind of round with which an attempt begins, once the gate is open.
+func (p *Progress) firstKind(spec task.Spec) string {
+	if spec.Setup != "" && task.Value(spec.Worktree) && !p.IsSetUp {
+		return KindSetup
+	}
+	return workKind(spec)
+}
+
+func workKind(spec task.Spec) string {
+	if spec.IsAgent() {
 		return KindAgent
 	}
 	return KindCommand

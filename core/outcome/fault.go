@@ -1,11 +1,11 @@
-package goal
+package outcome
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"errand/core/agent"
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -20,11 +20,11 @@ func (t *turn) afterFault(f *agent.Fault) Step {
 	t.cutOff()
 	switch f.Kind {
 	case agent.Auth:
-		return t.cannotRun(task.ReasonAuth, fmt.Sprintf("%s is not signed in, or its key was refused%s; %s.", t.title(), aside(f.Text), t.profile.Traits().SignIn))
+		return t.cannotRun(task.ReasonAuth, message.New("outcome.signed-out", t.title(), aside(f.Text), t.profile.Traits().SignIn))
 	case agent.Credit:
-		return t.cannotRun(task.ReasonAuth, fmt.Sprintf("%s has no credit left%s; add credit to the account, or sign in to another.", t.title(), aside(f.Text)))
+		return t.cannotRun(task.ReasonAuth, message.New("outcome.no-credit", t.title(), aside(f.Text)))
 	case agent.Setup:
-		return t.cannotRun(task.ReasonSpawn, fmt.Sprintf("%s refused to start%s; check the task's model and cli, and that it is up to date.", t.title(), aside(f.Text)))
+		return t.cannotRun(task.ReasonSpawn, message.New("outcome.refused-to-start", t.title(), aside(f.Text)))
 	case agent.Lost:
 		return t.lostSession(f)
 	}
@@ -40,32 +40,32 @@ func (t *turn) afterFault(f *agent.Fault) Step {
 
 // nextTry is never at once, even where retries are: nothing limits how often a wait repeats.
 func (t *turn) nextTry(most time.Duration) time.Duration {
-	return backoff(cmp.Or(t.job.Settings.RetryDelay.Std(), time.Second), t.p.Waits, most)
+	return backoff(cmp.Or(t.terms.Settings.RetryDelay.Std(), time.Second), t.p.Waits, most)
 }
 
 // cannotRun ends the run on what no retry would mend. If that befalls the fallback, the
 // run waits for its own agent instead.
-func (t *turn) cannotRun(reason task.Reason, message string) Step {
-	if t.p.Parked == nil || t.p.Parked.Agent != t.job.Spec.Agent {
-		return t.end(task.Failed, reason, "%s", message)
+func (t *turn) cannotRun(reason task.Reason, says message.Phrase) Step {
+	if t.p.Parked == nil || t.p.Parked.Agent != t.terms.Spec.Agent {
+		return t.end(task.Failed, reason, says)
 	}
-	t.note("fallback", "The fallback cannot run. %s", message)
+	t.note("fallback", message.New("outcome.no-fallback", says))
 	t.p.NoFallback = true
 	until := t.swap(0)
 	return t.waitForReset(until)
 }
 
 func (t *turn) lostSession(f *agent.Fault) Step {
-	if t.p.Try.Lost++; t.p.Try.Lost > t.job.Spec.MaxUnreachable {
-		return t.fail(task.ReasonUnreachable, "%s cannot keep a session%s; see the log, and try it in a terminal.", t.title(), aside(f.Text))
+	if t.p.Try.Lost++; t.p.Try.Lost > t.terms.Spec.MaxUnreachable {
+		return t.fail(task.ReasonUnreachable, message.New("outcome.no-session", t.title(), aside(f.Text)))
 	}
 	cue := t.p.Cue
 	t.newSession("lost", "")
 	if cue.Step == "check" {
 		t.p.Cue = cue
 	}
-	t.note("resume", "The session cannot be resumed%s, so a new one is told what was done.", aside(f.Text))
-	return t.next(KindAgent)
+	t.note("resume", message.New("outcome.new-session", aside(f.Text)))
+	return t.goOn(KindAgent)
 }
 
 func (t *turn) limited(f *agent.Fault) Step {
@@ -73,7 +73,7 @@ func (t *turn) limited(f *agent.Fault) Step {
 	if until <= t.now {
 		until = t.now.Add(t.nextTry(maxLimitDelay))
 	}
-	p, fallback := t.p, t.job.Spec.Fallback
+	p, fallback := t.p, t.terms.Spec.Fallback
 	t.step.Hold = Hold{Agent: p.Agent, Reason: task.ReasonLimit, Until: until}
 	if p.Parked == nil && fallback != "" && fallback != p.Agent {
 		p.Parked = &Parked{Agent: fallback}
@@ -81,9 +81,9 @@ func (t *turn) limited(f *agent.Fault) Step {
 	if p.Parked != nil && !p.NoFallback && p.Parked.Until < until {
 		limited := t.title()
 		until = t.swap(until)
-		t.note("fallback", "%s has reached its usage limit, so the run moves to %s.", limited, p.Agent)
+		t.note("fallback", message.New("outcome.fallback", limited, p.Agent))
 		if until <= t.now {
-			return t.next(KindAgent)
+			return t.goOn(KindAgent)
 		}
 	}
 	return t.waitForReset(until)
@@ -100,33 +100,33 @@ func (t *turn) swap(reset task.Time) task.Time {
 	}
 	p.Agent = other.Agent
 	t.run.Agent, t.run.SessionID = p.Agent, p.Session
-	t.profile, _ = agent.Resolve(asAgent(t.job.Spec, p.Agent), t.job.Settings) // Prepare reports any error
+	t.profile, _ = agent.Resolve(AsAgent(t.terms.Spec, p.Agent), t.terms.Settings) // starting the round reports any error
 	return other.Until
 }
 
 func (t *turn) waitForReset(until task.Time) Step {
-	when := until.Std().In(t.job.Zone).Format("Mon 2 Jan 15:04")
-	t.note("wait", "%s has reached its usage limit; waiting until %s.", t.title(), when)
-	return t.wait(task.ReasonLimit, until, "%s has reached its usage limit; the run goes on by itself at %s.", t.title(), when)
+	when := moment(until.Std().In(t.terms.Zone))
+	t.note("wait", message.New("outcome.limit-waiting", t.title(), when))
+	return t.wait(task.ReasonLimit, until, message.New("outcome.limit", t.title(), when))
 }
 
 // offline adds up its own waits instead of reading the clock, so that a night asleep does
 // not count as an outage.
 func (t *turn) offline(f *agent.Fault) Step {
-	limit, first := t.job.Settings.OfflineLimit, t.p.Offline == 0
+	limit, first := t.terms.Settings.OfflineLimit, t.p.Offline == 0
 	if !t.out.Active {
 		t.p.Offline += t.result.Elapsed
 	}
 	if limit > 0 && t.p.Offline >= limit.Std() {
-		return t.end(task.Failed, task.ReasonOffline, "%s could not reach its service for %s%s; check the network and any proxy, then run the task again.",
-			t.title(), limit, aside(f.Text))
+		return t.end(task.Failed, task.ReasonOffline, message.New("outcome.offline-too-long",
+			t.title(), limit, aside(f.Text)))
 	}
 	delay := t.nextTry(maxRetryDelay)
 	delay = min(delay, cmp.Or(max(limit.Std()-t.p.Offline, 0), delay))
 	t.p.Offline += delay
 	t.step.Hold = Hold{Agent: t.p.Agent, Reason: task.ReasonOffline, Until: t.now.Add(delay)}
 	if first {
-		t.note("wait", "%s cannot reach its service%s; waiting for it.", t.title(), aside(f.Text))
+		t.note("wait", message.New("outcome.offline-waiting", t.title(), aside(f.Text)))
 	}
-	return t.wait(task.ReasonOffline, t.now.Add(delay), "%s cannot reach its service%s; the run tries again by itself.", t.title(), aside(f.Text))
+	return t.wait(task.ReasonOffline, t.now.Add(delay), message.New("outcome.offline", t.title(), aside(f.Text)))
 }
