@@ -71,10 +71,6 @@ func generate(templates []string) string {
 	for _, op := range ops.All {
 		fmt.Fprintf(&out, "  /** %s */\n  %q: { request: %s; reply: %s };\n", op.Summary, op.Name, op.Request.Name(), op.Reply.Name())
 	}
-	out.WriteString("}\n\nexport interface Reasons {\n")
-	for _, state := range slices.Sorted(maps.Keys(task.Reasons)) {
-		fmt.Fprintf(&out, "  %s: %s;\n", state, union(task.Reasons[state]))
-	}
 	fmt.Fprintf(&out, "}\n\nexport type TemplateName = %s;\n\n", union(templates))
 	fmt.Fprintf(&out, "export const builtInAgents = %s;\n\n", literal(settings.BuiltInAgents))
 	out.WriteString(fieldTable("taskFields", "Spec", definitions))

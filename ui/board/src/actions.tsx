@@ -28,7 +28,7 @@ import { duplicateTask, editTask } from "./editor/open";
 import type { Run, RunDetail, TaskDetail } from "./generated";
 import { isLive } from "./runs";
 import { dialog, select, selection, toast } from "./state";
-import { t } from "./text";
+import { say, t } from "./text";
 
 export interface Action {
   id: string;
@@ -78,49 +78,46 @@ export function confirmDelete(question: string, perform: () => Promise<unknown>,
   );
 }
 
+type Offer = [label: string, icon: LucideIcon, perform: () => unknown, more?: Partial<Action>];
+
+/** Go says which changes the task allows now. The rest only read it, or open the editor. */
 export function taskActions(task: TaskDetail, run?: RunDetail): Action[] {
   const { name } = task;
-  const running = task.lastRun?.state === "running" || run?.state === "running";
-  const live = isLive(task.lastRun) || isLive(run);
-  const ready = !task.needsApproval;
   const actions: Action[] = [];
-  const offer = (id: string, label: string, icon: LucideIcon, perform: () => unknown, more?: Partial<Action>) =>
+  const offer = (id: string, ...[label, icon, perform, more]: Offer) =>
     actions.push({ id, label, icon, perform, ...more });
+  const offerIfAllowed = (id: TaskDetail["actions"][number], ...rest: Offer) =>
+    task.actions.includes(id) && offer(id, ...rest);
+  const askNextTime = () => {
+    dialog.value = <NextTimeDialog task={task} />;
+  };
 
-  if (ready && !running) offer("run", t("Run now"), Play, () => runTask(name), { key: "R" });
-  if (live) offer("stop", t("Stop"), CircleStop, () => call("task.stop", { name }), { key: "S" });
-  if (task.archived) offer("restore", t("Restore"), ArchiveRestore, () => call("task.restore", { name }));
-  else if (task.paused) offer("resume", t("Resume"), CirclePlay, () => call("task.resume", { name }), { key: "P" });
-  else offer("pause", t("Pause"), Pause, () => call("task.pause", { name }), { key: "P" });
+  offerIfAllowed("run", t("Run now"), Play, () => runTask(name), { key: "R" });
+  offerIfAllowed("stop", t("Stop"), CircleStop, () => call("task.stop", { name }), { key: "S" });
+  offerIfAllowed("restore", t("Restore"), ArchiveRestore, () => call("task.restore", { name }));
+  offerIfAllowed("resume", t("Resume"), CirclePlay, () => call("task.resume", { name }), { key: "P" });
+  offerIfAllowed("pause", t("Pause"), Pause, () => call("task.pause", { name }), { key: "P" });
   offer("edit", t("Edit"), Pencil, () => editTask(name), { key: "e" });
-  if (ready && !live) offer("queue", t("Add to the queue"), ListPlus, () => runTask(name, true));
-  if (task.skipAt) {
-    offer("unskip", t("Undo the skip"), Undo2, () => call("task.unskip", { name }));
-  } else if ((task.cron || task.every) && !task.archived) {
-    offer("skip", t("Skip the next run"), SkipForward, () => call("task.skip", { name }));
-  }
-  if ((task.every || task.at) && !task.archived) {
-    offer("set-next", t("Set the next time…"), CalendarClock, () => {
-      dialog.value = <NextTimeDialog task={task} />;
-    });
-  }
+  offerIfAllowed("queue", t("Add to the queue"), ListPlus, () => runTask(name, true));
+  offerIfAllowed("unskip", t("Undo the skip"), Undo2, () => call("task.unskip", { name }));
+  offerIfAllowed("skip", t("Skip the next run"), SkipForward, () => call("task.skip", { name }));
+  offerIfAllowed("set-next", t("Set the next time…"), CalendarClock, askNextTime);
   offer("duplicate", t("Duplicate"), Copy, () => duplicateTask(task));
   offer("folder", t("Open the folder"), FolderOpen, () =>
     call("window.openFolder", { path: run?.folder || task.folder }),
   );
-  const { resumeCommand, report } = run ?? {};
+  const resumeCommand = run?.resumeCommand;
+  const report = say(run?.reportPhrase, run?.report);
   if (report && !isLive(run)) offer("copy-report", t("Copy the report"), ClipboardCopy, () => copy(report));
   if (resumeCommand) {
     offer("copy-resume", t("Copy the command to resume in a terminal"), SquareTerminal, () => copy(resumeCommand));
   }
-  if (!task.archived && !running) {
-    offer("archive", t("Archive"), Archive, () => archive(name));
-  }
+  offerIfAllowed("archive", t("Archive"), Archive, () => archive(name));
   const remove = async () => {
     await call("task.delete", { name: task.id }); // while the user is asked, the name may pass to another task
     select(null);
   };
-  offer("delete", t("Delete…"), Trash2, () => confirmDelete(t("Delete “{0}”?", task.title || name), remove), {
+  offerIfAllowed("delete", t("Delete…"), Trash2, () => confirmDelete(t("Delete “{0}”?", task.title || name), remove), {
     danger: true,
   });
   return actions;

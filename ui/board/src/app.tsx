@@ -9,7 +9,7 @@ import { Refusal } from "./refusal";
 import { save, saved } from "./saved";
 import { SettingsView } from "./settings/settings";
 import { dialog, host, selection, status, toast, view } from "./state";
-import { t } from "./text";
+import { say, t } from "./text";
 import { HistoryView } from "./views/history";
 import { QueueView } from "./views/queue";
 import { Sidebar } from "./views/sidebar";
@@ -64,14 +64,14 @@ function Guard({ children }: { children: ComponentChildren }) {
 }
 
 function Banners() {
-  const { problem, warning, paused, quitting } = status.value;
+  const { problem, problemPhrase, warning, warningPhrase, paused, quitting } = status.value;
   const [known, setKnown] = useState<string>();
   return (
     <div class="banners">
-      {problem && <Note tone="bad">{t("Errand cannot save anything: {0}", problem)}</Note>}
+      {problem && <Note tone="bad">{t("Errand cannot save anything: {0}", say(problemPhrase, problem))}</Note>}
       {warning && warning !== known && (
         <Note tone="warn" id="warning">
-          <span>{warning}</span>
+          <span>{say(warningPhrase, warning)}</span>
           <Button id="warning-ok" label={t("Got it")} onClick={() => setKnown(warning)} />
         </Note>
       )}

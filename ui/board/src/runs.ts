@@ -1,22 +1,13 @@
 // What lists and headings say of a run.
 import { dotted, excerpt } from "./format";
-import { type PhraseCode, patterns, type Reason, type Run, type State, type Trigger } from "./generated";
+import { type PhraseCode, patterns, type Run, type State, type Trigger } from "./generated";
 import { plainText } from "./terminal";
 import { nameOf, say } from "./text";
 import { span } from "./time";
 
 export const isLive = (run?: Run | null) => run?.state === "running" || run?.state === "pending";
 
-/** A task's row gives the verdict as its reason, and a run gives its denials. */
-export interface Standing {
-  state?: State;
-  reason?: Reason | "denied";
-  denials?: Run["denials"];
-}
-
-/** The same rule as Run.Denied in core/task. */
-export const isDenied = ({ state, reason, denials }: Standing) =>
-  state === "done" && reason !== "verified" && !!denials?.length;
+export const isDenied = ({ verdict }: { verdict: string }) => verdict === "denied";
 
 export function stateWords(state?: State, verdict = ""): string {
   const exact = `state.${state}-${verdict}`;

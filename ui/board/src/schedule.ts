@@ -1,7 +1,7 @@
 // Schedules in the user's words.
 import cronstrue from "cronstrue";
 import "cronstrue/locales/zh_CN";
-import type { Spec, TaskRow } from "./generated";
+import type { Spec, TriggerKind } from "./generated";
 import { language, type Text, t } from "./text";
 import { date, two } from "./time";
 
@@ -43,11 +43,22 @@ export function intervalWords(every: string): string {
   return unit && n ? t(unit[n === 1 ? 0 : 1], n) : t("Every {0}", every);
 }
 
-export function scheduleWords(task: Spec & Pick<TaskRow, "oneShot" | "follows"> & { effective?: Spec }): string {
-  const zone = task.timezone ?? task.effective?.timezone;
-  if (task.cron) return cronWords(task.cron) + (zone ? ` (${zone})` : "");
-  if (task.every) return intervalWords(task.every);
-  if (task.at || task.oneShot) return t("Once");
-  if (task.after?.length) return t("After {0}", task.after.join(", "));
-  return task.follows ? t("After another task") : t("No schedule");
+type Scheduled = Pick<Spec, "cron" | "every" | "after" | "timezone"> & { trigger: TriggerKind; effective?: Spec };
+
+export function scheduleWords({ trigger, cron = "", every = "", after, timezone, effective }: Scheduled): string {
+  const zone = timezone ?? effective?.timezone;
+  switch (trigger) {
+    case "cron":
+      return cronWords(cron) + (zone ? ` (${zone})` : "");
+    case "every":
+      return intervalWords(every);
+    case "at":
+      return t("Once");
+    case "after":
+      return after ? t("After {0}", after.join(t(", "))) : t("After another task");
+    case "queue":
+      return t("No schedule");
+    default:
+      return trigger;
+  }
 }

@@ -9,7 +9,6 @@ import { Tabs } from "../parts/controls";
 import { Empty, Pending } from "../parts/empty";
 import { Menu } from "../parts/menu";
 import { useQuery } from "../query";
-import { isLive } from "../runs";
 import { scheduleWords } from "../schedule";
 import { attempt, type Selection, select } from "../state";
 import { t } from "../text";
@@ -116,7 +115,7 @@ function Pane({ task, run, selected }: PaneProps) {
           <span class="spacer" />
           {newer && <Button id="latest" look="quiet" label={t("Latest run")} onClick={() => select({ task: name })} />}
         </div>
-        {task.needsApproval && !task.archived && tab === "task" ? (
+        {task.actions.includes("approve") && !task.archived && tab === "task" ? (
           <Approval task={task} />
         ) : (
           run && <Outcome key={run.id} run={run} />
@@ -145,13 +144,7 @@ function Pane({ task, run, selected }: PaneProps) {
         {run && tab === "log" && <Log run={run.id} />}
         {run && tab === "changes" && <Changes run={run} />}
       </div>
-      {run?.agent &&
-        run.startedAt &&
-        run.reason !== "spawn" &&
-        !isLive(run) &&
-        !task.needsApproval &&
-        tab !== "runs" &&
-        tab !== "task" && <ReplyBox run={run} onFocus={hold} />}
+      {run && tab !== "runs" && tab !== "task" && <ReplyBox key={run.id} run={run} onFocus={hold} />}
     </>
   );
 }

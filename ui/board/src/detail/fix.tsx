@@ -49,7 +49,7 @@ export function Fix({ run, inDetail }: { run: Run; inDetail?: boolean }) {
     again: [t("Run again"), () => runAgain(run)],
   };
   const remedy = remedyOf(run);
-  if (inDetail && remedy !== "sign-in" && remedy !== "set-up") return null;
+  if (!remedy || (inDetail && remedy !== "sign-in" && remedy !== "set-up")) return null;
   const [label, onClick] = buttons[remedy];
   return <Button id="fix" label={label} onClick={onClick} />;
 }

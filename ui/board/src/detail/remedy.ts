@@ -22,13 +22,16 @@ export function grantWords(grant: string): string {
 
 export type Remedy = "sign-in" | "set-up" | "allow" | "review" | "edit" | "reply" | "again";
 
-export function remedyOf(run: Run): Remedy {
-  const grants = grantsOf(run);
+/** There is none while Go allows neither a reply nor another run. */
+export function remedyOf(run: Run): Remedy | undefined {
+  const canReply = run.actions?.includes("reply");
+  const grants = canReply ? grantsOf(run) : [];
   if (run.reason === "auth") return "sign-in";
   // Of the reasons not to start, only a missing agent has a message that names its setting.
   if (run.reason === "spawn" && run.message.includes("agents.")) return "set-up";
   // One click grants only what the button can spell out in full.
   if (grants.length > 0) return grants.length === 1 && grants.join().length <= 36 ? "allow" : "review";
   if (fixedByEditing.includes(run.reason)) return "edit";
-  return run.agent && fixedByReplying.includes(run.reason) ? "reply" : "again";
+  if (canReply && fixedByReplying.includes(run.reason)) return "reply";
+  return run.actions?.includes("retry") ? "again" : undefined;
 }

@@ -22,6 +22,11 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
   useLayoutEffect(() => {
     if (selection.value?.reply) ref.current?.focus();
   }, [selection.value]);
+  // Once it is there it stays, or a run that starts meanwhile would turn the typing into shortcuts.
+  const allowed = !!run.actions?.includes("reply");
+  const offered = useRef(false);
+  offered.current ||= allowed || text !== "";
+  if (!offered.current) return null;
   const send = async (allow?: string[], always?: boolean) => {
     if (sending.current || (!allow && !text.trim())) return;
     sending.current = true;
@@ -34,7 +39,7 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
   };
   return (
     <div class="reply">
-      {grants.length > 0 && (
+      {allowed && grants.length > 0 && (
         <div class="grants" data-testid="grants">
           <Ban data-tone="warn" />
           <p>{t("The agent was denied {0}.", grants.map(grantWords).join(t(", ")))}</p>
@@ -67,7 +72,7 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
           icon={ArrowUp}
           label={t("Send")}
           hint={`${t("Send")} (${withCommandKey("↵")})`}
-          disabled={!text.trim()}
+          disabled={!allowed || !text.trim()}
           onClick={() => send()}
         />
       </div>

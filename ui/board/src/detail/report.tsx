@@ -11,7 +11,7 @@ import { Elapsed, lookOf, Mark } from "../parts/outcome";
 import { Scroll } from "../parts/scroll";
 import { Sentence } from "../parts/sentence";
 import { isLive, messageOf, runTime, took, triggerWords } from "../runs";
-import { type Text, t } from "../text";
+import { say, type Text, t } from "../text";
 import { midSentence, until, when } from "../time";
 import { CopyFacts } from "./copy";
 import { Fix } from "./fix";
@@ -98,9 +98,9 @@ export function Report({ run }: { run: RunDetail }) {
   );
 }
 
-function deliveryWords({ url, state, attempts, result, nextAt }: Delivery): string {
+function deliveryWords({ url, state, attempts, result, resultPhrase, nextAt }: Delivery): string {
   const again = state === "pending" && nextAt && t("next try {0}", midSentence(when(nextAt)));
-  return `${dotted(t(deliveryStates[state]), t("{0} {attempt|attempts}", attempts), result, again)}\n${url}`;
+  return `${dotted(t(deliveryStates[state]), t("{0} {attempt|attempts}", attempts), say(resultPhrase, result), again)}\n${url}`;
 }
 
 function Said({ run }: { run: RunDetail }) {

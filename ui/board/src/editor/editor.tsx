@@ -13,7 +13,7 @@ import { Refusal } from "../refusal";
 import { save } from "../saved";
 import { openSettings } from "../settings/settings";
 import { go, select, selection, settings, toast, view } from "../state";
-import { type Text, t } from "../text";
+import { sayEach, type Text, t } from "../text";
 import { Control, FieldRow, Problem } from "./control";
 import { applies, type Draft, isChanged, patchOf, usesShell, withValue } from "./draft";
 import { choiceWords, exampleOf, type FieldName, fieldNames, fieldText, type Group, groups, toText } from "./fields";
@@ -47,13 +47,16 @@ async function store(draft: Draft) {
   const seen = { env: env ?? undefined, allow: allow ?? undefined, after: after ?? undefined };
   const task = patchOf(draft);
   const before = draft.base.name;
-  const { name, warnings } = await (draft.id
+  const { name, warnings, warningPhrases } = await (draft.id
     ? call("task.update", { name: draft.id, task, seen })
     : call("task.create", { task }));
   discard(draft);
   // Such as a missing program, which would otherwise show only when the task is due.
   if (warnings?.length)
-    toast.value = { text: t("Saved, but it cannot start yet: {0}", warnings.join(" ")), failed: true };
+    toast.value = {
+      text: t("Saved, but it cannot start yet: {0}", sayEach(warningPhrases, warnings).join(" ")),
+      failed: true,
+    };
   else if (draft.id) toast.value = { text: t("Saved") };
   if (!draft.id) return go(view.value === "queue" ? "queue" : "tasks", { task: name });
   if (selection.value && selection.value.task === before) select({ ...selection.value, task: name });

@@ -13,7 +13,7 @@ import type { Action } from "../actions";
 import type { Template } from "../bridge";
 import type { Patch, TemplateName } from "../generated";
 import { useAnswer } from "../query";
-import { scheduleWords } from "../schedule";
+import { cronWords, intervalWords } from "../schedule";
 import { type Text, t } from "../text";
 import { fromTemplate } from "./open";
 
@@ -55,9 +55,7 @@ export function TemplateCards({ onPick }: { onPick: (task: Patch) => void }) {
           <span>
             <strong>{task.title}</strong>
             <span class="soft">{about}</span>
-            <small>
-              {task.cron || task.every ? scheduleWords({ cron: task.cron ?? "", every: task.every ?? "" }) : t("Once")}
-            </small>
+            <small>{task.cron ? cronWords(task.cron) : task.every ? intervalWords(task.every) : t("Once")}</small>
           </span>
         </button>
       ))}

@@ -17,7 +17,7 @@ import {
 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { State, TaskRow, Time } from "../generated";
-import { isDenied, type Standing, stateWords } from "../runs";
+import { stateWords } from "../runs";
 import { t } from "../text";
 import { span } from "../time";
 
@@ -42,19 +42,20 @@ const verdicts: Record<string, Omit<Look, "words">> = {
   nothing: { icon: CircleMinus, tone: "soft" },
 };
 
-export function lookOf(standing: Standing): Look {
-  const { state } = standing;
-  const verdict = isDenied(standing) ? "denied" : (standing.reason ?? "");
+export function lookOf({ state, verdict = "" }: { state?: State; verdict?: string }): Look {
   const mark = state ? (verdicts[verdict] ?? states[state]) : { icon: CircleDashed, tone: "soft" as const };
   return { ...mark, words: stateWords(state, verdict) };
 }
 
 export const approvalLook = (): Look => ({ icon: ShieldAlert, tone: "warn", words: t("Needs approval") });
 
+/** How a task's last run stands. */
+export const lastLook = (row: TaskRow) => lookOf({ state: row.state, verdict: row.reason });
+
 export function rowLook(row: TaskRow): Look {
-  if (row.state === "running" || row.archived) return lookOf(row);
+  if (row.state === "running" || row.archived) return lastLook(row);
   if (row.needsApproval) return approvalLook();
-  return row.paused ? { icon: CirclePause, tone: "soft", words: t("Paused") } : lookOf(row);
+  return row.paused ? { icon: CirclePause, tone: "soft", words: t("Paused") } : lastLook(row);
 }
 
 export function Mark({ look: { icon: Icon, tone } }: { look: Look }) {

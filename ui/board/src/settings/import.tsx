@@ -8,7 +8,7 @@ import { Card } from "../parts/card";
 import { Select, Switch } from "../parts/controls";
 import { Note } from "../parts/empty";
 import { Refusal } from "../refusal";
-import { type Text, t } from "../text";
+import { say, sayEach, type Text, t } from "../text";
 
 const outcomes: Record<ImportRow["outcome"], Text> = {
   imported: "Imported, paused",
@@ -76,7 +76,7 @@ export function Import() {
           <Button id="import" look="primary" label={t("Import")} onClick={() => run(false)} />
         </div>
       </Card>
-      {report?.warnings.map((warning) => (
+      {sayEach(report?.warningPhrases, report?.warnings).map((warning) => (
         <Note key={warning} tone="warn">
           {warning}
         </Note>
@@ -84,8 +84,13 @@ export function Import() {
       {report && (
         <Card title={dryRun ? t("Preview: nothing has changed yet") : t("Result")}>
           {report.rows.length === 0 && <p class="field soft">{t("There is nothing to import.")}</p>}
-          {report.rows.map(({ name, where, outcome, note }, index) => (
-            <FieldRow key={index} id={`imported-${index}`} label={name || where} help={dotted(name && where, note)}>
+          {report.rows.map(({ name, where, outcome, note, notePhrase }, index) => (
+            <FieldRow
+              key={index}
+              id={`imported-${index}`}
+              label={name || where}
+              help={dotted(name && where, say(notePhrase, note))}
+            >
               <span data-tone={outcome === "refused" ? "bad" : "soft"} data-testid={`import-${outcome}`}>
                 {dryRun && outcome !== "refused" && outcome !== "known" ? t("Would be imported") : t(outcomes[outcome])}
               </span>

@@ -11,7 +11,7 @@ import { Sentence } from "../parts/sentence";
 import { useAnswer } from "../query";
 import { Refusal } from "../refusal";
 import { settings, toast } from "../state";
-import { type Text, t } from "../text";
+import { say, type Text, t } from "../text";
 import { change, Setting, TaskDefaults } from "./setting";
 import { Level } from "./system";
 
@@ -49,7 +49,7 @@ export function Agents() {
             >
               {finding && finding.level !== "ok" && (
                 <p class="soft">
-                  <Sentence text={finding.fix ?? finding.message} />
+                  <Sentence text={say(finding.fixPhrase, finding.fix) || say(finding.phrase, finding.message)} />
                 </p>
               )}
               {(Object.keys(agentText) as (keyof Agent)[]).map((key) => {

@@ -14,7 +14,7 @@ import { Switch } from "../parts/controls";
 import { Pending } from "../parts/empty";
 import { useAnswer } from "../query";
 import { attempt, dialog, status, toast } from "../state";
-import { type Text, t } from "../text";
+import { say, type Text, t } from "../text";
 
 export function Autostart() {
   const [version, setVersion] = useState(0);
@@ -102,13 +102,14 @@ export function Health() {
     <>
       <Card>
         {data.findings.map((finding, index) => {
+          const said = say(finding.phrase, finding.message);
           const topic = topics.get(finding.topic);
           return (
             <FieldRow
               key={index}
               id={`finding-${index}`}
               label={topic ? t(topic) : agentName(finding.topic)}
-              help={finding.level === "problem" ? `${finding.message} ${finding.fix ?? ""}` : finding.message}
+              help={finding.level === "problem" ? `${said} ${say(finding.fixPhrase, finding.fix)}` : said}
             >
               <Level finding={finding} />
             </FieldRow>

@@ -18,10 +18,10 @@ import { Button } from "../parts/button";
 import { useAbortable, watch } from "../query";
 import { Refusal } from "../refusal";
 import { attempt, select, selection, toast } from "../state";
-import { type Text, t } from "../text";
+import { say, type Text, t } from "../text";
 import { among, extended, noTicks, type Ticks, toggled } from "./ticks";
 
-const idOf = (row: TaskRow) => row.name;
+const idOf = (row: TaskRow) => row.id;
 
 /** The ticks on a query's tasks, of which only some rows have been fetched. */
 export function useTicks(query: TaskQuery, fetched: TaskRow[]) {
@@ -79,8 +79,8 @@ export function BatchBar({ ticks, archived }: { ticks: ReturnType<typeof useTick
     ticks.clear();
     if (action === "delete" && rows.some((row) => row.name === selection.value?.task)) select(null);
     const refused = rows.flatMap(({ name }, index) => {
-      const { error } = results[index] ?? {};
-      return error ? [{ name, why: error }] : [];
+      const { error, phrase } = results[index] ?? {};
+      return error ? [{ name, why: say(phrase, error) }] : [];
     });
     const [first] = refused;
     if (first) throw new Refusal(t("{0} of {1} refused. {2}: {3}", refused.length, rows.length, first.name, first.why));

@@ -7,7 +7,7 @@ import { optionsOf, SearchBox, Select, setter } from "../parts/controls";
 import { Empty } from "../parts/empty";
 import { List, usePages } from "../parts/list";
 import { ListHead } from "../parts/list-head";
-import { lookOf, Mark, rowLook, Strip, Words } from "../parts/outcome";
+import { lastLook, Mark, rowLook, Strip, Words } from "../parts/outcome";
 import { scheduleWords } from "../schedule";
 import { select, selection } from "../state";
 import { type Text, t } from "../text";
@@ -113,7 +113,7 @@ function Row({ row }: { row: TaskRow }) {
           <Words look={look} />
           <span class="narrow">{` · ${schedule}`}</span>
           <span class="wide">
-            {row.lastAt && look.words === lookOf(row).words && ` · ${midSentence(near(row.lastAt))}`}
+            {row.lastAt && look.words === lastLook(row).words && ` · ${midSentence(near(row.lastAt))}`}
           </span>
         </span>
       </span>
