@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"sync"
 
-	"errand/core/engine"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
@@ -41,7 +40,7 @@ func (in *inbox) current() (_ *taskfile.Inbox, err error) {
 	in.dir = dir
 	in.watcher, err = taskfile.NewInbox(in.app.service, dir, func(notice task.Notice) {
 		slog.Warn("an inbox file was rejected", "file", notice.Title, "cause", notice.Message)
-		_ = in.app.engine.Do(func(c *engine.Change) error { c.Notify(notice); return nil }) // the error file says it too
+		_ = in.app.engine.Notify(notice) // the error file says it too
 	})
 	return in.watcher, err
 }

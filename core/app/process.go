@@ -6,7 +6,6 @@ import (
 	"runtime"
 
 	"errand/core/autostart"
-	"errand/core/engine"
 	"errand/core/importer"
 	"errand/core/ops"
 	"errand/core/service"
@@ -87,7 +86,7 @@ func (a *App) quit(_ context.Context, r ops.Quit) (ops.None, error) {
 		}
 	}()
 	if r.Runs == "stop" {
-		if err := a.engine.Do((*engine.Change).StopRunning); err != nil && task.AsError(err).Code != task.Unavailable {
+		if err := a.engine.StopRunning(); err != nil && task.AsError(err).Code != task.Unavailable {
 			return ops.None{}, err
 		}
 	}
