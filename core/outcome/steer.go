@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"errand/core/agent"
+	"github.com/charmbracelet/x/ansi"
+
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -38,7 +39,7 @@ func (t *turn) unblock(cue Cue, note message.Phrase, reason task.Reason, failure
 
 // died follows a round that crashed, or gave nothing readable.
 func (t *turn) died() Step {
-	line := lastLine(agent.Uncolour(t.result.Tail))
+	line := lastLine(ansi.Strip(t.result.Tail))
 	if strings.HasPrefix(line, "{") { // an event of its stream
 		line = ""
 	}

@@ -6,26 +6,28 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"errand/core/message"
 	"errand/core/ops"
 )
 
-func aboutCopy(c *ops.Copy) []string {
+func aboutCopy(c *ops.Copy) []message.Phrase {
 	if c == nil {
 		return nil
 	}
-	base := fmt.Sprintf("Started from %s at %.7s.", c.Base, c.BaseCommit)
+	commit := fmt.Sprintf("%.7s", c.BaseCommit)
+	base := message.New("report.base", c.Base, commit)
 	if c.Stale {
-		base = fmt.Sprintf("Started from %s as it was last fetched, at %.7s.", c.Base, c.BaseCommit)
+		base = message.New("report.base-stale", c.Base, commit)
 	}
-	lines := []string{base, "A plain copy of " + c.Repository + ", at a path of its own."}
+	lines := []message.Phrase{base, message.New("report.copy-plain", c.Repository)}
 	if c.Way == "mounted" {
-		lines[1] = "Mounted at the checkout's own path, " + c.Repository + ", for this run alone."
+		lines[1] = message.New("report.copy-mounted", c.Repository)
 	}
 	if len(c.LeftOut) > 0 {
-		lines = append(lines, "Left out: "+strings.Join(c.LeftOut, ", "))
+		lines = append(lines, message.New("report.left-out", strings.Join(c.LeftOut, ", ")))
 	}
 	if c.Kept != "" {
-		lines = append(lines, "Kept in "+c.Kept+", because it holds work that the branch lacks. Reply to the run, or delete the folder when you are done with it.")
+		lines = append(lines, message.New("report.kept", c.Kept))
 	}
 	return lines
 }
@@ -33,34 +35,36 @@ func aboutCopy(c *ops.Copy) []string {
 // listedInPage is how many ignored files the page names. The run's JSON has more.
 const listedInPage = 10
 
-func ignoredFiles(d *ops.RunDetail) (lines []string) {
+func ignoredFiles(d *ops.RunDetail) (lines []message.Phrase) {
 	if d.Checkpoint != nil {
-		lines = append(lines, d.Checkpoint.Ignored...)
+		for _, name := range d.Checkpoint.Ignored {
+			lines = append(lines, message.Plain(name))
+		}
 	} else if d.Copy != nil {
 		for _, file := range d.Copy.Ignored {
-			where := "no longer kept"
+			where := message.New("report.file-gone")
 			if file.Kept != "" {
-				where = "kept at " + file.Kept
+				where = message.New("report.file-kept", file.Kept)
 			}
-			lines = append(lines, fmt.Sprintf("%s (%s), %s", file.Path, humanize.IBytes(uint64(file.Bytes)), where))
+			lines = append(lines, message.New("report.file", file.Path, humanize.IBytes(uint64(file.Bytes)), where))
 		}
 	}
 	if more := len(lines) - listedInPage; more > 0 {
-		return append(lines[:listedInPage], "…and more, which `errand report --json` lists.")
+		return append(lines[:listedInPage], message.New("report.more-files"))
 	}
 	return lines
 }
 
-func aboutCheckpoint(c *ops.Checkpoint) []string {
+func aboutCheckpoint(c *ops.Checkpoint) []message.Phrase {
 	switch {
 	case c == nil:
 		return nil
 	case c.Problem != "":
-		return []string{"Its changes are not known, and cannot be undone: " + c.Problem}
+		return []message.Phrase{message.New("report.changes-unknown", c.ProblemPhrase.Or(c.Problem))}
 	case c.Undone:
-		return []string{"Its changes have been undone."}
+		return []message.Phrase{message.New("report.undone")}
 	case len(c.NotHeld) > 0:
-		return []string{"Undo cannot bring these back: " + strings.Join(c.NotHeld, ", ")}
+		return []message.Phrase{message.New("report.not-held", strings.Join(c.NotHeld, ", "))}
 	}
 	return nil
 }

@@ -25,13 +25,18 @@ func (n *Notes) UnmarshalJSON(data []byte) error {
 
 // Brief shortens each quoted value in a phrase, such as a program's complaint, to length.
 func Brief(p message.Phrase, length int) message.Phrase {
+	return Requote(p, func(text string) string { return Shorten(text, length) })
+}
+
+// Requote gives a phrase with each of its quoted values changed.
+func Requote(p message.Phrase, change func(string) string) message.Phrase {
 	p.Args = slices.Clone(p.Args)
 	for i, arg := range p.Args {
 		switch arg := arg.(type) {
 		case string:
-			p.Args[i] = Shorten(arg, length)
+			p.Args[i] = change(arg)
 		case message.Phrase:
-			p.Args[i] = Brief(arg, length)
+			p.Args[i] = Requote(arg, change)
 		}
 	}
 	return p

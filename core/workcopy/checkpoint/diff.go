@@ -32,7 +32,7 @@ func (s Store) Diff(ctx context.Context, run int64) (ops.Diff, error) {
 	defer cancel()
 	diff, err := s.diff(limited, dir, sum.Ended.IsZero())
 	if err != nil && ctx.Err() == nil {
-		err = task.Errorf(task.Conflict, "the changes of run %d cannot be shown: %v", run, err)
+		err = task.Refuse(task.Conflict, "undo.cannot-show", run, err)
 	}
 	return diff, err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"runtime"
@@ -12,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+
+	"errand/core/message"
 )
 
 type named struct {
@@ -77,7 +78,7 @@ func hold(ctx context.Context, top *os.Root, entries map[string]entry, earlier m
 	return context.Cause(ctx)
 }
 
-var errNotHeld = errors.New("it is too large, or is being replaced")
+var errNotHeld = message.Error("undo.not-held")
 
 // readContent reads a file's bytes, or where a link points.
 func readContent(top *os.Root, name string, e entry, into *bytes.Buffer) error {

@@ -2,13 +2,13 @@ package checkpoint
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // limits are stated in the manual. Tests lower them.
@@ -25,7 +25,7 @@ var limits = struct {
 }
 
 func withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, limits.time, fmt.Errorf("it took longer than %.0f seconds", limits.time.Seconds()))
+	return context.WithTimeoutCause(ctx, limits.time, message.Error("undo.too-slow", limits.time.Round(time.Second).Seconds()))
 }
 
 // holding is a folder that Trim may empty.
@@ -55,9 +55,9 @@ func (s Store) Trim(ctx context.Context, now time.Time) {
 	for _, run := range holdings(s.runs(), keptFile, summaryFile) {
 		switch {
 		case now.Sub(run.used) > limits.age:
-			expire(ctx, run.dir, fmt.Sprintf("its checkpoint expired after %d days", limits.age/(24*time.Hour)))
+			expire(ctx, run.dir, message.New("undo.expired", int(limits.age/(24*time.Hour))))
 		case total > 0 && total+run.bytes > limits.home:
-			expire(ctx, run.dir, "its checkpoint was removed to make room for newer ones")
+			expire(ctx, run.dir, message.New("undo.displaced"))
 		default:
 			total += run.bytes
 		}
@@ -72,14 +72,14 @@ func (s Store) Trim(ctx context.Context, now time.Time) {
 	}
 }
 
-func expire(ctx context.Context, dir, why string) {
+func expire(ctx context.Context, dir string, why message.Phrase) {
 	unlock, err := host.Reserve(ctx, dir)
 	if err != nil {
 		return
 	}
 	defer unlock()
 	if sum, exists := readSummary(dir); exists {
-		sum.Problem, sum.Undoable = why, false
+		sum.spoil(why)
 		if save(filepath.Join(dir, summaryFile), sum) == nil {
 			discardContent(dir)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -37,16 +38,16 @@ func (s Store) newPlan(ctx context.Context, r record, top *os.Root, m merger) (*
 	is, readable := s.reopen(ctx, r, p)
 	if p.Broken = !readable; readable {
 		if busy := r.Repository.busy(); busy != "" && busy != r.Busy {
-			return nil, refusal("git is in the middle of a %s there; finish it, or end it with git %[1]s --abort, and undo again", busy)
+			return nil, refusal("undo.git-busy", busy)
 		} else if err := p.planHistory(ctx, r.Next, is, r.Undos == 0 && !r.Begun); err != nil {
 			return nil, err
 		}
 	}
 	if names, more := shortList(p.overlaps); len(names) > 0 {
 		if more > 0 {
-			names = append(names, fmt.Sprintf("and %d more", more))
+			return nil, refusal("undo.overlap-and-more", strings.Join(names, ", "), more)
 		}
-		return nil, refusal("later changes overlap with those to take back, in: %s", strings.Join(names, ", "))
+		return nil, refusal("undo.overlap", strings.Join(names, ", "))
 	}
 	return p, context.Cause(ctx)
 }
@@ -74,8 +75,8 @@ func (p *plan) asCommitted(c change, now entry) change {
 	return c
 }
 
-func refusal(format string, args ...any) error {
-	return task.Errorf(task.Conflict, "nothing was changed: %s", fmt.Sprintf(format, args...))
+func refusal(code message.Code, args ...any) error {
+	return task.Refuse(task.Conflict, "undo.refused", message.New(code, args...))
 }
 
 // describe lists a plan for the user.

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path"
 	"slices"
+
+	"errand/core/message"
 )
 
 // spare is the name under which a file is written before it takes its place.
@@ -27,7 +28,7 @@ func (l *listings) in(dir string) map[string]entry {
 	if !listed && (dir == "." || l.at(dir).Kind == folder) {
 		infos, err := readFolder(l.top, dir)
 		if err != nil {
-			l.err = fmt.Errorf("the folder %s cannot be read: %w", dir, err)
+			l.err = message.Error("undo.folder-unreadable", dir, err)
 		}
 		entries = map[string]entry{}
 		for _, info := range infos {

@@ -50,7 +50,7 @@ func (p *plan) planHead(ctx context.Context, want step, is history) ([]change, e
 		p.To = want.To
 		elsewhere, err := p.git.Run(ctx, "for-each-ref", "--count=1", "--format=%(worktreepath)", want.To.Ref)
 		if elsewhere != "" {
-			err = refusal("%s is checked out in %s, so this checkout cannot go back to it", want.To.name(), elsewhere)
+			err = refusal("undo.checked-out-elsewhere", want.To.name(), elsewhere)
 		}
 		return want.Tree, err
 	}
@@ -69,7 +69,7 @@ func (p *plan) planHead(ctx context.Context, want step, is history) ([]change, e
 	case is.Head.Ref == want.To.Ref:
 		return want.Tree, nil
 	}
-	return nil, refusal("the checkout is on %s, and has moved on since; switch to %s, and undo again", is.Head.name(), want.To.name())
+	return nil, refusal("undo.moved-on", is.Head.name(), want.To.name())
 }
 
 // stagedSince unstages the run's version of a file, which the user has added since: the next commit would bring it back.
@@ -133,7 +133,7 @@ func (p *plan) planIndex(ctx context.Context, g userGit, want []change) (planned
 			planned, index[c.Path] = append(planned, change{c.Path, now[i], result}), result
 		}
 	}
-	// Git would settle a clash between a file and a folder by dropping one.
+	// Git would resolve a clash between a file and a folder by dropping one.
 	for name, e := range index {
 		for dir := path.Dir(name); dir != "." && e.Kind != absent; dir = path.Dir(dir) {
 			if index[dir].Kind != absent {

@@ -8,7 +8,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/core/workcopy/git"
@@ -42,6 +42,11 @@ type summary struct {
 	Ended time.Time
 }
 
+// spoil records why the run's changes are not known.
+func (s *summary) spoil(why message.Phrase) {
+	s.Problem, s.ProblemPhrase, s.Undoable = why.String(), why, false
+}
+
 func (s Store) runs() string { return s.Home.Path("checkpoints", "runs") }
 
 func (s Store) folder(run int64) string { return filepath.Join(s.runs(), strconv.FormatInt(run, 10)) }
@@ -49,7 +54,7 @@ func (s Store) folder(run int64) string { return filepath.Join(s.runs(), strconv
 func readSummary(dir string) (sum summary, exists bool) {
 	err := load(filepath.Join(dir, summaryFile), &sum)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		sum.Problem = "its checkpoint cannot be read: " + err.Error()
+		sum.spoil(message.New("undo.unreadable", err))
 	}
 	return sum, !errors.Is(err, os.ErrNotExist)
 }
@@ -72,7 +77,7 @@ func (s Store) Before(ctx context.Context, run int64, folder string) error {
 		return nil
 	}
 	sum := summary{Checkpoint: ops.Checkpoint{Checkout: root}}
-	return attempt(ctx, dir, "before", &sum, func(ctx context.Context) error { return s.begin(ctx, dir, &sum) })
+	return attempt(ctx, dir, "undo.before-failed", &sum, func(ctx context.Context) error { return s.begin(ctx, dir, &sum) })
 }
 
 // After takes the second checkpoint, once. It fails only if ctx ends, and may then be called again.
@@ -88,14 +93,14 @@ func (s Store) After(ctx context.Context, run int64) error {
 		return nil
 	}
 	sum.Ended = time.Now()
-	if err = attempt(ctx, dir, "after", &sum, func(ctx context.Context) error { return s.end(ctx, dir, &sum) }); err == nil {
+	if err = attempt(ctx, dir, "undo.after-failed", &sum, func(ctx context.Context) error { return s.end(ctx, dir, &sum) }); err == nil {
 		discard(dir, startFile, manifestFile, mirrorFile)
 	}
 	return err
 }
 
 // attempt runs one checkpoint within the time limit, and records how it went.
-func attempt(ctx context.Context, dir, when string, sum *summary, take func(context.Context) error) error {
+func attempt(ctx context.Context, dir string, failed message.Code, sum *summary, take func(context.Context) error) error {
 	limited, cancel := withTimeLimit(ctx)
 	defer cancel()
 	err := os.MkdirAll(dir, 0o700)
@@ -105,7 +110,8 @@ func attempt(ctx context.Context, dir, when string, sum *summary, take func(cont
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
-		sum.Checkpoint = ops.Checkpoint{Checkout: sum.Checkout, Problem: fmt.Sprintf("the checkpoint %s the run failed: %v", when, err)}
+		sum.Checkpoint = ops.Checkpoint{Checkout: sum.Checkout}
+		sum.spoil(message.New(failed, err))
 		discardContent(dir)
 	}
 	if err := save(filepath.Join(dir, summaryFile), sum); err != nil {
@@ -139,9 +145,9 @@ func (s Store) Describe(run int64) *ops.Checkpoint {
 func usable(run int64, dir string) (summary, error) {
 	sum, exists := readSummary(dir)
 	if !exists {
-		return sum, task.Errorf(task.NotFound, "run %d has no checkpoint; only an agent's run in a git checkout gets one", run)
+		return sum, task.Refuse(task.NotFound, "undo.no-checkpoint", run)
 	} else if sum.Problem != "" {
-		return sum, task.Errorf(task.Conflict, "the changes of run %d are not known: %s", run, sum.Problem)
+		return sum, task.Refuse(task.Conflict, "undo.not-known", run, sum.ProblemPhrase.Or(sum.Problem))
 	}
 	return sum, nil
 }

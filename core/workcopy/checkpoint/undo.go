@@ -35,7 +35,7 @@ func (s Store) Undo(ctx context.Context, u Undoing) (ops.Undo, error) {
 	if err != nil {
 		return ops.Undo{}, err
 	} else if sum.Ended.IsZero() {
-		return ops.Undo{}, task.Errorf(task.Conflict, "run %d has not ended yet; wait for it, or stop it", u.Run)
+		return ops.Undo{}, task.Refuse(task.Conflict, "undo.not-ended", u.Run)
 	}
 	release, err := host.Reserve(ctx, s.mirror(sum.Checkout))
 	if err != nil {
@@ -85,7 +85,7 @@ func (s Store) undo(ctx context.Context, dir string, sum summary, u Undoing) (do
 	done.Nothing = done.Nothing && !r.Begun
 	done.Plan = hex.EncodeToString([]byte(digest(fmt.Appendf(nil, "%d %#v", r.Undos, done))[:8]))
 	if u.Plan != "" && u.Plan != done.Plan {
-		return ops.Undo{}, refusal("the checkout is no longer as it was listed; look again")
+		return ops.Undo{}, refusal("undo.plan-outdated")
 	} else if u.Preview || done.Nothing {
 		return done, nil
 	}
@@ -104,11 +104,11 @@ func (s Store) undo(ctx context.Context, dir string, sum summary, u Undoing) (do
 	}
 	// From here on, giving up would leave it half done.
 	if err := p.perform(context.WithoutCancel(ctx), commit, &r); err != nil {
-		return ops.Undo{}, task.Errorf(task.Conflict, "the undo stopped part of the way: %v; put that right, and undo again to finish it", err)
+		return ops.Undo{}, task.Refuse(task.Conflict, "undo.stopped-midway", err)
 	}
 	sum.Undone = !done.Redo
 	if err := cmp.Or(save(filepath.Join(dir, stepFile), r), save(filepath.Join(dir, summaryFile), sum)); err != nil {
-		return ops.Undo{}, task.Errorf(task.Internal, "the undo is done, but could not be recorded: %v", err)
+		return ops.Undo{}, task.Refuse(task.Internal, "undo.not-recorded", err)
 	}
 	return done, nil
 }

@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
 
+	"errand/core/message"
 	"errand/core/workcopy/disk"
 )
 
@@ -56,7 +56,7 @@ func (v *vault) get(e entry) ([]byte, error) {
 	}
 	data := make([]byte, e.Size)
 	if _, err := v.file.ReadAt(data, e.At); err != nil || digest(data) != e.Sum {
-		return nil, fmt.Errorf("%s is damaged", v.file.Name())
+		return nil, message.Error("undo.damaged", v.file.Name())
 	}
 	return data, nil
 }
@@ -91,6 +91,7 @@ func digest(data []byte) string {
 
 // save replaces a record, whole or not at all. Records are gobs, since JSON cannot hold every file name.
 func save(path string, record any) error {
+	gob.Register(message.Phrase{}) // one may be the argument of another
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(record); err != nil {
 		return err
@@ -99,6 +100,7 @@ func save(path string, record any) error {
 }
 
 func load(path string, record any) error {
+	gob.Register(message.Phrase{})
 	file, err := os.Open(path)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -11,12 +10,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"errand/core/message"
 )
 
 // openCheckout gives a handle that no link can lead out of.
 func openCheckout(root string) (*os.Root, error) {
 	if resolved(root) != root {
-		return nil, fmt.Errorf("%s has been replaced by a link", root)
+		return nil, message.Error("undo.replaced-by-link", root)
 	}
 	return os.OpenRoot(root)
 }
@@ -84,7 +85,7 @@ func (w *walker) note(ctx context.Context, in place, infos []fs.FileInfo) {
 		}
 	}
 	if len(w.found) > limits.entries {
-		w.stop(fmt.Errorf("the checkout has more than %d files that git does not ignore", limits.entries))
+		w.stop(message.Error("undo.too-many-files", limits.entries))
 	}
 	w.mu.Unlock()
 	for _, next := range folders {

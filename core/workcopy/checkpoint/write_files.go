@@ -2,11 +2,12 @@ package checkpoint
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
+
+	"errand/core/message"
 )
 
 // writeFiles removes from the inside out, then restores from the outside in.
@@ -98,7 +99,7 @@ func (p *plan) unchanged(name string, planned entry) error {
 		now = entryOf(info)
 	}
 	if now.Kind != planned.Kind || now.Modified != planned.Modified {
-		return fmt.Errorf("%s has just been changed", name)
+		return message.Error("undo.just-changed", name)
 	}
 	return nil
 }
