@@ -2,6 +2,7 @@ package agent
 
 import (
 	"testing"
+	"time"
 
 	"errand/core/sandbox"
 )
@@ -18,8 +19,27 @@ func TestAStatusOutweighsAStrayWord(t *testing.T) {
 		{400, "API key not valid", Auth},
 		{0, "connection refused", Offline},
 	} {
-		if got := NewReader(Claude, sandbox.Policy{}).classify(c.status, c.text).Kind; got != c.want {
+		if got := NewReader(Plain, sandbox.Policy{}).Classify(c.status, c.text).Kind; got != c.want {
 			t.Errorf("%d %s: %s, want %s", c.status, c.text, got, c.want)
+		}
+	}
+}
+
+func TestResetTime(t *testing.T) {
+	sampled := time.Date(2027, 1, 2, 13, 20, 30, 0, time.UTC)
+	for text, want := range map[string]string{
+		"You've hit your limit · resets 3:20pm (UTC)":                             "2027-01-02T15:21:00Z",
+		"You've hit your limit · resets Jan 5, 8:20am (America/New_York)":         "2027-01-05T13:21:00Z",
+		"Claude usage limit reached. Your limit will reset at 8pm (Asia/Kolkata)": "2027-01-02T14:31:00Z",
+		"try again at 9:05 AM.":                   "2027-01-03T09:06:00Z",
+		"try again at 1:19 PM.":                   "2027-01-02T13:20:00Z",
+		"try again in 5 days 22 hours 11 minutes": "2027-01-08T11:31:30Z",
+		"Your quota will reset after 1h2m3s.":     "2027-01-02T14:22:33Z",
+		"try again later":                         "1970-01-01T00:00:00Z",
+		"try again at 31:99 PM":                   "1970-01-01T00:00:00Z",
+	} {
+		if got := resetTime(text, sampled).Std().UTC().Format(time.RFC3339); got != want {
+			t.Errorf("%q: %s, want %s", text, got, want)
 		}
 	}
 }

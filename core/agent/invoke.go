@@ -1,11 +1,11 @@
 package agent
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/task"
 )
@@ -26,12 +26,10 @@ type Request struct {
 
 	Title, TaskID, ScheduledFor string
 
-	NoSandbox  bool     // the CLI's own sandbox cannot start here
-	Superuser  bool     // the CLI runs as root
-	MCPServers []string // Codex: the user's own, which are started as programs
-	Policies   string   // Gemini CLI: the user's own policy folder, if there is one
-	Excluded   []string // Codex: the variables that the user's own settings keep from commands
-	Filtered   bool     // Codex: those settings have a table of filters in place of that list
+	NoSandbox bool         // the CLI's own sandbox cannot start here
+	Superuser bool         // the CLI runs as root
+	Home      string       // the CLI's own folder, as Traits.Files has it
+	View      sandbox.View // through which the adapter reads files
 	// Outer and Inner are the sandbox's variables for MCP servers, and for commands.
 	Outer, Inner map[string]string
 	Getenv       func(name string) string
@@ -43,24 +41,20 @@ type Invocation struct {
 	Stdin string
 	Env   map[string]string
 	Files map[string]string // to write first, by path
-	Notes []string          // where the CLI cannot do as the task asks
+	Notes []message.Phrase  // where the CLI cannot do as the task asks
 }
 
-// Invoke builds the round's command line. Every flag is given each time, because the CLIs
-// forget most of them when they resume.
+// Invoke builds the round's command line.
 func Invoke(r Request) Invocation {
 	call := Invocation{Env: map[string]string{RunMark: "1"}, Files: map[string]string{}}
-	switch r.Adapter {
-	case Claude:
-		invokeClaude(r, &call)
-	case Codex:
-		invokeCodex(r, &call)
-	case Gemini:
-		invokeGemini(r, &call)
-	case OpenCode:
-		invokeOpenCode(r, &call)
-	default:
-		invokePlain(r, &call)
+	r.Adapter.Invoke(r, &call)
+	if title := r.Traits().Title; r.Adapter != Plain && r.Level != task.Full {
+		if len(r.Commands) > 0 && !r.RunsGranted() {
+			call.Note("agent.no-grants", title)
+		}
+		if r.Level == task.ReadOnly && len(r.Paths) > 0 && !r.Traits().ReadOnlyPaths {
+			call.Note("agent.no-read-only-paths", title)
+		}
 	}
 	if !slices.ContainsFunc(r.Args, hasPrompt) {
 		call.Stdin = r.Prompt
@@ -68,64 +62,35 @@ func Invoke(r Request) Invocation {
 	return call
 }
 
-func hasPrompt(word string) bool { return strings.Contains(word, "{{prompt}}") }
-
-// fill replaces placeholders in one pass, so that their values are never read again.
-func (r Request) fill(words []string) []string {
-	replacer := strings.NewReplacer("{{prompt}}", r.Prompt, "{{workdir}}", r.Folder, "{{title}}", r.Title,
-		"{{taskId}}", r.TaskID, "{{session}}", r.Session, "{{scheduledFor}}", r.ScheduledFor)
-	filled := make([]string, len(words))
-	for i, word := range words {
-		filled[i] = replacer.Replace(word)
-	}
-	return filled
-}
-
-// ownArgs fills in the template for a CLI with an adapter, less what the adapter says
-// itself: the given words, the given flags with their values, and the session. The word
-// with the prompt is given apart, since it must come last.
-func (r Request) ownArgs(words, flags []string) (args, prompt []string) {
-	for i := 0; i < len(r.Args); i++ {
-		word := r.Args[i]
-		name, _, joined := strings.Cut(word, "=")
-		switch {
-		case slices.Contains(words, word), strings.Contains(word, "{{session}}"):
-		case slices.Contains(flags, name):
-			if !joined {
-				i++
-			}
-		case i+1 < len(r.Args) && r.Args[i+1] == "{{session}}" && slices.Contains([]string{"--resume", "-r", "resume", "--session", "-s", "--session-id"}, word):
-		case hasPrompt(word) && !strings.HasPrefix(word, "-"):
-			prompt = append(prompt, word)
-		default:
-			args = append(args, word)
-		}
-	}
-	return r.fill(args), r.fill(prompt)
-}
-
-// option adds a flag with a value, unless that is empty or the template has the flag under
+// Option adds a flag with a value, unless that is empty or the template has the flag under
 // one of its names.
-func (c *Invocation) option(r Request, value string, names ...string) {
+func (c *Invocation) Option(r Request, value string, names ...string) {
 	given := slices.ContainsFunc(r.Args, func(word string) bool {
 		name, _, _ := strings.Cut(word, "=")
 		return slices.Contains(names, name)
 	})
 	if value != "" && !given {
-		c.add(names[0], value)
+		c.Add(names[0], value)
 	}
 }
 
-func (c *Invocation) add(args ...string) { c.Args = append(c.Args, args...) }
+// Add appends arguments.
+func (c *Invocation) Add(args ...string) { c.Args = append(c.Args, args...) }
 
-// addPrompt ends the flags first, since a prompt may start with a dash.
-func (c *Invocation) addPrompt(prompt []string) {
+// AddPrompt ends the flags first, since a prompt may start with a dash.
+func (c *Invocation) AddPrompt(prompt []string) {
 	if len(prompt) > 0 {
-		c.add("--", strings.Join(prompt, " "))
+		c.Add("--", strings.Join(prompt, " "))
 	}
 }
 
-func (c *Invocation) file(r Request, name, content string) string {
+// Note tells the user where the CLI cannot do as the task asks.
+func (c *Invocation) Note(code message.Code, args ...any) {
+	c.Notes = append(c.Notes, message.New(code, args...))
+}
+
+// File has a file written for the round, and gives its path.
+func (c *Invocation) File(r Request, name, content string) string {
 	path := filepath.Join(r.Dir, name)
 	c.Files[path] = content
 	return path
@@ -134,23 +99,11 @@ func (c *Invocation) file(r Request, name, content string) string {
 // RunsCommands is false where commands cannot be confined, so that the stricter level
 // applies: none run but those that the task allows by name.
 func (r Request) RunsCommands() bool {
-	return r.Level == task.Full || r.Adapter == Codex || r.Adapter == Claude && !r.NoSandbox
+	return r.Level == task.Full || r.Traits().Sandbox != nil && !r.NoSandbox
 }
 
-// Confined is false without an adapter, or if the profile's own arguments switch the CLI's
-// permission checks off.
-func (p Profile) Confined() bool {
-	return p.Adapter != Plain && !slices.ContainsFunc(p.Args, func(word string) bool {
-		_, value, _ := strings.Cut(word, "=")
-		wide := []string{"bypassPermissions", "danger-full-access", "yolo", "--yolo", "-y", "--auto"}
-		return strings.HasPrefix(word, "--dangerously-") || slices.Contains(wide, word) || slices.Contains(wide, value)
-	})
-}
-
-type object = map[string]any
-
-// encode gives JSON. For text and lists of text that is also TOML.
-func encode(value any) string {
-	data, _ := json.Marshal(value) // only maps, lists and text
-	return string(data)
+// RunsGranted is false where a command: entry adds nothing, since the CLI confines every command.
+func (r Request) RunsGranted() bool {
+	own := r.Traits().Sandbox
+	return own == nil || own.Grants
 }

@@ -3,33 +3,45 @@ package agent
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
+	"errand/core/sandbox"
 	"errand/core/task"
 )
 
-func invokePlain(r Request, call *Invocation) {
+// Plain stands in for the adapter of a program that has none.
+var Plain Adapter = noAdapter{}
+
+type noAdapter struct{}
+
+func (noAdapter) Traits() Traits                      { return Traits{} }
+func (noAdapter) Fit(Request, *sandbox.Sandbox) error { return nil }
+func (noAdapter) Dialect() Dialect                    { return &plain{} }
+
+func (noAdapter) Invoke(r Request, call *Invocation) {
 	call.Args = r.fill(r.Args)
 	if r.Level != task.Full {
-		call.Notes = append(call.Notes, r.Traits().Title+" has no adapter, so Errand cannot limit its access: it may do whatever its own arguments and settings allow.")
+		call.Note("agent.no-adapter", r.Traits().Title)
 	}
 	if r.Model != "" || r.Effort != "" {
-		call.Notes = append(call.Notes, "Model and effort do not reach a CLI without an adapter; put them in its arguments.")
+		call.Note("agent.no-model")
 	}
 }
 
 // plain reads a CLI whose whole standard output is its message.
 type plain struct{ text []byte }
 
-func (p *plain) stdout(r *Reader, line []byte) {
-	text := Uncolour(Clip(string(line), maxMessageBytes))
-	if p.text = append(append(p.text, text...), '\n'); len(p.text) > 2*maxMessageBytes {
-		p.text = []byte(Clip(string(p.text), maxMessageBytes))
+func (p *plain) Stdout(r *Reader, line []byte) {
+	text := ansi.Strip(Clip(string(line), MaxMessageBytes))
+	if p.text = append(append(p.text, text...), '\n'); len(p.text) > 2*MaxMessageBytes {
+		p.text = []byte(Clip(string(p.text), MaxMessageBytes))
 	}
 	if strings.TrimSpace(text) != "" {
-		r.answered()
-		r.emit(task.Event{Kind: "message", Text: Clip(text, maxResultBytes)})
+		r.Answered()
+		r.emit(task.Event{Kind: "message", Text: Clip(text, MaxResultBytes)})
 	}
 }
 
-func (*plain) stderr(*Reader, string) {}
+func (*plain) Stderr(*Reader, string) {}
 
-func (p *plain) end(r *Reader) { r.Final = Clip(strings.TrimSpace(string(p.text)), maxMessageBytes) }
+func (p *plain) End(r *Reader) { r.Final = Clip(strings.TrimSpace(string(p.text)), MaxMessageBytes) }

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 
-	"errand/core/agent"
+	"errand/core/agent/builtin"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/sandbox"
 	"errand/core/settings"
@@ -40,41 +40,43 @@ func Agents(s *settings.Settings, env []string) []ops.Finding {
 
 func findAgent(name string, s *settings.Settings, env []string) ops.Finding {
 	f := ops.Finding{Topic: name, Level: problem, IsAgent: true}
-	profile, err := agent.Resolve(task.Spec{Agent: name}, s)
+	profile, err := s.Profile(task.Spec{Agent: name})
 	if err != nil {
-		f.Message, f.Fix = err.Error(), "Correct agents."+name+" in the settings."
-		return f
+		return f.Saying(message.Of(err), message.New("doctor.correct-agent", name))
 	}
-	title := profile.Traits().Title
+	title, fix := profile.Traits().Title, message.New("doctor.to-use", profile.Remedy)
 	if f.Path, err = host.LookPath(profile.Command, "", env); err == nil {
-		f.Level, f.Message = ok, title+" is at "+f.Path+"."
-		return f
+		f.Level = ok
+		return f.Saying(message.New("doctor.agent-at", title, f.Path), message.Phrase{})
 	}
-	f.Message, f.Fix = title+" cannot run: "+strings.TrimSuffix(err.Error(), ".")+".", "To use it, "+profile.Remedy()+"."
 	if _, configured := s.Agents[name]; !configured && s.Defaults.Agent != name {
-		f.Level, f.Message = absent, title+" was not found on the PATH that Errand sees."
+		f.Level = absent
+		return f.Saying(message.New("doctor.agent-absent", title), fix)
 	}
-	return f
+	return f.Saying(message.Sentence(message.New("doctor.agent-cannot-run", title, err)), fix)
 }
 
 // Sandbox says whether agents' commands and checks can be confined here.
 func Sandbox(ctx context.Context, env []string) []ops.Finding {
-	f := ops.Finding{Topic: "sandbox", Level: problem}
-	_, err := sandbox.Confiner(ctx, env)
-	f.Unconfined = sandbox.Available(ctx, env) != nil
-	switch {
-	case err != nil && !f.Unconfined:
-		f.Message, f.Fix = "Checks are confined by Landlock, but agents may be unable to run commands: "+err.Cause+".", "To let them, "+err.Fix+"."
-	case err != nil:
-		f.Message = "An agent's check runs only with `allow: " + task.AllowUnconfined + "`, and agents may be unable to run commands: " + err.Cause + "."
-		f.Fix = "To confine them, " + err.Fix + "."
+	return []ops.Finding{findSandbox(ctx, env)}
+}
+
+func findSandbox(ctx context.Context, env []string) ops.Finding {
+	f := ops.Finding{Topic: "sandbox", Level: problem, Unconfined: sandbox.Available(ctx, env) != nil}
+	if _, lack := sandbox.Confiner(ctx, env); lack != nil && !f.Unconfined {
+		return f.Saying(message.New("doctor.landlock-only", lack.Cause), message.New("doctor.to-let", lack.Fix))
+	} else if lack != nil {
 		if runtime.GOOS == "windows" {
 			f.Level = absent
 		}
-	case sandbox.ForClaude(ctx, env) != nil:
-		f.Message, f.Fix = "Claude Code cannot run commands in its sandbox, because socat is not installed.", "Install the package socat."
-	default:
-		f.Level, f.Message = ok, "Agents' commands and checks can be confined."
+		return f.Saying(message.New("doctor.no-sandbox", task.AllowUnconfined, lack.Cause), message.New("doctor.to-confine", lack.Fix))
 	}
-	return []ops.Finding{f}
+	for _, adapter := range builtin.All {
+		traits := adapter.Traits()
+		if lack := sandbox.Lacks(ctx, env, task.Value(traits.Sandbox).Needs); lack != nil {
+			return f.Saying(message.New("doctor.sandbox-lacks", traits.Title, lack.Cause), message.Sentence(lack.Fix))
+		}
+	}
+	f.Level = ok
+	return f.Saying(message.New("doctor.confined"), message.Phrase{})
 }

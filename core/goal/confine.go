@@ -2,13 +2,14 @@ package goal
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"errand/core/agent"
+	"errand/core/agent/builtin"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/task"
@@ -42,7 +43,7 @@ func (r *round) openSandbox(installs bool) (err error) {
 		run = r.view.Real(job.Place.Root)
 	}
 	r.box, err = sandbox.New(sandbox.Grounds{
-		Spec: job.Spec, Folder: job.Folder, Cache: job.Cache, Home: job.Home, Protected: job.Protected, Place: job.Place,
+		Spec: job.Spec, Folder: job.Folder, Cache: job.Cache, Home: job.Home, Protected: job.Protected, Place: job.Place, Agents: builtin.Files(),
 		Run: run, Mountable: Mountable(job.Spec, job.Settings), Installs: installs,
 	}, r.env)
 	return err
@@ -53,10 +54,10 @@ func (r *round) confine(watch watchConfig, argv []string) error {
 	ctx := context.Background()
 	if lack := sandbox.Available(ctx, r.safeEnv()); lack != nil {
 		if !r.job.OwnCode && needsGrant(r.job.Spec, r.job.Settings) {
-			return errors.New(withoutGrant(watch.Confined, lack))
+			return message.Error("agent.line-needs-grant", lineName(watch.Confined), lack.Cause, lack.Fix, task.AllowUnconfined)
 		}
-		note := fmt.Sprintf("The %s ran unconfined, because %s; to confine it, %s.", watch.Confined, lack.Cause, lack.Fix)
-		r.spec.Watch = encode(watchConfig{Gate: watch.Gate, Notes: []string{note}})
+		note := message.New("agent.line-unconfined", lineName(watch.Confined), lack.Cause, lack.Fix)
+		r.spec.Watch = encode(watchConfig{Gate: watch.Gate, Notes: task.Notes{note}})
 		return r.start(nil, argv)
 	}
 	if err := r.box.AddCaches(ctx); err != nil {
@@ -71,17 +72,26 @@ func (r *round) confine(watch watchConfig, argv []string) error {
 
 // needsGrant is false if the user has given it, or if the agent itself has all their rights.
 func needsGrant(spec task.Spec, s *settings.Settings) bool {
-	profile, err := agent.Resolve(spec, s)
+	profile, err := s.Profile(spec)
 	return spec.IsAgent() && spec.Access != task.Full && (err != nil || profile.Confined()) && !slices.Contains(spec.Allow, task.AllowUnconfined)
 }
 
-func withoutGrant(what string, lack *sandbox.Lack) string {
-	return fmt.Sprintf("the %s may run code that the agent has changed, and cannot be confined, because %s; %s, or allow %s to run it with all your rights",
-		what, lack.Cause, lack.Fix, task.AllowUnconfined)
+// lineName words what watchConfig.Confined names.
+func lineName(what string) message.Phrase {
+	return message.New("agent.name-" + strings.ReplaceAll(what, " ", "-"))
 }
 
-// Warnings says, of a resolved definition, which of its shell lines will not run on this machine.
+// Warnings is Cautions in English.
 func Warnings(spec task.Spec, s *settings.Settings, folder string, env []string) []string {
+	var texts []string
+	for _, p := range Cautions(spec, s, folder, env) {
+		texts = append(texts, p.String())
+	}
+	return texts
+}
+
+// Cautions says, of a resolved definition, which of its shell lines will not run on this machine.
+func Cautions(spec task.Spec, s *settings.Settings, folder string, env []string) []message.Phrase {
 	what := "check"
 	if spec.Check == "" {
 		what = "only-if line"
@@ -93,7 +103,7 @@ func Warnings(spec task.Spec, s *settings.Settings, folder string, env []string)
 		return nil
 	}
 	if lack := sandbox.Available(context.Background(), env); lack != nil {
-		return []string{withoutGrant(what, lack)}
+		return []message.Phrase{message.New("agent.line-needs-grant", lineName(what), lack.Cause, lack.Fix, task.AllowUnconfined)}
 	}
 	return nil
 }

@@ -1,13 +1,9 @@
 package goal
 
 import (
-	"bytes"
-
 	"errand/core/host"
 	"errand/core/task"
 )
-
-const maxGateBytes = 1 << 20
 
 // gate prepares the only-if line. It has the user's rights, unless it runs code that an agent may have written.
 func (r *round) gate() error {
@@ -34,19 +30,4 @@ func (r *round) gate() error {
 		r.env = r.box.OuterEnv()
 	}
 	return r.start(nil, argv)
-}
-
-// gateOutput keeps what only-if prints on standard output, to hand it to the task.
-type gateOutput struct {
-	Text    []byte `json:"text,omitempty"`
-	TooLong bool   `json:"tooLong,omitempty"`
-}
-
-func (g *gateOutput) add(line []byte) {
-	if !g.TooLong {
-		g.Text = append(append(g.Text, bytes.TrimSuffix(line, []byte("\n"))...), '\n')
-		if len(g.Text) > maxGateBytes {
-			*g = gateOutput{TooLong: true}
-		}
-	}
 }

@@ -1,21 +1,32 @@
 package goal
 
 import (
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"errand/core/agent"
+	"errand/core/agent/builtin"
 	"errand/core/sandbox"
 )
 
 const maxGuidanceBytes = 64 << 10
 
-// guidance gives the folder's CLAUDE.md and AGENTS.md where the CLI will not read them
+// guidanceNames are the files that any CLI takes a project's instructions from.
+func guidanceNames() (names []string) {
+	for _, adapter := range builtin.All {
+		for _, name := range adapter.Traits().Guidance {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// guidance gives the folder's instructions for agents where the CLI will not read them
 // itself. Told to ignore the folder's hooks, each CLI ignores these files too.
 func guidance(req *agent.Request, view sandbox.View) string {
 	folders := req.Ancestry()
@@ -27,13 +38,13 @@ func guidance(req *agent.Request, view sandbox.View) string {
 	type file struct{ Path, Text string }
 	var files []file
 	for _, folder := range folders {
-		for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"} {
+		for _, name := range guidanceNames() {
 			path := filepath.Join(folder, name)
 			text := readInside(root, view.Real(path))
 			if text == "" || req.Mode(view.Resolve(path)) == sandbox.Hide || slices.ContainsFunc(files, func(f file) bool { return f.Text == text }) {
 				continue
 			}
-			if req.Trust && req.Adapter != agent.Gemini && (req.Adapter != agent.Codex || name == "AGENTS.md") {
+			if req.Trust && slices.Contains(req.Traits().Guidance, name) {
 				return ""
 			}
 			files = append(files, file{path, text})
@@ -58,25 +69,4 @@ func readInside(root *os.Root, path string) string {
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, maxGuidanceBytes+1))
 	return strings.TrimSpace(strings.TrimPrefix(agent.Head(string(data), maxGuidanceBytes), "\uFEFF"))
-}
-
-// refusePlugins keeps OpenCode out of a folder that has plugins of its own, unless that is
-// trusted: version 1.19 runs them whatever it is told.
-func refusePlugins(a sandbox.Policy, view sandbox.View) error {
-	for _, folder := range a.Ancestry() {
-		if a.Trust || folder == a.UserHome {
-			continue
-		}
-		found, _ := fs.Glob(os.DirFS(view.Real(folder)), ".opencode/plugin*/*")
-		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
-			if config, _ := os.ReadFile(view.Real(filepath.Join(folder, name))); strings.Contains(string(config), `"plugin`) {
-				found = append(found, name)
-			}
-		}
-		if len(found) > 0 {
-			return fmt.Errorf("OpenCode would run the folder's own plugins (%s), and cannot be told not to; set trust-folder or use another agent",
-				filepath.Join(folder, found[0]))
-		}
-	}
-	return nil
 }

@@ -3,23 +3,24 @@ package goal
 import (
 	"bufio"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"strings"
 
+	"errand/core/sandbox"
 	"errand/core/supervisor"
 )
 
-// journal follows the file in which Codex records a session.
+// journal follows the file in which a CLI records a session.
 type journal struct {
-	Home   string `json:"home"`
-	Path   string `json:"path,omitempty"`
-	Offset int64  `json:"offset,omitempty"`
+	Home    string `json:"home"`
+	Pattern string `json:"pattern"` // see agent.Traits.Journal
+	Path    string `json:"path,omitempty"`
+	Offset  int64  `json:"offset,omitempty"`
 }
 
 // newJournal starts after all that earlier rounds wrote.
-func newJournal(home, session string) *journal {
-	j := &journal{Home: home}
+func newJournal(home, pattern, session string) *journal {
+	j := &journal{Home: home, Pattern: pattern}
 	if info, err := os.Stat(j.find(session)); err == nil {
 		j.Offset = info.Size()
 	}
@@ -28,8 +29,8 @@ func newJournal(home, session string) *journal {
 
 func (j *journal) find(session string) string {
 	if j.Path == "" && session != "" {
-		if found, _ := fs.Glob(os.DirFS(j.Home), "sessions/*/*/*/rollout-*-"+session+".jsonl"); len(found) > 0 {
-			j.Path = filepath.Join(j.Home, found[0])
+		if found := sandbox.View(nil).Glob(j.Home, strings.ReplaceAll(j.Pattern, "{{session}}", session)); len(found) > 0 {
+			j.Path = found[0]
 		}
 	}
 	return j.Path

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"errand/core/agent"
+	"errand/core/agent/builtin"
 	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/settings"
@@ -78,7 +79,7 @@ func TestValidate(t *testing.T) {
 
 // claudeRound is the result of a round in which Claude Code printed these lines.
 func claudeRound(lines ...string) outcome.Result {
-	reader := agent.NewReader(agent.Claude, sandbox.Policy{})
+	reader := agent.NewReader(builtin.Named("claude"), sandbox.Policy{})
 	for _, line := range lines {
 		reader.Line(false, []byte(line), time.Time{})
 	}

@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"errand/core/agent"
+	"errand/core/agent/builtin"
 	"errand/core/host"
+	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -16,18 +19,22 @@ func Validate(spec task.Spec, s *settings.Settings) error {
 		return nil
 	}
 	if spec.Session != "" && !agent.IsSessionID(spec.Session) {
-		return task.FieldErrorf("session", "%.40q is neither new, continue nor a session id", spec.Session)
+		return task.RefuseField("session", "agent.bad-session", fmt.Sprintf("%.40q", spec.Session))
 	}
 	first, err := validateAgent(spec, s)
 	if err != nil || spec.Fallback == "" || spec.Fallback == spec.Agent {
 		return err
 	}
-	second, err := validateAgent(asAgent(spec, spec.Fallback), s)
+	second, err := validateAgent(outcome.AsAgent(spec, spec.Fallback), s)
 	if err != nil {
-		return task.FieldErrorf("fallback", "%s", strings.TrimPrefix(err.Error(), "agent: "))
+		says := message.Of(err)
+		if task.AsError(err).Field == "agent" { // the field's name comes first, and is not the one at fault
+			says, _ = says.Args[1].(message.Phrase)
+		}
+		return task.RefuseField("fallback", says.Code, says.Args...)
 	}
 	if spec.Access != task.Full && first.Confined() && !second.Confined() {
-		return task.FieldErrorf("fallback", "Errand cannot limit the access of %s, so it would get more than the task has; choose another", spec.Fallback)
+		return task.RefuseField("fallback", "agent.wide-fallback", spec.Fallback)
 	}
 	return nil
 }
@@ -36,7 +43,7 @@ func Validate(spec task.Spec, s *settings.Settings) error {
 // a view: ssh, sudo and docker misbehave there.
 func Mountable(spec task.Spec, s *settings.Settings) bool {
 	unconfined := func(name string) bool {
-		profile, err := agent.Resolve(asAgent(spec, name), s)
+		profile, err := s.Profile(outcome.AsAgent(spec, name))
 		return err != nil || !profile.Confined()
 	}
 	return spec.IsAgent() && spec.Access != task.Full && !unconfined(spec.Agent) && !unconfined(spec.Fallback) &&
@@ -46,76 +53,73 @@ func Mountable(spec task.Spec, s *settings.Settings) bool {
 // validateAgent runs again before each round: the default agent may have changed, or the
 // task have come back from the archive, since it was saved.
 func validateAgent(spec task.Spec, s *settings.Settings) (agent.Profile, error) {
-	profile, err := agent.Resolve(spec, s)
+	profile, err := s.Profile(spec)
 	if err != nil {
 		return profile, err
 	}
 	if len(spec.Granted("host")) > 0 && !profile.Traits().Hosts && !task.Value(spec.Network) && spec.Access != task.Full {
-		return profile, task.FieldErrorf("allow", "%s cannot be kept to certain hosts; set network in place of host:, or use claude or codex", profile.Traits().Title)
+		return profile, task.RefuseField("allow", "agent.no-hosts", profile.Traits().Title, keepToHosts())
 	}
-	if why := cannotKeep(profile.Traits(), spec.Budget, "budget"); why != "" {
-		return profile, task.FieldErrorf("budget", "%s", why)
+	if why := cannotKeep(profile.Traits(), spec.Budget, "budget"); !why.IsZero() {
+		return profile, task.RefuseField("budget", why.Code, why.Args...)
 	}
-	if why := cannotKeep(profile.Traits(), s.DailyBudget, "daily-budget"); why != "" {
-		return profile, task.FieldErrorf("agent", "the daily-budget setting could not be kept: %s", why)
+	if why := cannotKeep(profile.Traits(), s.DailyBudget, "daily-budget"); !why.IsZero() {
+		return profile, task.RefuseField("agent", "agent.daily-budget", why)
 	}
 	return profile, nil
 }
 
-func cannotKeep(traits agent.Traits, budget task.Budget, name string) (why string) {
+// keepToHosts names the agents that can be kept to certain hosts.
+func keepToHosts() (names message.Phrase) {
+	for _, adapter := range builtin.All {
+		if traits := adapter.Traits(); traits.Hosts && names.IsZero() {
+			names = message.Plain(traits.Name)
+		} else if traits.Hosts {
+			names = message.New("agent.either", names, traits.Name)
+		}
+	}
+	return names
+}
+
+func cannotKeep(traits agent.Traits, budget task.Budget, name string) (why message.Phrase) {
 	switch usd, tokens, _ := budget.Parse(); {
 	case (usd > 0 || tokens > 0) && !traits.Tokens:
-		return traits.Title + " reports neither cost nor tokens; cap it with timeout and max-rounds, and set " + name + " to none"
+		return message.New("agent.no-tokens", traits.Title, name)
 	case usd > 0 && !traits.Cost:
-		return traits.Title + " reports no cost, so a cap in dollars cannot be kept; use tokens, such as '500k tokens'"
+		return message.New("agent.no-cost", traits.Title)
 	}
-	return ""
+	return message.Phrase{}
 }
 
-// asAgent is spec as another agent runs it. Program, model and effort belong to the first.
-func asAgent(spec task.Spec, name string) task.Spec {
-	if name != "" && name != spec.Agent {
-		spec.Agent, spec.CLI, spec.Model, spec.Effort = name, nil, "", ""
-	}
-	return spec
-}
-
-// DefaultAgent is the first built-in agent that is installed, or else claude.
+// DefaultAgent is the first built-in agent that is installed, or else the first of all.
 func DefaultAgent(s *settings.Settings, env []string) string {
 	for _, name := range settings.BuiltInAgents {
 		if _, err := Locate(task.Spec{Agent: name}, s, "", env); err == nil {
 			return name
 		}
 	}
-	return agent.Claude
+	return settings.BuiltInAgents[0]
 }
 
 // Locate finds the program of spec's agent, or says what to do about its absence.
 func Locate(spec task.Spec, s *settings.Settings, dir string, env []string) (string, error) {
-	profile, err := agent.Resolve(spec, s)
+	profile, err := s.Profile(spec)
 	if err != nil {
 		return "", err
 	}
 	path, err := host.LookPath(profile.Command, dir, env)
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "; ")
-		return "", fmt.Errorf("%s cannot run: %s; %s", profile.Traits().Title, strings.TrimSuffix(cause, "."), profile.Remedy())
+		return "", message.Error("agent.not-found", profile.Traits().Title, strings.TrimSuffix(cause, "."), profile.Remedy)
 	}
 	return path, nil
 }
 
 // ResumeCommand is a shell line that continues the run's session in a terminal, if it has one.
 func ResumeCommand(job Job, run *task.Run) string {
-	profile, err := agent.Resolve(asAgent(job.Spec, run.Agent), job.Settings)
+	profile, err := job.Settings.Profile(outcome.AsAgent(job.Spec, run.Agent))
 	if err != nil || run.SessionID == "" || profile.Adapter == agent.Plain {
 		return ""
 	}
-	flag := "--resume"
-	switch profile.Adapter {
-	case agent.Codex:
-		flag = "resume"
-	case agent.OpenCode:
-		flag = "--session"
-	}
-	return task.JoinWords([]string{"cd", job.Folder}) + " && " + task.JoinWords([]string{profile.Command, flag, run.SessionID})
+	return task.JoinWords([]string{"cd", job.Folder}) + " && " + task.JoinWords([]string{profile.Command, profile.Traits().Resume, run.SessionID})
 }

@@ -69,7 +69,7 @@ func (r *round) writePrompt(req *agent.Request) {
 	inherited := req.Session != "" && req.Session == given.Session
 	var parts []string
 	switch {
-	case req.Adapter != agent.Claude:
+	case !req.Traits().SystemPrompt:
 		parts = append(parts, req.Rules)
 	case inherited: // a session keeps the system prompt that it began with
 		parts = append(parts, rules)
@@ -87,7 +87,7 @@ func (r *round) writePrompt(req *agent.Request) {
 }
 
 // context is what a session is told beside the task: all of it bounded, and marked as data.
-func (r *round) context(adapter string, inherited bool) string {
+func (r *round) context(adapter agent.Adapter, inherited bool) string {
 	spec, given := r.job.Spec, r.job.Given
 	c := struct {
 		Gate, Previous, Words string

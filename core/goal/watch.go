@@ -7,17 +7,12 @@ import (
 	"time"
 
 	"errand/core/agent"
+	"errand/core/agent/builtin"
+	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
-)
-
-// Why the watcher ends a round.
-const (
-	causeFinished = "finished" // the agent gave its result and did not exit
-	causeLoop     = "loop"
-	causeFault    = "fault" // the CLI keeps retrying; Errand waits better, and without a slot
-	causeBudget   = "budget"
 )
 
 const (
@@ -31,10 +26,10 @@ const (
 
 // watchConfig tells the supervisor's watcher what it reads and when to end the round.
 type watchConfig struct {
-	Gate  bool     `json:"gate,omitempty"`
-	Agent bool     `json:"agent,omitempty"`
-	Notes []string `json:"notes,omitempty"` // from Prepare, which cannot reach the transcript itself
-	Lack  string   `json:"lack,omitempty"`  // what would give the agent a sandbox
+	Gate  bool           `json:"gate,omitempty"`
+	Agent bool           `json:"agent,omitempty"`
+	Notes task.Notes     `json:"notes,omitempty"`     // from Prepare, which cannot reach the transcript itself
+	Lack  message.Phrase `json:"lackPhrase,omitzero"` // what would give the agent a sandbox
 
 	Traces sandbox.Traces `json:"traces,omitzero"`
 	// Confined names a shell line that runs in Errand's own sandbox, and Lacked is what its text asks for in vain.
@@ -51,13 +46,6 @@ type watchConfig struct {
 	Left        agent.Usage    `json:"left,omitzero"` // of the budgets; zero is no cap
 }
 
-// watched is what the watcher hands to Advance.
-type watched struct {
-	agent.Outcome
-	Notes []string `json:"notes,omitempty"`
-	Lack  string   `json:"lack,omitempty"`
-}
-
 // Watch makes the watcher that reads a round's output inside its supervisor, so that
 // live decisions are taken even while the app is down.
 func Watch(config json.RawMessage) (supervisor.Watcher, error) {
@@ -72,7 +60,9 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 	if zone, err := time.LoadLocation(w.Zone); err == nil {
 		w.zone = zone
 	}
-	w.reader = agent.NewReader(w.Adapter, w.Access)
+	adapter := builtin.Named(w.Adapter)
+	w.showsRetries = adapter.Traits().ShowsRetries
+	w.reader = agent.NewReader(adapter, w.Access)
 	w.reader.Session = w.Session
 	return w, nil
 }
@@ -81,6 +71,7 @@ type watcher struct {
 	watchConfig
 	removeTraces func()
 	reader       *agent.Reader
+	showsRetries bool
 	zone         *time.Location
 	cause        string        // of the end that has been asked for
 	grace        time.Duration // and its grace
@@ -104,17 +95,17 @@ func (w *watcher) ending() (cause string, grace time.Duration) {
 	case r.Finished && r.Background && agent.ReadStatus(r.Final).Word == "":
 		return "", 0 // it waits for a command of its own, and will go on
 	case r.Finished:
-		return causeFinished, exitGrace
+		return outcome.CauseFinished, exitGrace
 	case r.Fault != nil && r.Retries == 0:
-		return causeFault, exitGrace
+		return outcome.CauseFault, exitGrace
 	case r.Fault != nil && r.Retries >= maxRetries && r.Fault.Kind != agent.Other:
-		return causeFault, 0
-	case r.Fault != nil && r.Fault.Kind == agent.Limit && (w.Adapter != agent.Claude || r.Fault.Until != 0):
-		return causeFault, limitGrace
+		return outcome.CauseFault, 0
+	case r.Fault != nil && r.Fault.Kind == agent.Limit && (!w.showsRetries || r.Fault.Until != 0):
+		return outcome.CauseFault, limitGrace
 	case r.Repeats >= max(w.Repeats, 2):
-		return causeLoop, 0
-	case reached(r.Round, w.Left) && agent.ReadStatus(r.Final).Word == "": // a final report is paid for already
-		return causeBudget, 0
+		return outcome.CauseLoop, 0
+	case outcome.Reached(r.Round, w.Left) && agent.ReadStatus(r.Final).Word == "": // a final report is paid for already
+		return outcome.CauseBudget, 0
 	default:
 		return "", 0
 	}
@@ -143,5 +134,5 @@ func (w *watcher) noteSession() {
 func (w *watcher) Finish() json.RawMessage {
 	w.readJournal(time.Now())
 	w.removeTraces()
-	return encode(watched{w.reader.End(), w.Notes, w.Lack})
+	return encode(outcome.Watched{Outcome: w.reader.End(), Notes: w.Notes, Lack: w.Lack.String(), LackPhrase: w.Lack})
 }

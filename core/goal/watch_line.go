@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"errand/core/agent"
+	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -13,20 +14,13 @@ import (
 type lineWatcher struct {
 	watchConfig
 	removeTraces func()
-	output       gateOutput
+	output       outcome.GateOutput
 	refusals     []sandbox.Refusal
-}
-
-// lineResult is what it hands to Advance. Its denials count only if the line failed.
-type lineResult struct {
-	gateOutput
-	Notes   []string      `json:"notes,omitempty"`
-	Denials []task.Denial `json:"denials,omitempty"`
 }
 
 func (w *lineWatcher) Line(stderr bool, line []byte) supervisor.Verdict {
 	if w.Gate && !stderr {
-		w.output.add(line)
+		w.output.Add(line)
 	}
 	if w.Confined != "" && len(w.refusals) < agent.MaxDenials {
 		w.refusals = append(w.refusals, w.Access.Refusals("", agent.Head(string(line), 1000), true)...)
@@ -36,7 +30,7 @@ func (w *lineWatcher) Line(stderr bool, line []byte) supervisor.Verdict {
 
 func (w *lineWatcher) Finish() json.RawMessage {
 	w.removeTraces()
-	result := lineResult{gateOutput: w.output, Notes: w.Notes}
+	result := outcome.WatchedLine{GateOutput: w.output, Notes: w.Notes}
 	for _, r := range sandbox.Narrowest(append(w.refusals, w.Lacked...)) {
 		result.Denials = append(result.Denials, task.Denial{Tool: w.Confined, Detail: agent.Head(r.Detail, 300), Allow: r.Allow})
 	}

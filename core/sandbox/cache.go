@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"errand/core/message"
 )
 
 // private is the folder in a task's cache that the run itself cannot reach.
@@ -80,7 +82,7 @@ func (s *Sandbox) AddCaches(ctx context.Context) error {
 		err = c.add()
 	}
 	if err != nil {
-		return fmt.Errorf("the task's cache cannot be made ready: %w", err)
+		return message.Error("sandbox.cache-not-ready", err)
 	}
 	return nil
 }

@@ -12,31 +12,32 @@ import (
 	"sync"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // Try says why a view cannot be mounted on this machine, or gives nil.
 func (v View) Try(ctx context.Context, env []string) error {
 	if runtime.GOOS != "linux" {
-		return errors.New("this system has no private mounts")
+		return message.Error("sandbox.no-mounts")
 	}
 	bwrap, err := host.LookPath("bwrap", "", env)
 	if err != nil {
-		return errors.New("bubblewrap is not installed")
+		return message.Error("sandbox.not-installed", "bubblewrap")
 	}
 	var flags []string
 	for _, m := range v {
 		if m.Layer == "" {
 			flags = append(flags, m.flags()...)
 		} else if Inside(m.Layer, m.From) {
-			return errors.New("a layer cannot lie in the folder that it covers")
+			return message.Error("sandbox.layer-inside")
 		} else if err := tryDisk(ctx, bwrap, m.Layer); err != nil {
-			return fmt.Errorf("bubblewrap says %.300q", err.Error())
+			return message.Error("sandbox.bubblewrap-says", fmt.Sprintf("%.300q", err.Error()))
 		} else {
 			flags = append(flags, "--overlay-src", m.From, "--tmp-overlay", m.At)
 		}
 	}
 	if err := try(ctx, bwrap, append(View(nil).flags(), flags...)); err != nil {
-		return fmt.Errorf("bubblewrap says %.300q", err.Error())
+		return message.Error("sandbox.bubblewrap-says", fmt.Sprintf("%.300q", err.Error()))
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (v View) Enter(folder string, env []string) ([]string, error) {
 	}
 	bwrap, err := host.LookPath("bwrap", "", env)
 	if err != nil {
-		return nil, errors.New("the run's copy needs bubblewrap, which is no longer installed")
+		return nil, message.Error("sandbox.bubblewrap-gone")
 	}
 	return slices.Concat(helper("relay"), []string{bwrap}, v.flags(), []string{"--chdir", folder, "--"}), nil
 }
@@ -80,11 +81,11 @@ func (v View) Enter(folder string, env []string) ([]string, error) {
 // while it handles what a run wrote: it may write to the given folders alone, and has no network
 // and no secrets. The helper must be started with the environment that comes back. Errand's home is
 // hidden but for those folders and the readable ones. Where nothing can confine, the start is empty.
-func Box(ctx context.Context, env []string, home host.Home, writable, readable []string) (start, boxEnv []string) {
+func Box(ctx context.Context, env []string, home host.Home, writable, readable []string, agents ...AgentFiles) (start, boxEnv []string) {
 	var here View
 	p := Policy{Open: here.Existing(writable...), Readable: here.Existing(readable...), Hidden: here.Existing(string(home))}
 	p.UserHome = here.Resolve(cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~")))
-	p.addSecrets(user{p.UserHome, env}, nil, false)
+	p.addSecrets(user{home: p.UserHome, env: env}, agents, nil, false)
 	start = p.confine(ctx, nil, env, false)
 	if len(start) > 0 && start[len(start)-1] == "--" {
 		start = slices.Insert(start, 1, "--die-with-parent")

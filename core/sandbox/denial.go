@@ -15,7 +15,7 @@ import (
 type Refusal struct{ Detail, Allow string }
 
 var (
-	// refusedHost reads the words of Claude Code's proxy, Codex's, and Errand's own.
+	// refusedHost reads the words of the CLIs' proxies, and of Errand's own.
 	refusedHost = pattern(`^deny network-outbound (\S+?)(?::\d+)?(?: |$)|^(?:errand: )?Network access to "([^"]+)"|^\{"status":"blocked","host":"([^"]+)"`)
 	// systemError finds the system's words where a program reports them, and not in the name of a test.
 	systemError    = pattern(`(?i)(?:^|[:\]] |\(|message: ")(?:read-only file system|operation not permitted|permission denied)`)

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 var (
@@ -115,7 +115,7 @@ func (s *Sandbox) IgnoreLitter(ctx context.Context) error {
 	file := filepath.Join(s.Cache, "settings", "ignore")
 	s.Inner[gitSettings] += " " + Quote("core.excludesFile="+file)
 	if err := cmp.Or(s.makeFolder(filepath.Dir(file)), replaceFile(file, strings.NewReader(text+"\n"))); err != nil {
-		return fmt.Errorf("the task's cache cannot be made ready: %w", err)
+		return message.Error("sandbox.cache-not-ready", err)
 	}
 	return nil
 }

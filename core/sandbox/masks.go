@@ -43,7 +43,7 @@ func (p Policy) Masks() (masks []string) {
 	return masks
 }
 
-// Flatten is for a sandbox that cannot make a part of a hidden folder readable, as Codex's cannot.
+// Flatten is for a sandbox that cannot make a part of a hidden folder readable.
 // Errand's home is then left out of the view where there can be one, since its files come and go.
 func (s *Sandbox) Flatten(ctx context.Context) {
 	readable, home := s.Having(Read), s.View.Resolve(string(s.grounds.Home))

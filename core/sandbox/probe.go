@@ -12,11 +12,12 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 // Lack is why there is no sandbox, and what would give one. Both are parts of a sentence.
 type Lack struct {
-	Cause, Fix string
+	Cause, Fix message.Phrase
 	Broken     bool // the program is there, but the system does not let it work
 }
 
@@ -31,26 +32,28 @@ func Confiner(ctx context.Context, env []string) (string, *Lack) {
 	case "linux":
 		path, err := host.LookPath("bwrap", "", env)
 		if err != nil {
-			return "", &Lack{Cause: "bubblewrap is not installed", Fix: "install the packages bubblewrap and socat"}
+			return "", &Lack{Cause: message.New("sandbox.not-installed", "bubblewrap"), Fix: message.New("sandbox.install-all")}
 		}
 		if err := probe(ctx, path); err != nil {
 			return "", &Lack{
-				Broken: true, Cause: fmt.Sprintf("bubblewrap cannot start (%.200s)", err),
-				Fix: "allow unprivileged user namespaces (on Ubuntu, with an AppArmor profile for bwrap)",
+				Broken: true, Cause: message.New("sandbox.cannot-start", fmt.Sprintf("%.200s", err)),
+				Fix: message.New("sandbox.allow-namespaces"),
 			}
 		}
 		return path, nil
 	}
-	return "", &Lack{Cause: "this system has no sandbox that Errand can use", Fix: "run Errand on Linux, macOS or under WSL 2"}
+	return "", &Lack{Cause: message.New("sandbox.none"), Fix: message.New("sandbox.other-system")}
 }
 
-// ForClaude is nil if Claude Code's own sandbox has what it needs.
-func ForClaude(ctx context.Context, env []string) *Lack {
+// Lacks is nil if the system has a sandbox and, on Linux, the programs that a CLI needs beside it.
+func Lacks(ctx context.Context, env, needs []string) *Lack {
 	if _, lack := Confiner(ctx, env); lack != nil || runtime.GOOS != "linux" {
 		return lack
 	}
-	if _, err := host.LookPath("socat", "", env); err != nil {
-		return &Lack{Cause: "socat is not installed", Fix: "install the package socat"}
+	for _, program := range needs {
+		if _, err := host.LookPath(program, "", env); err != nil {
+			return &Lack{Cause: message.New("sandbox.not-installed", program), Fix: message.New("sandbox.install", program)}
+		}
 	}
 	return nil
 }

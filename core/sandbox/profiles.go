@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,8 +14,6 @@ const (
 	profiles = `~/.profile ~/.bash_profile ~/.bash_login ~/.bashrc ~/.bash_aliases ~/.bashrc.local ~/.bashrc.d/* ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin ~/.zshrc.local
 		$ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc ~/.oh-my-zsh/custom/*.zsh $config/fish/config.fish $config/fish/conf.d/* $config/environment.d/*
 		~/.env ~/.envrc ~/.pam_environment`
-	agentSettings = `$claude/settings.json $claude/settings.local.json $codex/config.toml ~/.gemini/settings.json $config/opencode/opencode.json*
-		~/.mcp.json ~/.cursor/mcp.json $config/Claude/claude_desktop_config.json $support/Claude/claude_desktop_config.json`
 	maxProfiles = 200
 	// Larger ones are tools' own scripts, such as nvm's, whose variables only look like secrets.
 	maxSourcedBytes = 32 << 10
@@ -68,36 +65,9 @@ func (u user) secretProfiles() (found []string) {
 	return found
 }
 
-// secretSettings gives the agents' settings files that hold a secret, as for an MCP server.
-func (u user) secretSettings() []string {
-	return slices.DeleteFunc(u.paths(agentSettings), func(path string) bool {
-		return !slices.ContainsFunc(setting().FindAllStringSubmatch(readSmall(path), -1), func(m []string) bool {
-			return m[1] != "env_key" && isSecret("_"+m[1], m[2]) // which only names a variable
-		})
-	})
-}
-
-// AddClaudes hides the secrets that Claude Code itself brings into a round: the variables in its
-// settings, its backups of its sign-in, and its snapshot of a profile's aliases and functions.
-func (s *Sandbox) AddClaudes() {
-	home := s.user.place("claude")
-	var settings struct{ Env map[string]string }
-	_ = json.Unmarshal([]byte(readSmall(filepath.Join(home, "settings.json"))), &settings) // it keeps the entries that fit
-	for name, value := range settings.Env {
-		if _, own := s.grounds.Spec.Env[name]; isSecret(name, value) && !own && !slices.Contains(s.grounds.Spec.Granted("env"), name) {
-			s.Withheld = append(s.Withheld, name)
-		}
-	}
-	s.Withheld = slices.Compact(slices.Sorted(slices.Values(s.Withheld)))
-	hidden := []string{"backups"}
-	if slices.ContainsFunc(s.Profiles, func(path string) bool { return setsSecret(topLevel().ReplaceAllString(readSmall(path), "")) }) {
-		hidden = append(hidden, "shell-snapshots")
-	}
-	for _, name := range hidden {
-		if path := View(nil).Resolve(filepath.Join(home, name)); !slices.Contains(s.Paths, path) {
-			s.Hidden = append(s.Hidden, path)
-		}
-	}
+// ShellKeepsSecret is true if a profile has a secret in an alias or a function, and so in any snapshot of a shell.
+func (s *Sandbox) ShellKeepsSecret() bool {
+	return slices.ContainsFunc(s.Profiles, func(path string) bool { return setsSecret(topLevel().ReplaceAllString(readSmall(path), "")) })
 }
 
 // keepLoginPath gives a login shell the PATH back that the system's profile resets, and that a hidden one would have set.

@@ -2,8 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,6 +9,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -21,6 +20,7 @@ type Grounds struct {
 	Home          host.Home
 	Protected     []string // Errand's files outside its home
 	Place         Place
+	Agents        []AgentFiles
 	Run           string // tells one run from the next
 	Mountable     bool   // nothing that it starts is unconfined
 	Installs      bool   // it is the setup of the user's own code
@@ -45,7 +45,7 @@ type Sandbox struct {
 func New(g Grounds, env []string) (*Sandbox, error) {
 	v, spec := g.Place.View, g.Spec
 	s := &Sandbox{View: slices.Clone(v), Outer: map[string]string{}, Inner: map[string]string{}, grounds: g}
-	s.user = user{v.Resolve(cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~"))), env}
+	s.user = user{home: v.Resolve(cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~"))), env: env}
 	s.Policy = Policy{
 		Level: cmp.Or(spec.Access, task.Workspace), Network: task.Value(spec.Network) || spec.Access == task.Full || g.Installs,
 		Trust: task.Value(spec.TrustFolder), Folder: v.Resolve(g.Folder), Cache: v.Resolve(g.Cache), UserHome: s.user.home,
@@ -53,11 +53,11 @@ func New(g Grounds, env []string) (*Sandbox, error) {
 		Readable: v.Existing(g.Place.Readable...), Hidden: v.Existing(slices.Concat([]string{string(g.Home)}, g.Protected, g.Place.Hidden)...),
 	}
 	if g.Home != "" && s.Folder == v.Resolve(string(g.Home)) && s.Level != task.Full {
-		return nil, errors.New("an agent cannot work in Errand's home; choose another workdir")
+		return nil, message.Error("sandbox.in-home")
 	}
 	s.addPaths()
 	if err := s.openCache(); err != nil {
-		return nil, fmt.Errorf("the task's cache folder cannot be made: %w", err)
+		return nil, message.Error("sandbox.no-cache", err)
 	}
 	s.Traces.Record = private(s.Cache, "traces")
 	if g.Place.Root != "" {
@@ -68,7 +68,7 @@ func New(g Grounds, env []string) (*Sandbox, error) {
 	}
 	s.addGit()
 	if s.Level != task.Full {
-		s.addSecrets(s.user, slices.AppendSeq(spec.Granted("env"), maps.Keys(spec.Env)), g.Installs)
+		s.addSecrets(s.user, g.Agents, slices.AppendSeq(spec.Granted("env"), maps.Keys(spec.Env)), g.Installs)
 		s.guardPath()
 		return s, cmp.Or(s.hideGitCredentials(), s.guardGit())
 	}

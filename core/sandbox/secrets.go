@@ -50,10 +50,7 @@ const (
 		~/.password-store $PASSWORD_STORE_DIR $config/op ~/.op ~/.1password $config/1Password $config/sops $config/age $data/keyrings $data/kwalletd $data/python_keyring ~/Library/Keychains
 		~/.mozilla ~/.thunderbird $config/google-chrome $config/chromium $config/BraveSoftware $config/microsoft-edge ~/snap/firefox/common/.mozilla
 		~/Library/Cookies $support/Google/Chrome $support/Firefox $support/BraveSoftware
-		~/.secrets ~/.bash_history ~/.zsh_history $data/fish/fish_history
-		~/.claude.json ~/.claude.json.backup $claude/backups $claude/history.jsonl $codex/history.jsonl ~/.claude/.credentials.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/.claude.json
-		~/.codex/auth.json ~/.codex/.credentials.json ~/.codex/shell_snapshots $CODEX_HOME/auth.json $CODEX_HOME/shell_snapshots
-		~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $data/opencode/auth.json $data/opencode/mcp-auth.json`
+		~/.secrets ~/.bash_history ~/.zsh_history $data/fish/fish_history`
 	// Whoever reaches one of these sockets can use a key, or have a program started outside.
 	agentSockets = `$SSH_AUTH_SOCK $DOCKER_HOST /run/docker.sock /run/containerd /run/podman /run/dbus /run/systemd/private /run/libvirt /run/snapd.socket
 		~/.docker/run ~/.docker/desktop $run/bus $run/systemd $run/docker.sock $run/podman $run/containers $run/gnupg $run/keyring $run/gcr
@@ -67,10 +64,10 @@ const (
 
 // addSecrets hides the user's secrets but for those that were granted. What installs packages
 // keeps the registries' credentials.
-func (p *Policy) addSecrets(u user, granted []string, installs bool) {
+func (p *Policy) addSecrets(u user, agents []AgentFiles, granted []string, installs bool) {
 	stores := u.paths(credentialStores + " " + agentSockets)
 	p.Profiles = u.secretProfiles()
-	stores = slices.Concat(stores, p.Profiles, u.secretSettings())
+	stores = slices.Concat(stores, p.Profiles, u.agentSecrets(agents))
 	var settings []string // of the registries, which may refer to variables
 	if installs {
 		for _, path := range append(u.paths(registrySettings), filepath.Join(p.Root, ".npmrc"), filepath.Join(p.Root, ".yarnrc.yml")) {

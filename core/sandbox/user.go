@@ -13,8 +13,9 @@ import (
 
 // user is where one user's tools keep things.
 type user struct {
-	home string
-	env  []string
+	home  string
+	env   []string
+	agent string // AgentFiles.Home, while that agent's places are read
 }
 
 // expand fills in ~, a variable, or one of the places named here. It gives nothing for a variable that is not set.
@@ -55,10 +56,8 @@ func (u user) place(name string) string {
 		return filepath.Join(u.home, "Library", "Application Support")
 	case "run":
 		return u.first("$XDG_RUNTIME_DIR /run/user/$uid")
-	case "claude":
-		return u.first("$CLAUDE_CONFIG_DIR ~/.claude")
-	case "codex":
-		return u.first("$CODEX_HOME ~/.codex")
+	case "agent":
+		return u.first(u.agent)
 	case "cargo":
 		return u.first("$CARGO_HOME ~/.cargo")
 	case "gradle":

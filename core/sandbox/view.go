@@ -102,6 +102,24 @@ func (v View) Existing(paths ...string) (found []string) {
 	return found
 }
 
+// ReadFile gives a plain file inside the view, or nothing. A run may have left a pipe in its place.
+func (v View) ReadFile(path string) []byte {
+	if info, err := os.Stat(v.Real(path)); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, _ := os.ReadFile(v.Real(path))
+	return data
+}
+
+// Glob gives the paths below a folder of the view that match a pattern.
+func (v View) Glob(folder, pattern string) []string {
+	found, _ := fs.Glob(os.DirFS(v.Real(folder)), pattern)
+	for i, name := range found {
+		found[i] = filepath.Join(folder, name)
+	}
+	return found
+}
+
 // stat also looks at what lies under a layer.
 func (v View) stat(path string) (fs.FileInfo, error) {
 	for _, m := range v {

@@ -1,51 +1,52 @@
-package agent
+package claude
 
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"errand/core/agent"
+	"errand/core/message"
 	"errand/core/task"
 )
 
-// claude reads Claude Code's stream-json. One process may hold several turns.
-type claude struct {
-	limit    *Fault // from the last rate_limit_event, if that was a refusal
-	apiError string // the CLI's name for the error of this turn
-	settled  int64  // tokens of the turns that have a result
+// dialect reads Claude Code's stream-json. One process may hold several turns.
+type dialect struct {
+	limit    *agent.Fault // from the last rate_limit_event, if that was a refusal
+	apiError string       // the CLI's name for the error of this turn
+	ended    int64        // tokens of the turns that have a result
 	counted  map[string]bool
 }
 
-type claudeUsage struct {
+type usage struct {
 	Input   int64 `json:"input_tokens"`
 	Output  int64 `json:"output_tokens"`
 	Read    int64 `json:"cache_read_input_tokens"`
 	Written int64 `json:"cache_creation_input_tokens"`
 }
 
-func (u claudeUsage) total() int64 { return u.Input + u.Output + u.Read + u.Written }
+func (u usage) total() int64 { return u.Input + u.Output + u.Read + u.Written }
 
-type claudeBlock struct {
+type block struct {
 	Type, Text, ID, Name string
-	Input                object
+	Input                agent.Object
 	CallID               string `json:"tool_use_id"`
 	Content              json.RawMessage
 	Failed               bool `json:"is_error"`
 }
 
-type claudeEvent struct {
+type event struct {
 	Type, Subtype string
 	Session       string `json:"session_id"`
 	Parent        string `json:"parent_tool_use_id"` // set inside a subagent
 	Error         string
 	Message       struct {
 		ID      string
-		Content []claudeBlock
-		Usage   claudeUsage
+		Content []block
+		Usage   usage
 	}
 	Tasks       []struct{}
 	CallID      string `json:"tool_use_id"`
@@ -68,23 +69,23 @@ type claudeEvent struct {
 	Errors []string
 	Status int     `json:"api_error_status"`
 	USD    float64 `json:"total_cost_usd"`
-	Usage  claudeUsage
+	Usage  usage
 	Models map[string]struct {
 		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64
 		CostUSD                                                                   float64
 	} `json:"model_usage_since_last_result"`
 	Denials []struct {
-		Tool  string `json:"tool_name"`
-		Input object `json:"tool_input"`
+		Tool  string       `json:"tool_name"`
+		Input agent.Object `json:"tool_input"`
 	} `json:"permission_denials"`
 }
 
-func (c *claude) stdout(r *Reader, line []byte) {
-	var e claudeEvent
-	if !decode(line, &e) {
+func (c *dialect) Stdout(r *agent.Reader, line []byte) {
+	var e event
+	if !agent.Decode(line, &e) {
 		return
 	}
-	r.setSession(e.Session)
+	r.SetSession(e.Session)
 	switch e.Type {
 	case "system":
 		c.system(r, &e)
@@ -95,53 +96,55 @@ func (c *claude) stdout(r *Reader, line []byte) {
 			if block.Type != "tool_result" {
 				continue
 			}
-			output := textOf(block.Content)
+			output := agent.TextOf(block.Content)
 			if block.Failed && strings.HasPrefix(output, "<tool_use_error>") && strings.Contains(output, "denied by your permission settings") {
-				r.refused(r.open[block.CallID])
+				r.Refused(r.Open[block.CallID])
 			}
-			r.returned(block.CallID, output, block.Failed)
+			r.Returned(block.CallID, output, block.Failed)
 		}
 	case "rate_limit_event":
 		info := e.RateLimit
 		for _, name := range slices.Sorted(maps.Keys(info.UnifiedWindows)) {
-			r.setQuota(name, info.UnifiedWindows[name].Utilization, info.UnifiedWindows[name].ResetsAt)
+			r.SetQuota(name, info.UnifiedWindows[name].Utilization, info.UnifiedWindows[name].ResetsAt)
 		}
 		if c.limit = nil; info.Status == "rejected" && !info.IsUsingOverage {
-			c.limit = &Fault{Kind: Limit, Until: unixTime(info.ResetsAt)}
+			c.limit = &agent.Fault{Kind: agent.Limit, Until: agent.UnixTime(info.ResetsAt)}
 		}
 	case "result":
 		c.result(r, &e)
 	}
 }
 
-func (c *claude) system(r *Reader, e *claudeEvent) {
+func (c *dialect) system(r *agent.Reader, e *event) {
 	switch e.Subtype {
 	case "init":
 		r.Finished = false
 	case "background_tasks_changed":
 		r.Background = len(e.Tasks) > 0
 	case "permission_denied":
-		if call, known := r.open[e.CallID]; known {
-			r.refused(call)
+		if call, known := r.Open[e.CallID]; known {
+			r.Refused(call)
 		}
 	case "api_retry":
-		f := &Fault{Kind: Offline, Text: "no connection to the API"}
+		says, f := message.New("agent.no-connection"), &agent.Fault{Kind: agent.Offline}
 		if e.RetryStatus != 0 {
-			f = r.classify(e.RetryStatus, fmt.Sprintf("the API answered %d, %s", e.RetryStatus, e.Error))
+			says = message.New("agent.api-status", e.RetryStatus, agent.Head(e.Error, agent.MaxDetailBytes))
+			f = r.Classify(e.RetryStatus, says.String())
 		}
-		if wait := time.Duration(e.RetryMS) * time.Millisecond; f.Kind == Limit && wait > time.Minute {
-			f.Until = task.At(r.now.Add(wait))
+		f.Text, f.Phrase = says.String(), says
+		if wait := time.Duration(e.RetryMS) * time.Millisecond; f.Kind == agent.Limit && wait > time.Minute {
+			f.Until = task.At(r.Now.Add(wait))
 		}
-		r.retrying(f)
+		r.Retrying(f)
 	}
 }
 
-func (c *claude) assistant(r *Reader, e *claudeEvent) {
+func (c *dialect) assistant(r *agent.Reader, e *event) {
 	if e.Error != "" { // the CLI's own words, which its result repeats
 		c.apiError = e.Error
 		return
 	}
-	if c.counted == nil || len(c.counted) > maxOpenCalls {
+	if c.counted == nil || len(c.counted) > agent.MaxOpenCalls {
 		c.counted = map[string]bool{}
 	}
 	if id := e.Message.ID; id == "" || !c.counted[id] { // each block of a message repeats its usage
@@ -149,58 +152,58 @@ func (c *claude) assistant(r *Reader, e *claudeEvent) {
 		r.Round.Tokens += e.Message.Usage.total()
 	}
 	c.apiError = ""
-	r.answered()
+	r.Answered()
 	for _, block := range e.Message.Content {
 		switch {
 		case block.Type == "tool_use":
-			r.called(block.ID, newCall(block.Name, block.Input))
+			r.Called(block.ID, agent.NewCall(block.Name, block.Input))
 		case block.Type == "text" && e.Parent == "":
-			r.say(block.Text)
+			r.Say(block.Text)
 		}
 	}
 }
 
-func (c *claude) result(r *Reader, e *claudeEvent) {
+func (c *dialect) result(r *agent.Reader, e *event) {
 	var tokens int64
 	for _, m := range e.Models {
 		tokens += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
 		r.Round.USD += m.CostUSD
 	}
-	c.settled += cmp.Or(tokens, e.Usage.total(), r.Round.Tokens-c.settled)
-	r.Round.Tokens, r.Total.USD = c.settled, max(r.Total.USD, e.USD)
+	c.ended += cmp.Or(tokens, e.Usage.total(), r.Round.Tokens-c.ended)
+	r.Round.Tokens, r.Total.USD = c.ended, max(r.Total.USD, e.USD)
 	for _, d := range e.Denials {
-		r.refused(newCall(d.Tool, d.Input))
+		r.Refused(agent.NewCall(d.Tool, d.Input))
 	}
 	if !e.Failed { // the subtype says "success" of API errors too
-		if Clip(strings.TrimSpace(e.Result), maxMessageBytes) != r.Final {
-			r.say(e.Result)
+		if agent.Clip(strings.TrimSpace(e.Result), agent.MaxMessageBytes) != r.Final {
+			r.Say(e.Result)
 		}
-		r.finish()
+		r.Finish()
 		return
 	}
-	f := r.classify(e.Status, cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype))
+	f := r.Classify(e.Status, cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype))
 	switch {
 	case e.Subtype == "error_max_turns": // the template's own cap on a round
 		r.Capped = true
-		r.finish()
+		r.Finish()
 		return
 	case e.Subtype == "error_max_budget_usd":
-		f.Kind = Budget
+		f.Kind = agent.Budget
 	case strings.HasPrefix(e.Reason, "aborted"): // interrupted: all that it adds is the cost
 		return
 	case c.limit != nil:
-		f.Kind, f.Until = Limit, cmp.Or(c.limit.Until, f.Until)
+		f.Kind, f.Until = agent.Limit, cmp.Or(c.limit.Until, f.Until)
 	case c.apiError == "authentication_failed":
-		f.Kind = Auth
+		f.Kind = agent.Auth
 	case c.apiError == "billing_error":
-		f.Kind = Credit
+		f.Kind = agent.Credit
 	}
-	r.fail(f)
+	r.Fail(f)
 }
 
-func (*claude) stderr(r *Reader, line string) {
-	r.startupError(line, Lost, "No conversation found", "--allow-account-switch", "--resume requires a valid session")
-	r.startupError(line, Setup, "error: unknown option", "error: option", "cannot be used with root", "sandbox required but unavailable")
+func (*dialect) Stderr(r *agent.Reader, line string) {
+	r.StartupError(line, agent.Lost, "No conversation found", "--allow-account-switch", "--resume requires a valid session")
+	r.StartupError(line, agent.Setup, "error: unknown option", "error: option", "cannot be used with root", "sandbox required but unavailable")
 }
 
-func (*claude) end(*Reader) {}
+func (*dialect) End(*agent.Reader) {}

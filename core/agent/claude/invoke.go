@@ -1,4 +1,4 @@
-package agent
+package claude
 
 import (
 	_ "embed" // for the script
@@ -9,15 +9,17 @@ import (
 	"strings"
 	"unicode"
 
+	"errand/core/agent"
 	"errand/core/sandbox"
 	"errand/core/task"
 )
 
-//go:embed claude-env.sh
-var claudeEnvScript string
+//go:embed env.sh
+var envScript string
 
-func invokeClaude(r Request, call *Invocation) {
-	call.add("-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none")
+// Invoke implements agent.Adapter.
+func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
+	call.Add("-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none")
 	mode := "acceptEdits"
 	switch {
 	case r.Level == task.ReadOnly:
@@ -25,39 +27,39 @@ func invokeClaude(r Request, call *Invocation) {
 	case r.Level == task.Full && !r.Superuser: // it refuses this mode to root, who gets allow rules alone
 		mode = "bypassPermissions"
 	}
-	call.option(r, mode, "--permission-mode", "--dangerously-skip-permissions")
+	call.Option(r, mode, "--permission-mode", "--dangerously-skip-permissions")
 	if !r.Trust {
-		call.option(r, "user", "--setting-sources")
+		call.Option(r, "user", "--setting-sources")
 	}
-	call.option(r, r.Model, "--model")
-	call.option(r, r.Effort, "--effort")
+	call.Option(r, r.Model, "--model")
+	call.Option(r, r.Effort, "--effort")
 	if r.MaxUSD > 0 {
-		call.add("--max-budget-usd", strconv.FormatFloat(r.MaxUSD, 'f', -1, 64))
+		call.Add("--max-budget-usd", strconv.FormatFloat(r.MaxUSD, 'f', -1, 64))
 	}
 	if r.Session != "" {
-		call.add("--resume", r.Session)
+		call.Add("--resume", r.Session)
 	}
-	own, prompt := r.ownArgs([]string{"-p", "--print", "--verbose"}, []string{"--output-format"})
+	own, prompt := r.OwnArgs([]string{"-p", "--print", "--verbose"}, []string{"--output-format"})
 	if i := slices.Index(own, "--append-system-prompt"); i >= 0 && i+1 < len(own) { // it takes the text or the file, not both
 		r.Rules += "\n\n" + own[i+1]
 		own = slices.Delete(own, i, i+2)
 	}
-	call.add("--append-system-prompt-file", call.file(r, "rules.md", r.Rules))
-	call.add("--settings", call.file(r, "claude-settings.json", encode(claudeSettings(r))))
-	call.add(own...)
-	call.addPrompt(prompt)
+	call.Add("--append-system-prompt-file", call.File(r, "rules.md", r.Rules))
+	call.Add("--settings", call.File(r, "claude-settings.json", agent.Encode(settings(r))))
+	call.Add(own...)
+	call.AddPrompt(prompt)
 	if r.Level != task.Full {
 		// Else a granted command would start wherever the agent had gone, and placeholders be strewn there.
 		call.Env["CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"] = "1"
 	}
 	if !r.NoSandbox && r.Level != task.Full {
-		call.Env["CLAUDE_ENV_FILE"] = call.file(r, "claude-env.sh", claudeScript(r))
+		call.Env["CLAUDE_ENV_FILE"] = call.File(r, "claude-env.sh", script(r))
 		call.Env["SHLVL"] = "2" // a first bash with a socket for its input reads ~/.bashrc, which may be hidden
 	}
 }
 
-// claudeScript runs before each command, also before a granted one, which is outside the sandbox.
-func claudeScript(r Request) string {
+// script runs before each command, also before a granted one, which is outside the sandbox.
+func script(r agent.Request) string {
 	var lines []string
 	if own := r.Getenv("CLAUDE_ENV_FILE"); own != "" {
 		lines = append(lines, "[ ! -r "+sandbox.Quote(own)+" ] || . "+sandbox.Quote(own))
@@ -66,15 +68,15 @@ func claudeScript(r Request) string {
 	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {
 		lines = append(lines, "export "+name+"="+sandbox.Quote(r.Inner[name]))
 	}
-	return strings.Join(append(lines, claudeEnvScript, "fi\n"), "\n")
+	return strings.Join(append(lines, envScript, "fi\n"), "\n")
 }
 
-// claudeSettings adds to the user's own. An ask rule, unlike a deny rule, leaves the tool
+// settings adds to the user's own. An ask rule, unlike a deny rule, leaves the tool
 // on offer, so that the refusal is seen and can be lifted.
-func claudeSettings(r Request) object {
+func settings(r agent.Request) agent.Object {
 	allow, ask, deny := append([]string{}, r.Tools...), []string{}, []string{}
 	for _, path := range r.Masks() {
-		deny = slices.Concat(deny, claudeRules("Read", path), claudeRules("Edit", path))
+		deny = slices.Concat(deny, rules("Read", path), rules("Edit", path))
 	}
 	folders := append([]string{r.Cache}, r.Paths...)
 	if slices.Contains(r.Open, r.Root) {
@@ -82,14 +84,14 @@ func claudeSettings(r Request) object {
 	}
 	for _, path := range r.Hidden {
 		if sandbox.Inside(r.Cache, path) && sandbox.Inside(path, r.Folder) { // Errand's home, whose later files no mask names
-			ask = slices.Concat(ask, claudeRules("Read", path), claudeRules("Edit", path))
+			ask = slices.Concat(ask, rules("Read", path), rules("Edit", path))
 		}
 	}
 	for _, path := range folders {
-		allow = append(allow, claudeRules("Edit", path)...)
+		allow = append(allow, rules("Edit", path)...)
 	}
 	for _, path := range r.Readable {
-		allow = append(allow, claudeRules("Read", path)...)
+		allow = append(allow, rules("Read", path)...)
 	}
 	unconfined := []string{}
 	for _, prefix := range r.Commands {
@@ -109,41 +111,41 @@ func claudeSettings(r Request) object {
 			ask = slices.DeleteFunc(ask, func(tool string) bool { return tool == "WebFetch" }) // which would outweigh it
 		}
 	}
-	files := object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...), "denyRead": r.Having(sandbox.Hide), "allowRead": r.Having(sandbox.Read)}
+	files := agent.Object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...), "denyRead": r.Having(sandbox.Hide), "allowRead": r.Having(sandbox.Read)}
 	if r.Level == task.ReadOnly && !sandbox.Inside(r.Folder, r.Paths...) {
 		files["denyWrite"] = []string{r.Folder}
 		if !slices.ContainsFunc(r.Paths, func(path string) bool { return sandbox.Inside(path, r.Folder) }) {
-			ask = append(ask, claudeRules("Edit", r.Folder)...)
+			ask = append(ask, rules("Edit", r.Folder)...)
 		}
 	}
-	settings := object{}
+	settings := agent.Object{}
 	switch {
 	case r.Level == task.Full:
 		allow = append(allow, "Bash", "Read", "Edit", "Write")
 	case !r.NoSandbox:
 		allow = append(allow, "Bash") // or it asks about any line with a loop, sandboxed though it is
-		network := object{"allowLocalBinding": true, "allowedDomains": append([]string{}, r.Hosts...)}
+		network := agent.Object{"allowLocalBinding": true, "allowedDomains": append([]string{}, r.Hosts...)}
 		if r.Network {
 			network["allowedDomains"] = []string{"*"}
 		}
-		withheld := []object{}
+		withheld := []agent.Object{}
 		for _, name := range r.Withheld {
 			if !strings.ContainsFunc(name, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }) { // it would reject the settings
-				withheld = append(withheld, object{"name": name, "mode": "deny"})
+				withheld = append(withheld, agent.Object{"name": name, "mode": "deny"})
 			}
 		}
-		settings["sandbox"] = object{
+		settings["sandbox"] = agent.Object{
 			"enabled": true, "failIfUnavailable": true, "autoAllowBashIfSandboxed": true, "allowUnsandboxedCommands": false,
-			"excludedCommands": unconfined, "filesystem": files, "network": network, "credentials": object{"envVars": withheld},
+			"excludedCommands": unconfined, "filesystem": files, "network": network, "credentials": agent.Object{"envVars": withheld},
 		}
 	}
-	settings["permissions"] = object{"allow": allow, "ask": ask, "deny": deny, "additionalDirectories": folders}
+	settings["permissions"] = agent.Object{"allow": allow, "ask": ask, "deny": deny, "additionalDirectories": folders}
 	return settings
 }
 
-// claudeRules covers a path and all below it. Rules are patterns as in .gitignore, with
+// rules covers a path and all below it. Rules are patterns as in .gitignore, with
 // two slashes for the root and a Windows drive as its first folder.
-func claudeRules(tool, path string) []string {
+func rules(tool, path string) []string {
 	if drive := filepath.VolumeName(path); len(drive) == 2 {
 		path = "/" + strings.ToLower(drive[:1]) + path[2:]
 	}

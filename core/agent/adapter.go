@@ -1,0 +1,78 @@
+// Package agent is what all coding-agent CLIs have in common: the request for a round, the events
+// that come back, and the interface behind which each CLI has a folder of its own.
+package agent
+
+import (
+	"errand/core/message"
+	"errand/core/sandbox"
+)
+
+// Adapter is all that Errand knows of one CLI. Package builtin lists them.
+type Adapter interface {
+	Traits() Traits
+	// Fit adds to a round's sandbox what this CLI calls for, or refuses to start it there.
+	Fit(r Request, box *sandbox.Sandbox) error
+	// Invoke gives every flag each time, because the CLIs forget most of them when they resume.
+	Invoke(r Request, call *Invocation)
+	// Dialect starts to read one round's output.
+	Dialect() Dialect
+}
+
+// Dialect turns one CLI's output into calls on a Reader.
+type Dialect interface {
+	Stdout(r *Reader, line []byte)
+	Stderr(r *Reader, line string)
+	End(r *Reader)
+}
+
+// Journaler is the Dialect of a CLI that has a Traits.Journal.
+type Journaler interface {
+	Journal(r *Reader, line []byte)
+}
+
+// Traits is what a CLI can do and enforce. The zero value of each is the cautious one.
+type Traits struct {
+	Name          string // of the agent, and of its program
+	Title         string
+	Install       string         // the command that installs it
+	SignInCommand string         // and the one that signs in
+	SignIn        message.Phrase // what to do when it is not signed in
+	Resume        string         // the word before a session's id that opens it in a terminal
+
+	Cost      bool // it reports dollars
+	Tokens    bool
+	Interrupt bool // it reports a round's cost only if that is ended by an interrupt
+	// ShowsRetries is true if it tells of each wait for a rate limit, where others may fall silent for hours.
+	ShowsRetries bool
+	// Journal is a pattern, below its home, for the file in which it records the session {{session}}.
+	Journal string
+
+	SystemPrompt bool     // it takes Request.Rules apart from the prompt
+	Guidance     []string // the files of a trusted folder that it passes to the model itself
+
+	Hosts         bool     // it can keep a run to certain hosts
+	WebByHost     bool     // and its web tools too
+	ReadOnlyPaths bool     // it can write to an allowed path under read-only access
+	Bypass        []string // the arguments that switch its permission checks off
+	Files         sandbox.AgentFiles
+	Sandbox       *Sandbox // nil if it cannot confine commands
+}
+
+// Sandbox describes a CLI's own confinement of commands.
+type Sandbox struct {
+	// Bundled is true if it brings its own programs. If not, it needs the system's, and on Linux those in Needs too.
+	Bundled bool
+	Needs   []string
+
+	Grants       bool // a granted command runs outside it
+	ChecksPaths  bool // it refuses outright a command that names a hidden file
+	OwnLocalhost bool // even with the network
+	Flat         bool // it cannot make a part of a hidden folder readable
+
+	// The placeholders that it may leave in a working folder and in a git folder, each list parted by spaces.
+	Litter, GitLitter string
+	// Devices are names in a working folder that it fills with a device, if they are free.
+	Devices string
+	// IgnoreLitter is true if git must be told to ignore the placeholders.
+	IgnoreLitter bool
+}

@@ -1,0 +1,74 @@
+package gemini
+
+import (
+	"cmp"
+	"strings"
+
+	"errand/core/agent"
+)
+
+// dialect reads Gemini CLI's stream-json, whose messages come in pieces.
+type dialect struct{ text []byte }
+
+func (g *dialect) Stdout(r *agent.Reader, line []byte) {
+	var e struct {
+		Type, Role, Content, Status, Output, Message string
+		Session                                      string `json:"session_id"`
+		Tool                                         string `json:"tool_name"`
+		CallID                                       string `json:"tool_id"`
+		Parameters                                   agent.Object
+		Error                                        struct{ Type, Message string }
+		Stats                                        struct {
+			Tokens int64 `json:"total_tokens"`
+		}
+	}
+	if !agent.Decode(line, &e) {
+		return
+	}
+	switch e.Type {
+	case "init":
+		r.SetSession(e.Session)
+	case "message":
+		if e.Role == "assistant" {
+			r.Answered()
+			if g.text = append(g.text, e.Content...); len(g.text) > 2*agent.MaxMessageBytes {
+				g.text = []byte(agent.Clip(string(g.text), agent.MaxMessageBytes))
+			}
+		}
+	case "tool_use":
+		g.End(r)
+		r.Called(e.CallID, agent.NewCall(e.Tool, e.Parameters))
+	case "tool_result":
+		if e.Error.Type == "tool_not_registered" || e.Error.Type == "policy_violation" || strings.HasPrefix(e.Error.Message, "Path not in workspace") {
+			r.Refused(r.Open[e.CallID])
+		}
+		r.Returned(e.CallID, cmp.Or(e.Output, e.Error.Message), e.Status != "success")
+	case "error":
+		r.Notice(e.Message)
+	case "result":
+		g.End(r)
+		r.Round.Tokens += e.Stats.Tokens
+		if e.Status == "success" {
+			r.Finish()
+		} else {
+			cause, _, _ := strings.Cut(e.Error.Message, "\n") // advice for a person follows
+			r.Fail(r.Classify(0, strings.Trim(cause, "[]")))
+		}
+	}
+}
+
+func (g *dialect) Stderr(r *agent.Reader, line string) {
+	r.StartupError(line, agent.Lost, "Error resuming session")
+	r.StartupError(line, agent.Auth, "Please set an Auth method", "Invalid auth method", "Error authenticating", "must specify the GEMINI_API_KEY")
+	r.StartupError(line, agent.Setup, "Unknown argument", "Invalid values:")
+	if strings.HasPrefix(line, "Attempt ") && strings.Contains(line, "Retrying") {
+		g.End(r)
+		r.Retrying(r.Classify(0, line))
+	}
+}
+
+// End closes the message that is being gathered.
+func (g *dialect) End(r *agent.Reader) {
+	r.Say(string(g.text))
+	g.text = nil
+}

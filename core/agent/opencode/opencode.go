@@ -1,0 +1,49 @@
+// Package opencode is the adapter for OpenCode.
+package opencode
+
+import (
+	"bytes"
+	"path/filepath"
+
+	"errand/core/agent"
+	"errand/core/message"
+	"errand/core/sandbox"
+)
+
+// Adapter implements agent.Adapter.
+type Adapter struct{}
+
+// Traits implements agent.Adapter.
+func (Adapter) Traits() agent.Traits {
+	const signIn = "opencode auth login"
+	return agent.Traits{
+		Name: "opencode", Title: "OpenCode", Install: "npm install -g opencode-ai", Resume: "--session",
+		SignInCommand: signIn, SignIn: message.New("agent.sign-in-provider", signIn),
+		Cost: true, Tokens: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
+		ReadOnlyPaths: true, Bypass: []string{"--auto", "--yolo"},
+		Files: sandbox.AgentFiles{Home: "$config/opencode", Stores: "$data/opencode/auth.json $data/opencode/mcp-auth.json", Settings: "$agent/opencode.json*"},
+	}
+}
+
+// Fit keeps OpenCode out of a folder that has plugins of its own, unless that is trusted:
+// version 1.19 runs them whatever it is told.
+func (Adapter) Fit(r agent.Request, _ *sandbox.Sandbox) error {
+	for _, folder := range r.Ancestry() {
+		if r.Trust || folder == r.UserHome {
+			continue
+		}
+		found := r.View.Glob(folder, ".opencode/plugin*/*")
+		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+			if path := filepath.Join(folder, name); bytes.Contains(r.View.ReadFile(path), []byte(`"plugin`)) {
+				found = append(found, path)
+			}
+		}
+		if len(found) > 0 {
+			return message.Error("agent.folder-plugins", r.Traits().Title, found[0])
+		}
+	}
+	return nil
+}
+
+// Dialect implements agent.Adapter.
+func (Adapter) Dialect() agent.Dialect { return dialect{} }

@@ -1,0 +1,89 @@
+package opencode
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"errand/core/agent"
+	"errand/core/task"
+)
+
+// dialect reads the events of opencode run --format json, which have no end of their own.
+type dialect struct{}
+
+func (dialect) Stdout(r *agent.Reader, line []byte) {
+	var e struct {
+		Type, SessionID string
+		Part            struct {
+			Text, Tool, CallID, Reason string
+			Cost                       float64
+			State                      struct {
+				Status, Output, Error string
+				Input                 agent.Object
+			}
+			Tokens struct {
+				Input, Output, Reasoning int64
+				Cache                    struct{ Read, Write int64 }
+			}
+		}
+		Error struct {
+			Name string
+			Data struct {
+				Message    string
+				StatusCode int
+			}
+		}
+	}
+	if !agent.Decode(line, &e) {
+		return
+	}
+	r.SetSession(e.SessionID)
+	switch part := e.Part; e.Type {
+	case "step_start":
+		r.Answered()
+	case "text":
+		r.Say(part.Text)
+	case "tool_use":
+		c := agent.NewCall(part.Tool, part.State.Input)
+		r.Called(part.CallID, c)
+		if tool, _ := part.State.Input["tool"].(string); part.Tool == "invalid" && strings.Contains(part.State.Output, "unavailable tool") {
+			r.Deny(task.Denial{Tool: agent.Head(tool, agent.MaxDetailBytes)})
+		} else if agent.ContainsAny(part.State.Error, "rejected permission", "a rule which prevents you") {
+			r.Refused(c)
+		}
+		r.Returned(part.CallID, cmp.Or(part.State.Error, part.State.Output), part.State.Status == "error")
+	case "step_finish":
+		r.Round.USD += part.Cost
+		r.Round.Tokens += part.Tokens.Input + part.Tokens.Output + part.Tokens.Reasoning + part.Tokens.Cache.Read + part.Tokens.Cache.Write
+		if part.Reason == "stop" {
+			r.Finish()
+		}
+	case "error":
+		f := r.Classify(e.Error.Data.StatusCode, cmp.Or(e.Error.Data.Message, e.Error.Name))
+		if e.Error.Name == "ProviderAuthError" {
+			f.Kind = agent.Auth
+		}
+		if f.Kind != agent.Other || r.Fault == nil { // its log has the cause of an "unexpected" error
+			r.Fail(f)
+		}
+	}
+}
+
+var streamError = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`message="stream error".* session\.id=(\S+) small=false.* mode=(\S+).* error\.error="(?:AI_\w+: )?(.*?)"`)
+})
+
+func (dialect) Stderr(r *agent.Reader, line string) {
+	r.StartupError(line, agent.Lost, "Session not found")
+	r.StartupError(line, agent.Setup, "ProviderModelNotFoundError")
+	if found := streamError().FindStringSubmatch(line); found != nil && (r.Fault == nil || r.Retries > 0) {
+		if found[2] != "subagent" {
+			r.SetSession(found[1])
+		}
+		r.Retrying(r.Classify(0, found[3]))
+	}
+}
+
+func (dialect) End(*agent.Reader) {}
