@@ -46,3 +46,11 @@ func (s *Settings) Profile(spec task.Spec) (agent.Profile, error) {
 	p.Args, err = agent.SplitTemplate(cmp.Or(cli.Args, preset.Args))
 	return p, err
 }
+
+// Fill puts the built-in agents' names where a field's enum or help tag says {agents}.
+func Fill(tag string) string {
+	if tag == "{agents}" {
+		return strings.Join(BuiltInAgents, ",")
+	}
+	return strings.ReplaceAll(tag, "{agents}", strings.Join(BuiltInAgents, ", "))
+}
