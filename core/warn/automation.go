@@ -1,0 +1,51 @@
+package warn
+
+import (
+	"slices"
+
+	"errand/core/message"
+)
+
+// A folder is matched by its own name too, since a link can take its place.
+var (
+	ciFile = named(`\.(github|gitea|forgejo)(/(workflows|actions|scripts)(/.*)?)?`, `\.github/(dependabot|settings)\.ya?ml`, `CODEOWNERS`,
+		`[^/]*\.gitlab-ci\.ya?ml`, `\.gitlab/(ci/.*|[^/]*\.ya?ml)`, `\.(circleci|buildkite|woodpecker|teamcity|tekton|semaphore|azure-pipelines|ci|builds)(/.*)?`,
+		`Jenkinsfile[^/]*`, `\.?(travis|drone|cirrus|woodpecker|appveyor|mergify|codecov|azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec|codemagic|bitrise)\.ya?ml`)
+	ciFolder = anyOf(`^ci/.*\.(sh|ya?ml|ps1)$`)
+	hookFile = named(`\.(husky|githooks|git-hooks|hooks|lefthook|devcontainer)(/.*)?`, `git-?hooks/.*`, `\.pre-commit-(config|hooks)\.ya?ml`, `\.?lefthook(-local)?\.(ya?ml|toml|json)`,
+		`\.(huskyrc|lintstagedrc|simple-git-hooks|overcommit|commitlintrc|pnpmfile|devcontainer)(\.\w+)?`, `(lint-staged|commitlint|husky)\.config\.\w+`,
+		`(pre-(commit|push|rebase|receive|merge-commit)|post-(commit|checkout|merge|rewrite|receive)|(prepare-)?commit-msg)(\.sh)?`, `\.envrc`, `\.vscode/tasks\.json`, `\.(git|lfs)config`)
+	agentFile = named(`\.(claude|claude-plugin|codex|gemini|opencode|cursor|windsurf|continue|roo|kiro|junie|amazonq|agents|clinerules)(/.*)?`,
+		`\.(mcp|claude)\.json`, `\.vscode/mcp\.json`, `\.?opencode\.jsonc?`, `\.(cursor|windsurf)rules`, `\.(cursor|gemini|aider)ignore`, `\.aider\.[\w.]+`,
+		`\.github/(copilot-instructions\.md|(instructions|prompts|agents|hooks|skills)/.*)`)
+	// In capitals only: docs/agents.md is a page of a manual.
+	agentInstructions = anyOf(`(^|/)(CLAUDE|AGENTS?|GEMINI)(\.local|\.override)?\.md$`, `(?i)^(claude|agents|gemini)\.md$`)
+
+	manifest   = named(`package\.json`, `composer\.json`)
+	hookScript = anyOf(`^((pre|post)?(install|prepare)|(pre|post)-(install|update)-cmd)$`)
+	attributes = named(`\.gitattributes`)
+	gitDriver  = anyOf(`^[^#].*\s(filter|merge)=`)
+	lfsDriver  = anyOf(`\sfilter=lfs\b`)
+)
+
+func (found findings) automation(f File) {
+	if p := f.either(func(p string) bool { return agentFile.in(p) || agentInstructions.in(p) }); p != "" {
+		found.add("automation", p, message.New("warn.agent", p))
+	} else if p := f.either(func(p string) bool { return ciFile.in(p) || ciFolder.in(p) }); p != "" {
+		found.add("automation", p, message.New("warn.ci", p))
+	} else if p := f.either(hookFile.in); p != "" {
+		found.add("automation", p, message.New("warn.hook", p))
+	} else if p := f.path(); manifest.in(p) && changesHooks(f) || attributes.in(p) && addsDriver(f) {
+		found.add("automation", p, message.New("warn.hook", p))
+	}
+}
+
+func changesHooks(f File) bool {
+	old, now := readManifest(f.Old.Text), readManifest(f.New.Text)
+	return f.New.Path != "" && slices.ContainsFunc(old.changedScripts(now), hookScript.in) || old.differs(now, "husky", "lint-staged", "simple-git-hooks", "pre-commit", "gitHooks")
+}
+
+func addsDriver(f File) bool {
+	_, added := f.changedLines()
+	return slices.ContainsFunc(added, func(line string) bool { return gitDriver.in(line) && !lfsDriver.in(line) })
+}
