@@ -4,14 +4,18 @@ import (
 	"io"
 	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
+
+var _ = register(onTasks, 10, (*cli).add)
 
 func (c *cli) add() *cobra.Command {
 	var path string
@@ -35,7 +39,7 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
 	flags := c.declareFields(cmd)
 	cmd.RunE = c.verb(func(args []string) (err error) {
 		if path != "" && len(args) > 0 {
-			return usagef("give a file, or a prompt or command, not both")
+			return misuse("usage.file-and-work")
 		}
 		if request.Task, err = flags.patch(splitAtDash(cmd, args)); err != nil {
 			return err
@@ -44,7 +48,7 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
 			return c.addFile(path, request)
 		}
 		if request.Task["prompt"] == nil && request.Task["command"] == nil {
-			return usagef(`say what to run: errand add "PROMPT", errand add -- PROGRAM ARGS... or errand add -f FILE.md`)
+			return misuse("usage.no-work")
 		}
 		return c.create(request)
 	})
@@ -59,17 +63,17 @@ func (c *cli) create(request ops.NewTask) error {
 		return err
 	}
 	return ask(c, ops.TaskCreate, request, func(t task.Task) {
-		done := "Added"
+		done := "cli.added"
 		if t.UpdatedAt != t.CreatedAt {
-			done = "Updated"
+			done = "cli.updated"
 		}
 		c.announce(done, &t)
-		if request.Task["name"] == nil && request.FileName != "" && done == "Added" && t.Name != request.FileName {
-			c.note("Note: the task %s runs in another folder, and was left as it is. To replace it instead, give --name.", request.FileName)
+		if request.Task["name"] == nil && request.FileName != "" && done == "cli.added" && t.Name != request.FileName {
+			c.note("cli.other-folder", request.FileName)
 		}
 		c.noteHints(t.Cron)
 		if at, err := time.Parse(time.RFC3339, t.At); err == nil && c.now.Sub(at) > time.Minute {
-			c.note("Note: %s has passed, so that time is due at once.", calendar(task.At(at).Std()))
+			c.note("cli.time-passed", c.calendar(task.At(at).Std()))
 		}
 	})
 }
@@ -81,8 +85,10 @@ func (c *cli) addFile(path string, request ops.NewTask) error {
 		return err
 	}
 	flags := request.Task
-	if flags["cron"] != nil || flags["every"] != nil || flags["at"] != nil {
-		maps.DeleteFunc(file.Patch, func(name string, _ any) bool { return name == "cron" || name == "every" || name == "at" })
+	if slices.ContainsFunc(task.ScheduleFields(), func(f task.Field) bool { return flags[f.Name] != nil }) {
+		for _, f := range task.ScheduleFields() {
+			delete(file.Patch, f.Name)
+		}
 	}
 	maps.Copy(file.Patch, flags)
 	if path != "-" {
@@ -102,7 +108,7 @@ func readTaskFile(path string) (*taskfile.File, error) {
 	if path != "-" {
 		opened, err := os.Open(path)
 		if err != nil {
-			return nil, task.Errorf(task.Invalid, "%v", err)
+			return nil, task.Refusal(task.Invalid, message.Of(err))
 		}
 		defer opened.Close()
 		source = opened
@@ -116,7 +122,6 @@ func inFile(path string, err error) error {
 	if path == "-" || !hasCode(err, task.Invalid) && !hasCode(err, task.TooLarge) {
 		return err
 	}
-	refusal := *task.AsError(err)
-	refusal.Message = path + ": " + refusal.Message
-	return &refusal
+	refusal := task.AsError(err)
+	return refusal.Reword("common.about", path, refusal)
 }

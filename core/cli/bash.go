@@ -31,6 +31,6 @@ func (c *cli) bashCompletion(cmd *cobra.Command, _ []string) error {
 	var script strings.Builder
 	plain, _ := cmd.Flags().GetBool("no-descriptions")
 	err := cmd.Root().GenBashCompletionV2(&script, !plain)
-	c.say("%s%s", strings.ReplaceAll(script.String(), "_filedir", "__errand_filedir"), bashHelpers)
+	c.line(strings.ReplaceAll(script.String(), "_filedir", "__errand_filedir") + bashHelpers)
 	return err
 }

@@ -10,13 +10,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"errand/core/api"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -36,7 +36,11 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // usageError is a mistake in the form of the command, not in what it asks for.
 type usageError struct{ error }
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+// Says implements message.Speaker.
+func (e usageError) Says() message.Phrase { return message.Of(e.error) }
+
+// misuse makes a usageError.
+func misuse(code message.Code, args ...any) error { return usageError{message.Error(code, args...)} }
 
 // cli is one invocation.
 type cli struct {
@@ -47,6 +51,7 @@ type cli struct {
 	screen screen
 	now    time.Time
 	json   bool
+	voice
 }
 
 // Main runs the command line, given the arguments after the program's name.
@@ -111,18 +116,9 @@ func (c *cli) print(value any, word func()) error {
 	return encoder.Encode(value)
 }
 
-// say writes a line. An error in writing shows when the output is flushed.
-func (c *cli) say(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format+"\n", args...) }
-
-// note writes a line that is not part of the result, to standard error.
-func (c *cli) note(format string, args ...any) {
-	_ = c.out.Flush()
-	fmt.Fprintln(os.Stderr, cleanText(fmt.Sprintf(format, args...)))
-}
-
 func (c *cli) noteVersion() {
 	if running := c.client.Version(); running != "" && running != host.Version {
-		c.note("Note: this command is version %s, but the running Errand is %s. Quit it and start it again to match; running work carries on.", host.Version, running)
+		c.note("cli.other-version", host.Version, running)
 	}
 }
 
@@ -136,7 +132,7 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 	}
 	refusal, status := task.AsError(err), exitFailed
 	if _, isUsage := errors.AsType[usageError](err); isUsage {
-		refusal, status = &task.Error{Code: "usage", Message: strings.TrimSpace(err.Error())}, exitUsage
+		refusal, status = task.Refusal("usage", message.Of(err)), exitUsage
 	} else if isUnreachable(refusal) {
 		status = exitNotRunning
 	}
@@ -144,9 +140,9 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 	case c.json:
 		_ = json.NewEncoder(os.Stderr).Encode(refusal)
 	case status == exitUsage:
-		c.note("errand: %s\nSee %s --help", refusal.Message, cmd.CommandPath())
+		c.note("usage.see-help", refusal, cmd.CommandPath())
 	default:
-		c.note("errand: %s", refusal.Message)
+		c.note("usage.failed", refusal)
 	}
 	return status
 }
@@ -156,19 +152,4 @@ func hasCode(err error, code task.Code) bool { return err != nil && task.AsError
 // isUnreachable is true when there is no point in further calls.
 func isUnreachable(err error) bool {
 	return hasCode(err, task.Unavailable) || hasCode(err, task.Silent)
-}
-
-// confirm asks the person at the terminal. A script is not asked.
-func (c *cli) confirm(question string) error {
-	if !c.screen.terminal || !isTerminal(os.Stdin) {
-		return nil
-	}
-	_ = c.out.Flush()
-	fmt.Fprintf(os.Stderr, "%s [y/N] ", cleanLine(question))
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		c.note("Nothing was changed.")
-		return exitStatus(exitFailed)
-	}
-	return nil
 }

@@ -8,10 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/settings"
 	"errand/core/task"
 )
+
+var _ = register(onApp, 50, (*cli).config)
 
 func (c *cli) config() *cobra.Command {
 	get := &cobra.Command{
@@ -40,7 +43,7 @@ func (c *cli) config() *cobra.Command {
 			return usageError{err}
 		}
 		if *adopt && !task.SameKey(args[0], "inbox") {
-			return usagef("--take-existing goes with the setting inbox")
+			return misuse("usage.take-existing")
 		} else if *adopt {
 			config, err := call(c, ops.InboxAdopt, ops.InboxFolder{Folder: absolute(args[1])})
 			return c.saySetting(args[0], config, err)
@@ -81,7 +84,7 @@ func (c *cli) getSetting(args []string) error {
 			c.write(entries[0].value + "\n")
 			return
 		}
-		t := newTable("KEY", "VALUE", "MEANING")
+		t := newTable("listing.column-key", "listing.column-value", "listing.column-meaning")
 		for _, entry := range entries {
 			t.add(text(entry.key), cell{entry.value, bold}, cell{entry.help, dim})
 		}
@@ -106,13 +109,13 @@ func (c *cli) saySetting(key string, config settings.Settings, err error) error 
 		entries := flatten(key, reflect.ValueOf(now), "", false)
 		for _, entry := range entries {
 			if entry.value != "" {
-				c.say("%s is now %s", cleanLine(entry.key), cleanLine(entry.value))
+				c.say("cli.setting-is", entry.key, entry.value)
 			} else if len(entries) == 1 {
 				entries = nil
 			}
 		}
 		if len(entries) == 0 {
-			c.say("%s is not set", cleanLine(key))
+			c.say("cli.setting-unset", key)
 		}
 	})
 }
@@ -180,7 +183,7 @@ func suggestSetting(key string, err error) error {
 		keys = append(keys, entry.key, strings.TrimPrefix(entry.key, "defaults."))
 	}
 	if likely := task.Closest(key, slices.Values(keys)); likely != "" {
-		return task.Errorf(task.Invalid, "there is no setting %.80q%s", key, didYouMean(likely))
+		return task.Refusal(task.Invalid, didYouMean(message.New("usage.no-setting", message.Quote(key, 80)), likely))
 	}
 	return err
 }

@@ -10,6 +10,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onRuns, 70, (*cli).diff)
+
 func (c *cli) diff() *cobra.Command {
 	var ref ops.RunRef
 	cmd := &cobra.Command{
@@ -39,13 +41,13 @@ func (c *cli) diff() *cobra.Command {
 func (c *cli) explainNoChanges(run *ops.RunDetail) {
 	switch {
 	case run.Spec != nil && !task.Value(run.Spec.Worktree) && run.Checkpoint == nil && run.Rounds > 0:
-		c.note("The run had no worktree and no checkpoint, so its changes are not known. Give it a copy with: %s", command("edit", run.Task, "--worktree"))
+		c.note("cli.changes-unknown", command("edit", run.Task, "--worktree"))
 	case run.Spec != nil && task.Value(run.Spec.Worktree) && run.Copy == nil && run.Branch == "" && run.Rounds == 0:
-		c.note("The run has had no copy to work in; its report says why.")
+		c.note("cli.no-copy")
 	case run.Branch != "":
-		c.note("This run changed nothing. The branch %s has the work of the runs that it followed.", cleanLine(run.Branch))
+		c.note("cli.only-earlier-work", cleanLine(run.Branch))
 	default:
-		c.note("The run changed nothing that git would commit.")
+		c.note("cli.no-changes")
 	}
 }
 
@@ -56,22 +58,22 @@ func (c *cli) noteWhatADiffLacks(run *ops.RunDetail) {
 		ignored = append(ignored, file.Path)
 	}
 	if len(ignored) > 0 {
-		c.note("It also wrote files that git ignores: %s", cleanLine(task.Shorten(strings.Join(ignored, ", "), 300)))
+		c.note("cli.wrote-ignored", cleanLine(task.Shorten(strings.Join(ignored, ", "), 300)))
 	}
 	if len(checkpoint.NotHeld) > 0 {
-		c.note("Its checkpoint could not hold these, so changes to them are not shown: %s", cleanLine(task.Shorten(strings.Join(checkpoint.NotHeld, ", "), 300)))
+		c.note("cli.not-held", cleanLine(task.Shorten(strings.Join(checkpoint.NotHeld, ", "), 300)))
 	}
 	if copied.Kept != "" {
-		c.note("More of its work is kept in %s; its report says why.", cleanLine(copied.Kept))
+		c.note("cli.more-kept", cleanLine(copied.Kept))
 	}
 }
 
 func (c *cli) drawChangedFiles(files []ops.ChangedFile) {
-	t := newTable("ADDED", "REMOVED", "FILE")
+	t := newTable("listing.column-added", "listing.column-removed", "listing.column-file")
 	t.keepLong = true
 	for _, file := range files {
 		if file.Binary {
-			t.add(cell{"binary", dim}, cell{}, text(file.Path))
+			t.add(cell{c.words("listing.binary"), dim}, cell{}, text(file.Path))
 		} else {
 			t.add(cell{fmt.Sprint("+", file.Added), green}, cell{fmt.Sprint("-", file.Removed), red}, text(file.Path))
 		}
@@ -87,12 +89,12 @@ func (c *cli) drawPatch(diff ops.Diff) {
 	}
 	for line := range strings.Lines(patch) {
 		if c.screen.terminal {
-			c.say("%s", c.screen.paint(shades[line[0]], strings.TrimSuffix(cleanText(line), "\n")))
+			c.line(c.screen.paint(shades[line[0]], strings.TrimSuffix(cleanText(line), "\n")))
 		} else {
 			c.write(line)
 		}
 	}
 	if diff.Truncated {
-		c.note("The diff is cut short here; errand report names the branch that has all of it.")
+		c.note("cli.diff-cut")
 	}
 }

@@ -9,10 +9,13 @@ import (
 	"errand/core/doctor"
 	"errand/core/host"
 	"errand/core/importer"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/settings"
 	"errand/core/task"
 )
+
+var _ = register(onApp, 60, (*cli).doctor)
 
 func (c *cli) doctor() *cobra.Command {
 	return &cobra.Command{
@@ -40,11 +43,7 @@ func (c *cli) doctor() *cobra.Command {
 // diagnoseAlone checks what it can without the app.
 func (c *cli) diagnoseAlone() ops.Diagnosis {
 	env := host.LoginEnv(c.ctx)
-	scheduler := ops.Finding{
-		Topic: "scheduler", Level: "problem",
-		Message: "Errand is not running, so no task runs. The checks below were made without your settings.",
-		Fix:     "Start it with `errand` or, without a desktop, with `errand serve`.",
-	}
+	scheduler := ops.Finding{Topic: "scheduler", Level: "problem"}.Saying(message.New("cli.not-running"), message.New("cli.start-it"))
 	return ops.Diagnosis{Findings: slices.Concat([]ops.Finding{scheduler},
 		doctor.Agents(settings.Default(), env), doctor.Sandbox(c.ctx, env), []ops.Finding{autostart.Check()}, importer.OldSchedulers())}
 }
@@ -53,45 +52,16 @@ func (c *cli) drawFindings(diagnosis ops.Diagnosis) {
 	shades := map[string]tint{"ok": green, "absent": dim, "problem": red}
 	t := &table{widths: make([]int, 3), keepLong: true}
 	for _, finding := range diagnosis.Findings {
-		t.add(cell{finding.Level, shades[finding.Level]}, cell{finding.Topic, bold}, text(finding.Message))
-		if finding.Fix != "" && finding.Level == "problem" {
-			t.add(cell{}, cell{}, cell{finding.Fix, yellow})
-		} else if finding.Fix != "" {
-			t.add(cell{}, cell{}, cell{finding.Fix, dim})
+		level, topic := c.named("listing.level-", finding.Level), finding.Topic
+		if !finding.IsAgent {
+			topic = c.named("listing.topic-", topic)
+		}
+		t.add(cell{level, shades[finding.Level]}, cell{topic, bold}, text(c.in(finding.Phrase.Or(finding.Message))))
+		if fix := c.in(finding.FixPhrase.Or(finding.Fix)); fix != "" && finding.Level == "problem" {
+			t.add(cell{}, cell{}, cell{fix, yellow})
+		} else if fix != "" {
+			t.add(cell{}, cell{}, cell{fix, dim})
 		}
 	}
 	c.draw(t)
-}
-
-func (c *cli) autostart() *cobra.Command {
-	return &cobra.Command{
-		Use: "autostart on|off|status", Short: "Start Errand at login, or not", Example: "  errand autostart on",
-		Args: cobra.MatchAll(takes(0, 1), cobra.OnlyValidArgs), ValidArgs: []string{"on", "off", "status"},
-		RunE: c.verb(func(args []string) error {
-			var request ops.Switch
-			if len(args) > 0 && args[0] != "status" {
-				request.On = new(args[0] == "on")
-			}
-			// A running app makes the change itself, so that its tray and board show it.
-			state, err := call(c, ops.AppAutostart, request)
-			if hasCode(err, task.Unavailable) {
-				if err = nil; request.On != nil {
-					err = autostart.Set(*request.On)
-				}
-				if err == nil {
-					state.On, err = autostart.Enabled()
-				}
-			}
-			if err != nil {
-				return err
-			}
-			return c.print(state, func() {
-				if state.On {
-					c.say("Autostart is on: Errand starts when you log in.")
-				} else {
-					c.say("Autostart is off.")
-				}
-			})
-		}),
-	}
 }

@@ -3,20 +3,23 @@ package cli
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/schedule"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
+
+var _ = register(onTasks, 40, (*cli).edit)
 
 func (c *cli) edit() *cobra.Command {
 	var unset []string
@@ -45,21 +48,21 @@ A run that has started keeps the definition that it started with.`,
 	return c.onTask(cmd, func(args []string) error {
 		words, program := splitAtDash(cmd, args)
 		if len(words) == 0 {
-			return usagef("the task's name goes before --")
+			return misuse("usage.name-first")
 		}
 		patch, err := flags.patch(words[1:], program)
 		if err != nil {
 			return err
 		}
 		if len(words) > 1 && patch["shell"] != true { // a guess would overwrite the prompt or command
-			return usagef("say what %.40q is, with --prompt, --command or --name", words[1])
+			return misuse("usage.unclear-word", message.Quote(words[1], 40))
 		}
 		if cmd.Flags().Changed("next") && next == "" || cmd.Flags().Changed("unset") && len(unset) == 0 {
-			return usagef("--next and --unset need a value")
+			return misuse("usage.empty-flag")
 		}
 		inEditor := len(patch) == 0 && len(unset) == 0 && next == ""
 		if inEditor && (!c.screen.terminal || !isTerminal(os.Stdin)) {
-			return usagef("say what to change, as in: errand edit NAME --priority 8")
+			return misuse("usage.no-change")
 		}
 		now, err := call(c, ops.TaskGet, ops.Name{Name: args[0]})
 		if err != nil {
@@ -103,13 +106,13 @@ func (c *cli) update(now *ops.TaskDetail, change ops.TaskChange, next string) (e
 	if next != "" {
 		if t, err = call(c, ops.TaskSetNext, ops.NextTime{Name: t.ID, At: task.At(at)}); err != nil {
 			if changes && !c.json {
-				c.note("The other changes were saved.")
+				c.note("cli.others-saved")
 			}
 			return err
 		}
 	}
 	return c.print(t, func() {
-		c.announce("Updated", &t)
+		c.announce("cli.updated", &t)
 		c.noteHints(patch["cron"])
 	})
 }
@@ -122,7 +125,7 @@ func (c *cli) parseTime(flag, text, zoneName string) (time.Time, error) {
 	}
 	at, err := schedule.ParseTime(text, c.now.In(zone))
 	if err != nil {
-		return time.Time{}, task.FieldErrorf(flag, "%v", err)
+		return time.Time{}, task.Blame(flag, err)
 	}
 	return at.In(zone), nil
 }
@@ -140,7 +143,7 @@ func (c *cli) editInEditor(t *task.Task) error {
 	}
 	c.now = time.Now()
 	if after, _ := os.ReadFile(path); bytes.Equal(before, after) {
-		c.note("Nothing was changed.")
+		c.note("cli.unchanged")
 		return os.Remove(path)
 	}
 	file, err := readTaskFile(path)
@@ -148,7 +151,7 @@ func (c *cli) editInEditor(t *task.Task) error {
 		err = inFile(path, file.Explain(c.saveEdits(t, before, file.Patch)))
 	}
 	if err != nil {
-		c.note("Your version is kept in %s", path)
+		c.note("cli.draft-kept", path)
 		return err
 	}
 	return os.Remove(path)
@@ -178,12 +181,12 @@ func runEditor(path string) error {
 	line := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), defaultEditor)
 	words, err := task.SplitWords(line)
 	if err != nil || len(words) == 0 {
-		return fmt.Errorf("cannot read %q as an editor; set EDITOR to a program", line)
+		return message.Error("usage.bad-editor", strconv.Quote(line))
 	}
 	editor := exec.Command(words[0], append(words[1:], path)...)
 	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := editor.Run(); err != nil {
-		return fmt.Errorf("the editor %s failed, so nothing was changed: %w", words[0], err)
+		return message.Error("usage.editor-failed", words[0], err)
 	}
 	return nil
 }

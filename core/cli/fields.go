@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/schedule"
 	"errand/core/settings"
@@ -105,11 +107,11 @@ func (flags fieldFlags) patch(words, program []string) (task.Patch, error) {
 	}
 	switch given := len(words) + min(1, len(program)); {
 	case len(words) > 1:
-		return nil, usagef("%.40q is one argument too many; put a prompt in quotes, and -- before a program", words[1])
+		return nil, misuse("usage.extra-word", message.Quote(words[1], 40))
 	case given > 1 || given == 1 && (patch["prompt"] != nil || patch["command"] != nil):
-		return nil, usagef("give one prompt or one command")
+		return nil, misuse("usage.one-work")
 	case patch["shell"] == true && len(program) > 1 && slices.ContainsFunc(program, wasQuoted):
-		return nil, usagef("with --shell, give the whole line as one argument; joining these would lose their quotes")
+		return nil, misuse("usage.shell-line")
 	case given == 1 && patch["shell"] == true:
 		patch["command"] = strings.Join(slices.Concat(words, program), " ")
 	case len(program) > 0:
@@ -139,7 +141,7 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 // checkText refuses what JSON would quietly change on its way to the app.
 func checkText(field string, texts []string) error {
 	if !utf8.ValidString(strings.Join(texts, " ")) {
-		return task.FieldErrorf(field, "it is not UTF-8 text")
+		return task.RefuseField(field, "usage.not-utf8")
 	}
 	return nil
 }
@@ -148,7 +150,7 @@ func checkText(field string, texts []string) error {
 func readInput(field string) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), task.MaxPromptBytes+1))
 	if len(data) > task.MaxPromptBytes {
-		return "", task.FieldErrorf(field, "it is larger than the limit of %d MiB", task.MaxPromptBytes>>20)
+		return "", task.RefuseField(field, "usage.input-too-large", task.MaxPromptBytes>>20)
 	}
 	return strings.TrimRight(string(data), " \t\r\n"), errors.Join(err, checkText(field, []string{string(data)}))
 }
@@ -208,10 +210,10 @@ func absolute(path string) string {
 func (c *cli) noteHints(expr any) {
 	text, _ := expr.(string)
 	cron, _ := schedule.ParseCron(text)
-	for _, hint := range cron.Hints() {
-		if hint.Suggest != "" {
-			hint.Message += fmt.Sprintf(" For both to match, write %q.", hint.Suggest)
+	for _, advice := range cron.Advice() {
+		if advice.Suggest != "" {
+			advice.Phrase = message.Sentences(advice.Phrase, message.New("cli.match-both", strconv.Quote(advice.Suggest)))
 		}
-		c.note("Note: %s", hint.Message)
+		c.note("cli.note", advice.Phrase)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onApp, 100, (*cli).importVerb)
+
 func (c *cli) importVerb() *cobra.Command {
 	sources := []string{"timer-agent", "autoqueue", "crontab"}
 	var request ops.ImportRequest
@@ -36,7 +38,7 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 			request.Source, args = args[0], args[1:]
 		}
 		if len(args) == 1 && args[0] == "" { // the importer would take that to mean the usual place
-			return usagef("the path is empty")
+			return misuse("usage.empty-path")
 		}
 		if len(args) == 1 && args[0] != "-" {
 			request.Path = absolute(args[0])
@@ -45,7 +47,7 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 				return err
 			}
 			if request.Text == "" { // the importer would take that to mean the user's own crontab
-				return task.Errorf(task.Invalid, "standard input is empty")
+				return task.Refuse(task.Invalid, "usage.empty-input")
 			}
 		}
 		// Run here, the importer finds the old schedulers by this shell's environment.
@@ -63,24 +65,22 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 
 func (c *cli) drawImport(report ops.ImportReport, request ops.ImportRequest) {
 	shades := map[string]tint{"imported": green, "activated": green, "known": dim, "refused": red}
-	t, imported := newTable("OUTCOME", "NAME", "FROM", "NOTE"), 0
+	t, imported := newTable("listing.column-outcome", "listing.column-name", "listing.column-from", "listing.column-note"), 0
 	t.keepLong = true
 	for _, row := range report.Rows {
 		if row.Outcome == "imported" {
 			imported++
 		}
-		t.add(cell{row.Outcome, shades[row.Outcome]}, cell{row.Name, bold}, text(row.Source+" "+row.Where), text(row.Note))
+		t.add(cell{c.named("listing.import-", row.Outcome), shades[row.Outcome]}, cell{row.Name, bold}, text(row.Source+" "+row.Where), text(c.in(row.NotePhrase.Or(row.Note))))
 	}
 	c.draw(t)
-	for _, warning := range report.Warnings {
-		c.note("Warning: %s", warning)
-	}
+	c.noteWarnings(report.Warnings, report.WarningPhrases)
 	switch {
 	case len(report.Rows) == 0:
-		c.note("The source holds no tasks.")
+		c.note("cli.nothing-to-import")
 	case request.DryRun:
-		c.note("This was a dry run: nothing was changed.")
+		c.note("cli.dry-run")
 	case imported > 0 && !request.Activate:
-		c.note("Imported %s, paused. Switch the old scheduler off, then repeat this with --activate.", count(imported, "task"))
+		c.note("cli.imported", imported)
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -14,6 +16,8 @@ type logOptions struct {
 	follow, raw, transcript bool
 	tail                    int // lines, or -1 for all
 }
+
+var _ = register(onRuns, 60, (*cli).logs)
 
 func (c *cli) logs() *cobra.Command {
 	var ref ops.RunRef
@@ -52,7 +56,7 @@ func (c *cli) showOutput(ref ops.RunRef, options logOptions) error {
 		if run.Spec == nil { // it has not started
 			t, _ := call(c, ops.TaskGet, ops.Name{Name: run.Task})
 			options.transcript = t.IsAgent()
-			c.note("%s", joined(" ", "The run has not started.", run.Message))
+			c.note("common.plain", message.Sentences(message.New("cli.not-started"), run.Says()))
 		}
 	}
 	if options.transcript {
@@ -98,7 +102,7 @@ func (c *cli) showLog(query ops.LogQuery, options logOptions) error {
 
 // writeLive cleans output for a terminal, but lets a progress bar redraw its own line.
 func (c *cli) writeLive(text string) {
-	parts := strings.Split(strings.ReplaceAll(text, "\x1b[K", ""), "\r")
+	parts := strings.Split(strings.ReplaceAll(text, ansi.EraseLineRight, ""), "\r")
 	for i := range parts {
 		parts[i] = cleanText(parts[i])
 	}
@@ -128,25 +132,26 @@ func (c *cli) showTranscript(query ops.TranscriptQuery, follow bool) error {
 
 // sayEvent gives an agent's words whole, and its tool calls in a line each.
 func (c *cli) sayEvent(event task.Event) {
-	label, shade := event.Kind, dim
+	label, shade := c.named("listing.event-", event.Kind), dim
+	words := c.in(event.Phrase.Or(event.Text))
 	switch event.Kind {
 	case "message":
-		c.say("%s", strings.TrimRight(cleanText(event.Text), "\n"))
+		c.line(strings.TrimRight(cleanText(words), "\n"))
 		return
 	case "tool":
 		label, shade = "> "+event.Tool, cyan
 	case "result":
 		if label = " "; event.Failed {
-			label, shade = "  failed", red
+			label, shade = "  "+c.words("state.brief-failed"), red
 		}
 	case "denied":
-		label, shade = joined(" ", "denied", event.Tool), red
+		label, shade = joined(" ", label, event.Tool), red
 	case "step":
-		label, shade = "errand: "+event.Step, yellow
+		label, shade = "errand: "+c.named("listing.step-", event.Step), yellow
 	}
-	line := cleanLine(event.Text)
+	line := cleanLine(words)
 	if label = cleanLine(label); event.Kind == "tool" || event.Kind == "result" {
-		line = c.screen.paint(dim, clip(line, max(narrowest, cmp.Or(c.screen.columns, 200)-cells(label)-1)))
+		line = c.screen.paint(dim, clip(line, max(narrowest, cmp.Or(c.screen.columns, 200)-ansi.StringWidth(label)-1)))
 	}
-	c.say("%s %s", c.screen.paint(shade, label), line)
+	c.line(c.screen.paint(shade, label) + " " + line)
 }

@@ -11,6 +11,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onTasks, 20, (*cli).ls)
+
 func (c *cli) ls() *cobra.Command {
 	var archived, all bool
 	var query ops.TaskQuery
@@ -55,85 +57,41 @@ func (c *cli) ls() *cobra.Command {
 
 func (c *cli) drawTasks(rows []ops.TaskRow, query ops.TaskQuery) {
 	if len(rows) == 0 && query == (ops.TaskQuery{}) {
-		c.note(`There are no tasks. Add one with: errand add "PROMPT"`)
+		c.note("cli.no-tasks")
 	} else if len(rows) == 0 {
-		c.note("No task matches.")
+		c.note("cli.no-match")
 	}
-	t := newTable("NAME", "STATE", "LAST", "SCHEDULE", "NEXT", "TITLE")
+	t := newTable("listing.column-name", "listing.column-state", "listing.column-last", "listing.column-schedule", "listing.column-next", "listing.column-title")
 	t.cells = make([]measured, 0, len(rows)*len(t.headings))
 	for i := range rows {
 		row := &rows[i]
-		t.add(cell{row.Name, bold}, outcome(row.State, row.Reason), text(c.relative(row.LastAt)), text(scheduleOf(row)), c.nextOf(row), cell{row.Title, dim})
+		t.add(cell{row.Name, bold}, c.outcome(row.State, row.Reason), text(c.relative(row.LastAt)), text(c.scheduleOf(row)), c.nextOf(row), cell{row.Title, dim})
 	}
 	c.draw(t)
 }
 
-func scheduleOf(row *ops.TaskRow) string {
-	switch {
-	case row.Cron != "":
+func (c *cli) scheduleOf(row *ops.TaskRow) string {
+	switch row.Trigger {
+	case task.OnCron:
 		return joined(" ", row.Cron, row.Timezone)
-	case row.Every != 0:
-		return "every " + row.Every.String()
-	case row.OneShot:
-		return "once"
-	case row.Follows:
-		return "after others"
+	case task.OnEvery:
+		return c.recurring("listing.every", row.Every.String())
+	case task.OnAt, task.OnAfter, task.OnQueue:
+		return c.recurring("listing.on-"+string(row.Trigger), "")
 	}
-	return "queue"
+	return string(row.Trigger)
 }
 
 func (c *cli) nextOf(row *ops.TaskRow) cell {
 	switch {
 	case row.Archived:
-		return cell{"archived", dim}
+		return cell{c.recurring("listing.archived", ""), dim}
 	case row.NeedsApproval:
-		return cell{"needs approval", yellow}
+		return cell{c.recurring("listing.needs-approval", ""), yellow}
 	case row.Paused:
-		return cell{"paused", yellow}
+		return cell{c.recurring("listing.paused", ""), yellow}
 	case row.SkipsNext:
-		return cell{c.relative(row.NextRunAt) + ", skips one", yellow}
+		return cell{c.recurring("listing.skips-one", c.relative(row.NextRunAt)), yellow}
 	}
 	return text(c.relative(row.NextRunAt))
-}
-
-func (c *cli) runs() *cobra.Command {
-	const shown = 20
-	var query ops.RunQuery
-	states := []string{"pending", "running", "done", "failed", "stopped", "skipped"}
-	cmd := &cobra.Command{
-		Use: "runs [NAME]", Short: "List runs, newest first", Args: takes(0, 1), SuggestFor: []string{"history"},
-		Example: `  errand runs nightly
-  errand runs --state failed -n 5`,
-	}
-	cmd.Flags().IntVarP(&query.Limit, "limit", "n", shown, "at most `N` runs; 0 is all, as is the default with --json")
-	cmd.Flags().StringVar((*string)(&query.State), "state", "", "only one `STATE`: "+strings.Join(states, ", "))
-	cmd.Flags().BoolVar(&query.Unread, "unread", false, "only results that have not been read")
-	offer(cmd, "state", choices(states...))
-	return c.onTask(cmd, func(args []string) error {
-		if query.Name = strings.Join(args, ""); c.json && !cmd.Flags().Changed("limit") {
-			query.Limit = 0
-		}
-		page, err := call(c, ops.RunList, query)
-		if err != nil {
-			return err
-		}
-		return c.print(append([]task.Run{}, page.Runs...), func() { c.drawRuns(page, query.Name == "") })
-	})
-}
-
-func (c *cli) drawRuns(page ops.RunPage, withNames bool) {
-	t := newTable("RUN", "TASK", "STATE", "WHEN", "TOOK", "TRIGGER", "COST", "RESULT")
-	for i := range page.Runs {
-		run, name := &page.Runs[i], ""
-		if withNames {
-			name = run.Task
-		}
-		t.add(runNumber(run), cell{name, bold}, outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.took(run)),
-			text(string(run.Trigger)), text(costOf(run)), cell{run.Gist().String(), dim})
-	}
-	if c.draw(t); page.Total == 0 {
-		c.note("There are no such runs.")
-	} else if len(page.Runs) < page.Total {
-		c.note("These are the newest %d of %d; -n 0 lists all.", len(page.Runs), page.Total)
-	}
 }

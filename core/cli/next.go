@@ -10,6 +10,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onSchedules, 50, (*cli).next)
+
 func (c *cli) next() *cobra.Command {
 	const most = 1000
 	cmd := &cobra.Command{
@@ -23,11 +25,11 @@ func (c *cli) next() *cobra.Command {
 	n := cmd.Flags().IntP("count", "n", 5, "show `N` times")
 	cmd.RunE = c.verb(func(args []string) error {
 		if *n < 1 || *n > most {
-			return usagef("-n takes a number from 1 to %d", most)
+			return misuse("usage.bad-count", most)
 		}
 		cron, err := schedule.ParseCron(args[0])
 		if err != nil {
-			return task.FieldErrorf("cron", "%v", err)
+			return task.Blame("cron", err)
 		}
 		at, err := c.parseTime("from", *from, *zone)
 		if err != nil {
@@ -37,7 +39,7 @@ func (c *cli) next() *cobra.Command {
 		for i := range times {
 			at = cron.Next(at)
 			times[i] = task.At(at)
-			t.add(text(at.Format("Mon 2006-01-02 15:04 MST")), cell{c.relative(times[i]), dim})
+			t.add(text(c.language().Date("date.with-zone", at)), cell{c.relative(times[i]), dim})
 		}
 		defer c.noteHints(args[0])
 		return c.print(times, func() { c.draw(t) })
@@ -51,7 +53,7 @@ func findZone(name string) (*time.Location, error) {
 	}
 	zone, err := schedule.Zone(name)
 	if err != nil {
-		return nil, task.FieldErrorf("timezone", "%v", err)
+		return nil, task.Blame("timezone", err)
 	}
 	return zone, nil
 }

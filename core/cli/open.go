@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -12,9 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
+
+var _ = register(onApp, 10, (*cli).openVerb)
 
 func (c *cli) openVerb() *cobra.Command {
 	return c.onTask(&cobra.Command{
@@ -46,13 +48,12 @@ func (c *cli) open(place ops.Place) error {
 }
 
 func (c *cli) startDesktop(place ops.Place) error {
-	const headless = "run it headless with `errand serve`, or see `errand --help`"
 	program := host.Sibling("errand-desktop")
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return task.Errorf(task.Unavailable, "Errand is not running, and there is no display for its board; %s", headless)
+		return task.Refuse(task.Unavailable, "usage.no-display")
 	}
 	if program == "" {
-		return task.Errorf(task.Unavailable, "Errand is not running, and errand-desktop is not installed beside errand; %s", headless)
+		return task.Refuse(task.Unavailable, "usage.no-desktop")
 	}
 	// A file, not a pipe, takes its complaints: the app outlives this process.
 	complaints := c.home.Path("desktop.err")
@@ -68,7 +69,7 @@ func (c *cli) startDesktop(place ops.Place) error {
 	desktop.Stderr, desktop.SysProcAttr = file, detached()
 	desktop.Dir, desktop.Env = string(c.home), append(os.Environ(), "ERRAND_HOME="+string(c.home))
 	if err := desktop.Start(); err != nil {
-		return fmt.Errorf("cannot start %s: %w", program, err)
+		return message.Error("usage.cannot-start", program, err)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- desktop.Wait() }()
@@ -79,9 +80,9 @@ func (c *cli) startDesktop(place ops.Place) error {
 				return nil // another launch won, and has been asked to show its board
 			}
 			said, _ := os.ReadFile(complaints)
-			return fmt.Errorf("errand-desktop could not start: %s", cmp.Or(strings.TrimSpace(string(said)), err.Error()))
+			return message.Error("usage.desktop-failed", cmp.Or(strings.TrimSpace(string(said)), err.Error()))
 		case <-giveUp:
-			return task.Errorf(task.Unavailable, "errand-desktop has started but does not answer; see %s", c.home.LogFile())
+			return task.Refuse(task.Unavailable, "usage.desktop-silent", c.home.LogFile())
 		case <-time.After(20 * time.Millisecond):
 			if _, err := call(c, ops.AppShow, place); !hasCode(err, task.Unavailable) {
 				return err

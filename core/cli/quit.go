@@ -9,6 +9,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onApp, 40, (*cli).quit)
+
 func (c *cli) quit() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "quit", Short: "End the scheduler", Args: takes(0, 0), SuggestFor: []string{"exit", "shutdown"},
@@ -29,10 +31,10 @@ func (c *cli) quit() *cobra.Command {
 			request.Runs = "stop"
 		case *wait:
 			if request.Runs = "wait"; before.Running > 0 && !c.json {
-				c.note("Waiting for %s to end.", count(before.Running, "run"))
+				c.note("cli.waiting-to-quit", before.Running)
 			}
 		case before.Running > 0:
-			left = "It left " + count(before.Running, "run") + " going, which the next start picks up."
+			left = c.words("cli.left-going", before.Running)
 		}
 		if _, err := call(c, ops.AppQuit, request); err != nil && !hasCode(err, task.Unavailable) {
 			return err
@@ -40,7 +42,7 @@ func (c *cli) quit() *cobra.Command {
 		if err := c.awaitExit(before.PID); err != nil {
 			return err
 		}
-		return c.print(map[string]bool{"quit": true}, func() { c.say("%s", joined(" ", "Errand has quit.", left)) })
+		return c.print(map[string]bool{"quit": true}, func() { c.line(c.sentences(c.words("cli.has-quit"), left)) })
 	})
 	return cmd
 }

@@ -1,15 +1,17 @@
 package cli
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
+
+var _ = register(onRuns, 50, (*cli).report)
 
 func (c *cli) report() *cobra.Command {
 	var ref ops.RunRef
@@ -22,15 +24,14 @@ func (c *cli) report() *cobra.Command {
 	return c.onTask(cmd, func(args []string) error {
 		ref.Name = args[0]
 		return ask(c, ops.RunGet, ref, func(run ops.RunDetail) {
-			for line := range strings.SplitSeq(strings.TrimRight(cleanText(run.Report), "\n"), "\n") {
+			for line := range strings.SplitSeq(strings.TrimRight(cleanText(c.in(run.ReportPhrase.Or(run.Report))), "\n"), "\n") {
 				if strings.HasPrefix(line, "#") {
 					line = c.screen.paint(bold, line)
 				}
-				c.say("%s", line)
+				c.line(line)
 			}
 			for _, delivery := range run.Deliveries {
-				shown := c.delivery(delivery)
-				c.say("\nWebhook: %s", c.screen.paint(shown.tint, cleanLine(shown.text)))
+				c.line("\n" + c.words("cli.webhook", c.delivery(delivery)))
 			}
 			c.offerToAllow(&run)
 			if run.Unread {
@@ -42,22 +43,22 @@ func (c *cli) report() *cobra.Command {
 
 // delivery words how a webhook fared. It gives only the host, as the path may be a secret.
 func (c *cli) delivery(d ops.Delivery) cell {
-	receiver := "its receiver"
+	receiver := c.words("cli.its-receiver")
 	if address, err := url.Parse(d.URL); err == nil {
 		receiver = address.Host
 	}
-	verdict, shade, next := "not yet delivered to", yellow, ""
+	verdict, shade, next := "cli.not-delivered", yellow, message.Phrase{}
 	switch {
 	case d.State == "delivered":
-		verdict, shade = "delivered to", plain
+		verdict, shade = "cli.delivered", plain
 	case d.State == "failed":
-		verdict, shade = "given up on", red
+		verdict, shade = "cli.given-up", red
 	case d.NextAt > task.At(c.now):
-		next = "next try " + c.relative(d.NextAt)
+		next = message.New("cli.next-try", c.relative(d.NextAt))
 	case d.Attempts > 0:
-		next = "next try now"
+		next = message.New("cli.next-try-now")
 	}
-	return cell{fmt.Sprintf("%s %s (%s)", verdict, receiver, joined("; ", count(d.Attempts, "call"), d.Result, next)), shade}
+	return cell{c.words(verdict, receiver, message.Clauses(message.New("cli.calls", d.Attempts), d.ResultPhrase.Or(d.Result), next)), shade}
 }
 
 // offerToAllow gives the one command that lets a refused agent go on.
@@ -70,6 +71,6 @@ func (c *cli) offerToAllow(run *ops.RunDetail) {
 		}
 	}
 	if len(offered) > 1 && !run.State.Live() && !run.Clean() {
-		c.note("\nTo allow what was denied and go on (add --always to keep it allowed):\n  %s", cleanLine(command(words...)))
+		c.note("cli.offer-to-allow", cleanLine(command(words...)))
 	}
 }

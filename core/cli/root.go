@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -32,7 +31,7 @@ On its own, errand opens the board, and starts the desktop app if needed.`,
 		Args: subcommandOnly,
 		RunE: c.verb(func([]string) error {
 			if version {
-				return c.print(map[string]string{"version": host.Version}, func() { c.say("errand %s", host.Version) })
+				return c.print(map[string]string{"version": host.Version}, func() { c.line("errand " + host.Version) })
 			}
 			return c.open(ops.Place{})
 		}),
@@ -40,19 +39,7 @@ On its own, errand opens the board, and starts the desktop app if needed.`,
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result, or the error, as JSON")
 	root.Flags().BoolVarP(&version, "version", "v", false, "print the version")
 	root.SetFlagErrorFunc(suggestFlag)
-	group := func(title string, verbs ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, verb := range verbs {
-			if verb.GroupID = title; verb.ValidArgsFunction == nil && verb.ValidArgs == nil && !verb.HasSubCommands() {
-				verb.ValidArgsFunction = cobra.NoFileCompletions
-			}
-			root.AddCommand(verb)
-		}
-	}
-	group("Tasks", c.add(), c.ls(), c.show(), c.edit(), c.export(), c.approve(), c.archive(), c.restore(), c.rm())
-	group("Runs", c.run(), c.stop(), c.wait(), c.runs(), c.report(), c.logs(), c.diff(), c.undo(), c.reply(), c.digest())
-	group("Schedules and the queue", c.pause(), c.resume(), c.skip(), c.unskip(), c.next(), c.queue())
-	group("The app", c.openVerb(), c.serve(), c.status(), c.quit(), c.config(), c.doctor(), c.autostart(), c.token(), c.scan(), c.importVerb(), c.mcp())
+	c.addVerbs(root)
 	// cobra's own two verbs would answer a typo with their help, and exit 0.
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
@@ -87,12 +74,18 @@ func subcommandOnly(cmd *cobra.Command, args []string) error {
 	if similar := cmd.SuggestionsFor(args[0]); likely == "" && len(similar) > 0 {
 		likely = similar[0]
 	}
-	return fmt.Errorf("unknown command %.40q%s", args[0], didYouMean(likely))
+	return task.Refusal(task.Invalid, didYouMean(message.New("usage.unknown-command", message.Quote(args[0], 40)), likely))
 }
 
 func suggestFlag(cmd *cobra.Command, err error) error {
-	if message := err.Error(); strings.HasPrefix(message, "bad flag syntax") || strings.HasPrefix(message, "unknown shorthand flag: ' '") {
-		return errors.New(`text that starts with a dash is taken for a flag; write --prompt="TEXT", or give - and pipe the text in; a task file goes with -f`)
+	if said := err.Error(); strings.HasPrefix(said, "bad flag syntax") || strings.HasPrefix(said, "unknown shorthand flag: ' '") {
+		return message.Error("usage.dash-text")
+	}
+	if flag, ok := strings.CutPrefix(err.Error(), "flag needs an argument: "); ok {
+		return message.Error("usage.flag-needs-value", flag)
+	}
+	if flag, ok := strings.CutPrefix(err.Error(), "unknown shorthand flag: "); ok {
+		return message.Error("usage.unknown-short-flag", flag)
 	}
 	typed, isUnknown := strings.CutPrefix(err.Error(), "unknown flag: ")
 	if !isUnknown {
@@ -104,14 +97,14 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	if field, ok := task.FindField(typed); ok && slices.Contains(names, "--"+field.Key) {
 		likely = "--" + field.Key
 	}
-	return fmt.Errorf("%w%s", err, didYouMean(likely))
+	return task.Refusal(task.Invalid, didYouMean(message.New("usage.unknown-flag", typed), likely))
 }
 
-func didYouMean(word string) string {
+func didYouMean(refusal message.Phrase, word string) message.Phrase {
 	if word == "" {
-		return ""
+		return refusal
 	}
-	return "; did you mean " + word + "?"
+	return message.New("usage.did-you-mean", refusal, word)
 }
 
 const anyNumber = -1
@@ -122,9 +115,9 @@ func takes(least, most int) cobra.PositionalArgs {
 		usage := cmd.Parent().CommandPath() + " " + cmd.Use
 		switch {
 		case len(args) < least:
-			return fmt.Errorf("something is missing; write: %s", usage)
+			return message.Error("usage.missing-argument", usage)
 		case most != anyNumber && len(args) > most:
-			return fmt.Errorf("%.40q is one argument too many; quote text that has spaces or stars, and write: %s", args[most], usage)
+			return message.Error("usage.extra-argument", message.Quote(args[most], 40), usage)
 		}
 		return nil
 	}
@@ -174,7 +167,7 @@ func (c *cli) suggestTask(name string, err error) error {
 	if likely == "" {
 		return err
 	}
-	return task.Errorf(task.NotFound, "there is no task named %.80q%s", name, didYouMean(likely))
+	return task.Refusal(task.NotFound, didYouMean(message.New("usage.no-task", message.Quote(name, 80)), likely))
 }
 
 // forCompletion readies the client for a shell that must not be kept waiting.

@@ -31,14 +31,15 @@ func (c *cli) started(run task.Run, then afterStart) error {
 		return c.awaitRun(ref)
 	}
 	return c.print(run, func() {
-		done := "Started"
+		done := "cli.started"
 		if run.State == task.Pending && run.Reason != "" && run.Message != "" {
-			done = "Queued"
+			done = "cli.queued"
 		}
-		c.say("%s %s, run %d. %s", done, c.screen.paint(bold, cleanLine(run.Task)), run.ID,
-			cleanLine(joined(" ", run.Message, "Watch it with: "+command("logs", "-f", run.Task))))
+		c.line(c.sentences(c.words(done, cell{run.Task, bold}, run.ID), cleanLine(c.in(run.Says())), c.words("cli.watch-it", command("logs", "-f", run.Task))))
 	})
 }
+
+var _ = register(onRuns, 10, (*cli).run)
 
 func (c *cli) run() *cobra.Command {
 	var then afterStart
@@ -58,6 +59,8 @@ func (c *cli) run() *cobra.Command {
 	})
 }
 
+var _ = register(onRuns, 90, (*cli).reply)
+
 func (c *cli) reply() *cobra.Command {
 	var request ops.Reply
 	var then afterStart
@@ -74,10 +77,10 @@ func (c *cli) reply() *cobra.Command {
 	then.declare(cmd)
 	return c.onTask(cmd, func(args []string) (err error) {
 		if len(request.Allow) == 0 && request.Always {
-			return usagef("--always goes with --allow")
+			return misuse("usage.always-alone")
 		}
 		if len(request.Allow) == 0 && len(args) == 1 {
-			return usagef("give the text of the reply, or --allow")
+			return misuse("usage.no-reply")
 		}
 		if request.Name, request.Text = args[0], strings.Join(args[1:], ""); request.Text == "-" {
 			if request.Text, err = readInput("text"); err != nil {
@@ -97,6 +100,8 @@ func declareRun(cmd *cobra.Command, id *int64) {
 	cmd.Flags().Int64Var(id, "run", 0, "the run with this `NUMBER`, not the latest; errand runs lists them")
 }
 
+var _ = register(onRuns, 30, (*cli).wait)
+
 func (c *cli) wait() *cobra.Command {
 	var ref ops.RunRef
 	cmd := &cobra.Command{
@@ -109,7 +114,7 @@ func (c *cli) wait() *cobra.Command {
 	return c.onTask(cmd, func(args []string) error {
 		limit, err := task.ParseDuration(*timeout)
 		if err != nil {
-			return task.FieldErrorf("timeout", "%v", err)
+			return task.Blame("timeout", err)
 		}
 		// Fix on one run, so that a restart cannot move the wait on to a later one.
 		ref.Name = args[0]
@@ -127,9 +132,9 @@ func (c *cli) wait() *cobra.Command {
 		case !errors.Is(err, context.DeadlineExceeded):
 			return err
 		case ref.Run == 0:
-			return task.Errorf("timeout", "%s has not run within %v", ref.Name, limit)
+			return task.Refuse("timeout", "usage.not-run-in-time", ref.Name, limit)
 		}
-		return task.Errorf("timeout", "%s has not ended after %v; it carries on", ref.Name, limit)
+		return task.Refuse("timeout", "usage.not-ended-in-time", ref.Name, limit)
 	})
 }
 
@@ -157,7 +162,7 @@ func persist[Request, Reply any](c *cli, op ops.Op[Request, Reply], request Requ
 		}
 		if lost.IsZero() || time.Since(began) > time.Second { // it was back in between
 			if lost = time.Now(); !c.json {
-				c.note("Errand has stopped; waiting %v for it to come back.", patience)
+				c.note("cli.waiting-for-app", patience)
 			}
 		}
 		if time.Since(lost) > patience {

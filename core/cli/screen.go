@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 
 	"errand/core/task"
 )
@@ -29,24 +29,24 @@ func findScreen(file *os.File) screen {
 	return screen{terminal: true, columns: columns, colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableColour(file)}
 }
 
-// tint is a terminal's code for a colour or weight.
-type tint string
+// tint is a colour or a weight.
+type tint = ansi.Attr
 
 const (
-	plain  tint = ""
-	bold   tint = "1"
-	dim    tint = "2"
-	red    tint = "31"
-	green  tint = "32"
-	yellow tint = "33"
-	cyan   tint = "36"
+	plain  = ansi.AttrReset
+	bold   = ansi.AttrBold
+	dim    = ansi.AttrFaint
+	red    = ansi.AttrRedForegroundColor
+	green  = ansi.AttrGreenForegroundColor
+	yellow = ansi.AttrYellowForegroundColor
+	cyan   = ansi.AttrCyanForegroundColor
 )
 
 func (s screen) paint(t tint, text string) string {
 	if !s.colour || t == plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(t) + "m" + text + "\x1b[0m"
+	return ansi.SGR(t) + text + ansi.SGR(ansi.AttrReset)
 }
 
 // cleanText makes text from a job or an agent safe to show: it can neither move the
@@ -79,9 +79,9 @@ func cleanText(text string) string {
 
 // colourCode is the length of the colour code that text starts with, or 0.
 func colourCode(text string) int {
-	if rest, ok := strings.CutPrefix(text, "\x1b["); ok {
-		if rest = strings.TrimLeft(rest, "0123456789;:"); strings.HasPrefix(rest, "m") {
-			return len(text) - len(rest) + 1
+	if strings.HasPrefix(text, "\x1b[") {
+		if sequence, _, size, _ := ansi.DecodeSequence(text, ansi.NormalState, nil); strings.HasSuffix(sequence, "m") {
+			return size
 		}
 	}
 	return 0
@@ -104,36 +104,5 @@ func isPlainASCII(text string) bool {
 	return true
 }
 
-// cells is the number of columns that a terminal gives clean text.
-func cells(text string) (count int) {
-	for _, r := range text {
-		count += runeCells(r)
-	}
-	return count
-}
-
-func runeCells(r rune) int {
-	if r < utf8.RuneSelf {
-		return 1
-	}
-	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
-}
-
 // clip cuts text to a number of columns, marking the cut.
-func clip(text string, columns int) string {
-	if cells(text) <= columns {
-		return text
-	}
-	for i, r := range text {
-		if columns -= runeCells(r); columns < 1 {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func clip(text string, columns int) string { return ansi.Truncate(text, columns, "…") }

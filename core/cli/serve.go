@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +14,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onApp, 20, (*cli).serve)
+
 func (c *cli) serve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Run the scheduler without a desktop", Args: takes(0, 0), SuggestFor: []string{"daemon", "server"},
@@ -23,7 +26,7 @@ Ctrl-C ends it. Running work carries on, and the next start picks it up.`,
 	port := cmd.Flags().Int("port", 0, "listen on port `N` instead of the one in the settings; 0 picks one")
 	cmd.RunE = c.verb(func([]string) error {
 		if *port < 0 || *port > 65535 {
-			return usagef("--port takes a number from 0 to 65535")
+			return misuse("usage.bad-port")
 		}
 		if !cmd.Flags().Changed("port") {
 			port = nil
@@ -32,13 +35,13 @@ Ctrl-C ends it. Running work carries on, and the next start picks it up.`,
 		defer restore()
 		running, err := app.Start(app.Options{Home: c.home, Port: port, Ready: c.sayReady})
 		if errors.Is(err, host.ErrRunning) {
-			return task.Errorf(task.Conflict, "Errand is already running on %s; see `errand status`, or end it with `errand quit`", c.home)
+			return task.Refuse(task.Conflict, "usage.already-running", c.home)
 		} else if err != nil {
 			return err
 		}
 		defer running.Close()
 		if c.screen.terminal {
-			c.note("Errand is running on %s. Add tasks from another terminal; Ctrl-C ends it.", c.home)
+			c.note("cli.serving", c.home)
 		}
 		select {
 		case <-ctx.Done():
@@ -51,6 +54,6 @@ Ctrl-C ends it. Running work carries on, and the next start picks it up.`,
 }
 
 func (c *cli) sayReady(port int) {
-	c.say(`{"ready":true,"port":%d}`, port)
+	c.line(fmt.Sprintf(`{"ready":true,"port":%d}`, port))
 	_ = c.out.Flush() // nobody need be listening
 }

@@ -9,10 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
+
+var _ = register(onTasks, 30, (*cli).show)
 
 func (c *cli) show() *cobra.Command {
 	var all bool
@@ -59,37 +62,37 @@ func (c *cli) drawTask(t *ops.TaskDetail, all, proseFirst bool) {
 	}
 	if proseFirst {
 		for _, block := range prose {
-			c.say("%s\n", block)
+			c.line(block + "\n")
 		}
 		prose = nil
 	}
 	c.draw(facts)
 	for _, block := range append(scripts, prose...) {
-		c.say("\n%s", block)
+		c.line("\n" + block)
 	}
 }
 
 // standing lists what a task is called, and where it stands.
 func (c *cli) standing(t *ops.TaskDetail) *table {
 	facts := newFacts()
-	facts.fact("name", cell{t.Name, bold})
-	facts.fact("title", text(definition(t.Spec).Title))
-	facts.fact("state", cell{flagsOf(&t.Task), yellow})
+	facts.fact(c.words("listing.fact-name"), cell{t.Name, bold})
+	facts.fact(c.words("listing.fact-title"), text(definition(t.Spec).Title))
+	facts.fact(c.words("listing.fact-state"), cell{c.flagsOf(&t.Task), yellow})
 	if !t.Paused && !t.Archived {
-		facts.fact("next run", text(c.moment(t.NextRunAt)))
+		facts.fact(c.words("listing.fact-next-run"), text(c.moment(t.NextRunAt)))
 	}
-	facts.fact("skips", text(c.moment(t.SkipAt)))
+	facts.fact(c.words("listing.fact-skips"), text(c.moment(t.SkipAt)))
 	if run := t.LastRun; run != nil {
-		state := outcome(run.State, run.Verdict())
-		state.text += ", " + c.relative(began(run))
-		facts.fact("last run", state)
-		facts.fact("", text(run.Message))
+		state := c.outcome(run.State, run.Verdict())
+		state.text = c.words("listing.state-and-time", state.text, c.relative(began(run)))
+		facts.fact(c.words("listing.fact-last-run"), state)
+		facts.fact("", text(c.in(run.Says())))
 		detail, _ := call(c, ops.RunGet, ops.RunRef{Run: run.ID}) // the task is worth showing without it
 		for _, delivery := range detail.Deliveries {
-			facts.fact("its webhook", c.delivery(delivery))
+			facts.fact(c.words("listing.fact-its-webhook"), c.delivery(delivery))
 		}
 	}
-	facts.fact("folder", text(t.Folder))
+	facts.fact(c.words("listing.fact-folder"), text(t.Folder))
 	return facts
 }
 
@@ -113,15 +116,17 @@ func reveal(text string) string {
 	}, text)
 }
 
-func flagsOf(t *task.Task) string {
-	var flags []string
-	for flag, on := range map[string]bool{"paused": t.Paused, "archived": t.Archived, "needs approval": t.NeedsApproval} {
+func (c *cli) flagsOf(t *task.Task) string {
+	var flags []message.Phrase
+	add := func(on bool, code message.Code) {
 		if on {
-			flags = append(flags, flag)
+			flags = append(flags, message.New(code))
 		}
 	}
-	slices.Sort(flags)
-	return strings.Join(flags, ", ")
+	add(t.Archived, "listing.archived")
+	add(t.NeedsApproval, "listing.needs-approval")
+	add(t.Paused, "listing.paused")
+	return c.in(message.List(flags...))
 }
 
 // valueLines words a field's value, a line for each item.
@@ -141,6 +146,8 @@ func valueLines(value any) []string {
 	return []string{fmt.Sprint(value)}
 }
 
+var _ = register(onTasks, 50, (*cli).export)
+
 func (c *cli) export() *cobra.Command {
 	return c.onTask(&cobra.Command{
 		Use: "export NAME", Short: "Print a task as a task file",
@@ -152,7 +159,7 @@ func (c *cli) export() *cobra.Command {
 			return err
 		}
 		if len(t.Warnings) > 0 { // its definition cannot be read, and a file of the rest would pass for a copy
-			return task.Errorf(task.Conflict, "%s: %s", t.Name, t.Warnings[0])
+			return task.Refuse(task.Conflict, "common.about", t.Name, phraseAt(t.Warnings, t.WarningPhrases, 0))
 		}
 		spec := definition(t.Spec)
 		return c.print(spec, func() { c.write(string(taskfile.Format(spec))) })
@@ -175,34 +182,4 @@ func (c *cli) write(text string) {
 		text = cleanText(text)
 	}
 	_, _ = c.out.WriteString(text)
-}
-
-func (c *cli) approve() *cobra.Command {
-	var yes bool
-	cmd := &cobra.Command{
-		Use: "approve NAME", Short: "Let a task from an assistant run",
-		Long: "Show a task that an assistant made or changed over MCP, and let it run. On a terminal you are asked first.",
-		Example: `  errand ls --filter approval
-  errand approve nightly`,
-	}
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
-	return c.onTask(cmd, func(args []string) error {
-		t, err := call(c, ops.TaskGet, ops.Name{Name: args[0]})
-		if err != nil {
-			return err
-		}
-		if !t.NeedsApproval {
-			return c.print(t.Task, func() { c.say("%s needs no approval.", cleanLine(t.Name)) })
-		}
-		if !c.json {
-			c.drawTask(&t, false, true)
-			if c.say(""); !yes {
-				if err := c.confirm("Let this run?"); err != nil {
-					return err
-				}
-			}
-		}
-		// With UpdatedAt, what is approved is what was shown.
-		return ask(c, ops.TaskApprove, ops.Approval{Name: t.ID, UpdatedAt: t.UpdatedAt}, func(t task.Task) { c.announce("Approved", &t) })
-	})
 }

@@ -10,6 +10,8 @@ import (
 	"errand/core/task"
 )
 
+var _ = register(onApp, 30, (*cli).status)
+
 func (c *cli) status() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Show what Errand is doing; exit 3 if it is not running", Args: takes(0, 0),
@@ -24,24 +26,24 @@ func (c *cli) status() *cobra.Command {
 }
 
 func (c *cli) drawStatus(s ops.Status) {
-	mode := "headless"
+	mode := "cli.runs-headless"
 	if s.Desktop {
-		mode = "on the desktop"
+		mode = "cli.runs-on-desktop"
 	}
-	c.say("Errand %s is running %s (process %d, port %d).", s.Version, mode, s.PID, s.Port)
+	c.say(mode, s.Version, s.PID, s.Port)
 	facts := newFacts()
-	facts.fact("problem", cell{s.Problem, red})
-	facts.fact("warning", cell{s.Warning, yellow})
+	facts.fact(c.words("listing.fact-problem"), cell{c.in(s.ProblemPhrase.Or(s.Problem)), red})
+	facts.fact(c.words("listing.fact-warning"), cell{c.in(s.WarningPhrase.Or(s.Warning)), yellow})
 	if s.Quitting {
-		facts.fact("quitting", cell{"once the live runs have ended", yellow})
+		facts.fact(c.words("listing.fact-quitting"), cell{c.words("cli.quits-when"), yellow})
 	}
 	if s.Paused {
-		facts.fact("paused", cell{"nothing new starts; undo it with: errand resume --all", yellow})
+		facts.fact(c.words("listing.fact-paused"), cell{c.words("cli.nothing-starts"), yellow})
 	}
-	facts.fact("work", text(fmt.Sprintf("%s, %d running, %d waiting, %d unread", count(s.Tasks, "task"), s.Running, s.Waiting, s.Unread)))
-	facts.fact("home", text(s.Home))
-	facts.fact("inbox", text(s.Inbox))
-	facts.fact("zone", text(s.Timezone))
+	facts.fact(c.words("listing.fact-work"), text(c.words("cli.work", s.Tasks, s.Running, s.Waiting, s.Unread)))
+	facts.fact(c.words("listing.fact-home"), text(s.Home))
+	facts.fact(c.words("listing.fact-inbox"), text(s.Inbox))
+	facts.fact(c.words("listing.fact-zone"), text(s.Timezone))
 	c.draw(facts)
 }
 
@@ -50,34 +52,41 @@ func (c *cli) drawToday(today ops.Today) {
 		t := newList(4)
 		for i := range runs {
 			run := &runs[i]
-			t.add(cell{run.Task, bold}, outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(run.Gist().String()))
+			t.add(cell{run.Task, bold}, c.outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.in(run.Gist())))
 		}
 		return t
 	}
 	needsYou := list(today.Failures)
 	for _, t := range today.Approvals {
-		addApprovals(needsYou, t.Name)
+		c.addApprovals(needsYou, t.Name)
 	}
-	c.section("Needs you", needsYou)
-	c.section("Done, but denied something", list(slices.DeleteFunc(today.Unread, func(run task.Run) bool { return !run.Denied() })))
-	c.section("Running", list(today.Running))
+	c.section("listing.needs-you", needsYou)
+	c.section("state.done-denied", list(slices.DeleteFunc(today.Unread, func(run task.Run) bool { return !run.Denied() })))
+	c.section("state.running", list(today.Running))
 
 	const shown = 5
 	next := newList(2)
 	for _, due := range today.Upcoming[:min(shown, len(today.Upcoming))] {
 		next.add(cell{due.Name, bold}, text(c.moment(due.At)))
 	}
-	c.section("Next", next)
+	c.section("listing.next", next)
 
 	agents := newList(2)
 	for _, agent := range today.Agents {
 		if agent.Reason != "" {
-			agents.add(cell{agent.Agent, bold}, cell{joined(" until ", "held ("+string(agent.Reason)+")", c.moment(agent.HeldUntil)), yellow})
+			held := c.words("cli.held", c.nameOr(string(agent.Reason), task.Pending.Label(agent.Reason)))
+			if agent.HeldUntil != 0 {
+				held = c.words("cli.until", held, c.moment(agent.HeldUntil))
+			}
+			agents.add(cell{agent.Agent, bold}, cell{held, yellow})
 		}
 		for _, quota := range agent.Quotas {
-			used := fmt.Sprintf("%.0f%% of its %s window used", quota.Used*100, quota.Window)
-			agents.add(cell{agent.Agent, bold}, text(joined(", resets ", used, c.relative(quota.ResetsAt))))
+			used := c.words("cli.quota-used", fmt.Sprintf("%.0f", quota.Used*100), quota.Window)
+			if quota.ResetsAt != 0 {
+				used = c.words("cli.resets", used, c.relative(quota.ResetsAt))
+			}
+			agents.add(cell{agent.Agent, bold}, text(used))
 		}
 	}
-	c.section("Agents", agents)
+	c.section("listing.agents", agents)
 }

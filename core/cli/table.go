@@ -1,6 +1,13 @@
 package cli
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"errand/core/message"
+
+	"github.com/charmbracelet/x/ansi"
+)
 
 // cell is one piece of text in a table. The table cleans it.
 type cell struct {
@@ -19,21 +26,22 @@ func measure(one cell) measured {
 		return measured{one, len(one.text)}
 	}
 	one.text = cleanLine(one.text)
-	return measured{one, cells(one.text)}
+	return measured{one, ansi.StringWidth(one.text)}
 }
 
 func text(s string) cell { return cell{text: s} }
 
 // table lines up rows under their headings, and leaves out columns with nothing in them.
 type table struct {
-	headings []string
+	headings []message.Code
 	widths   []int
 	cells    []measured
 	indent   string
 	keepLong bool // let the last column wrap rather than cut it
 }
 
-func newTable(headings ...string) *table {
+// newTable takes the codes of its headings.
+func newTable(headings ...message.Code) *table {
 	return &table{headings: headings, widths: make([]int, len(headings))}
 }
 
@@ -70,8 +78,8 @@ func (c *cli) draw(t *table) {
 	}
 	var headings []measured
 	for i, heading := range t.headings {
-		if headings = append(headings, measure(cell{heading, dim})); t.widths[i] > 0 {
-			t.widths[i] = max(t.widths[i], len(heading))
+		if headings = append(headings, measure(cell{c.words(heading), dim})); t.widths[i] > 0 {
+			t.widths[i] = max(t.widths[i], headings[i].width)
 		}
 	}
 	last := len(t.widths) - 1
@@ -114,9 +122,14 @@ func (c *cli) drawRow(t *table, row []measured) {
 }
 
 // section prints a heading and its list, unless the list is empty.
-func (c *cli) section(heading string, list *table) {
+func (c *cli) section(heading message.Code, list *table) {
 	if len(list.cells) > 0 {
-		c.say("\n%s", c.screen.paint(bold, heading))
+		c.line("\n" + c.screen.paint(bold, c.words(heading)))
 		c.draw(list)
 	}
+}
+
+// joined puts the parts that are not empty in a row.
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

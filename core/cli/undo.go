@@ -7,8 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 )
+
+var _ = register(onRuns, 80, (*cli).undo)
 
 func (c *cli) undo() *cobra.Command {
 	var request ops.UndoRequest
@@ -31,7 +34,7 @@ and are asked. Undo the same run again to bring its changes back.`,
 				return err
 			}
 			if c.drawUndo(plan); !plan.Nothing {
-				if err := c.confirm("Anything that you edited during the run is among these. Go ahead?"); err != nil {
+				if err := c.confirm("cli.confirm-undo"); err != nil {
 					return err
 				}
 			}
@@ -45,59 +48,57 @@ and are asked. Undo the same run again to bring its changes back.`,
 			switch {
 			case done.Nothing:
 			case request.Preview:
-				c.note("Nothing was changed.")
+				c.note("cli.unchanged")
 			case done.Redo:
-				c.say("The changes of run %d are back. To take them out again: %s", done.Run, cleanLine(again))
+				c.say("cli.redone", done.Run, again)
 			case len(done.Left) > 0 || done.FilesOnly:
-				c.say("Run %d is undone in part. To bring its changes back: %s", done.Run, cleanLine(again))
+				c.say("cli.undone-in-part", done.Run, again)
 			default:
-				c.say("Run %d is undone. To bring its changes back: %s", done.Run, cleanLine(again))
+				c.say("cli.undone", done.Run, again)
 			}
 		})
 	})
 }
 
-var undoActions = map[string]cell{
-	"restore": {"restore", green}, "delete": {"delete", red}, "merge": {"merge", yellow}, "index": {"git only", dim},
-}
+var undoShades = map[string]tint{"restore": green, "delete": red, "merge": yellow, "index": dim}
 
 func (c *cli) drawUndo(u ops.Undo) {
-	heading := "Undoing run %d in %s:"
+	heading := "cli.undoing"
 	switch {
 	case u.Nothing && len(u.Left) > 0:
-		heading = "None of the changes of run %d can be taken back in %s:"
+		heading = "cli.undo-impossible"
 	case u.Nothing:
-		heading = "Run %d has nothing to take back in %s."
+		heading = "cli.undo-nothing"
 	case u.Resumed:
-		heading = "Finishing the undo of run %d that was cut short, in %s:"
+		heading = "cli.undo-resumed"
 	case u.Redo:
-		heading = "Taking back the undo of run %d in %s:"
+		heading = "cli.redoing"
 	}
-	c.say(heading, u.Run, cleanLine(u.Checkout))
+	c.say(heading, u.Run, u.Checkout)
 	t := newList(2)
 	t.keepLong = true
-	add := func(action cell, items ...string) {
+	add := func(action message.Code, shade tint, items ...string) {
 		for _, item := range items {
-			t.add(action, text(item))
+			t.add(cell{c.recurring(action, ""), shade}, text(item))
 		}
 	}
 	for _, file := range u.Files {
-		add(undoActions[file.Action], file.Path)
+		add("listing.undo-"+file.Action, undoShades[file.Action], file.Path)
 	}
-	add(cell{"revert", yellow}, u.Commits...)
+	add("listing.undo-revert", yellow, u.Commits...)
 	if u.Branch != "" {
-		add(cell{"commit on", cyan}, u.Branch)
+		add("listing.undo-commit", cyan, u.Branch)
 	}
 	if u.SwitchTo != "" {
-		add(cell{"switch to", cyan}, u.SwitchTo)
+		add("listing.undo-switch", cyan, u.SwitchTo)
 	}
-	add(cell{"bring back", green}, u.Refs...)
-	add(cell{"not undone", red}, u.Left...)
+	add("listing.undo-bring-back", green, u.Refs...)
+	add("listing.undo-left", red, u.Left...)
 	c.draw(t)
 	if len(u.NotHeld) > 0 {
-		c.say("Not in the checkpoint, so left as it is: %s", cleanLine(strings.Join(u.NotHeld, ", ")))
+		c.say("cli.undo-not-held", strings.Join(u.NotHeld, ", "))
 	}
 	if u.FilesOnly {
-		c.say("The .git folder is damaged or was replaced, so commits and the index are left as they are.")
+		c.say("cli.undo-files-only")
 	}
 }

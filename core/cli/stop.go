@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"errand/core/ops"
+	"errand/core/task"
+)
+
+var _ = register(onRuns, 20, (*cli).stop)
+
+func (c *cli) stop() *cobra.Command {
+	return c.onTask(&cobra.Command{
+		Use: "stop NAME...", Short: "Stop what a task is running or waiting to run", Args: takes(1, anyNumber),
+		Long:       "Stop a task's live run, with every process that it started, and return when they are gone. Its schedule goes on.",
+		Example:    "  errand stop nightly",
+		SuggestFor: []string{"kill", "cancel"},
+	}, func(names []string) error {
+		return each(c, names, c.stopTask, func(t task.Task) {
+			if t.LastRun != nil && t.LastRun.State.Live() {
+				c.announce("cli.still-stopping", &task.Task{Spec: t.Spec})
+			} else {
+				c.announce("cli.stopped", &t)
+			}
+		})
+	})
+}
+
+func (c *cli) stopTask(name string) (task.Task, error) {
+	t, err := call(c, ops.TaskStop, ops.Name{Name: name})
+	if err != nil {
+		return t, err
+	}
+	const patience = 15 * time.Second // well past the grace that a process gets
+	ctx, cancel := context.WithTimeout(c.ctx, patience)
+	defer cancel()
+	if _, err := ops.RunWait.Call(ctx, c.client, ops.RunRef{Name: t.ID}); err == nil {
+		if after, err := call(c, ops.TaskGet, ops.Name{Name: t.ID}); err == nil {
+			t = after.Task
+		}
+	}
+	return t, nil // the stop is recorded, however the wait went
+}
