@@ -7,6 +7,7 @@ ignore node_modules
 require (
 	fyne.io/systray v1.12.2
 	github.com/adhocore/gronx v1.20.4
+	github.com/bluekeyes/go-gitdiff v0.9.0
 	github.com/charmbracelet/x/ansi v0.12.2
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
