@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"errand/core/ops"
+	"errand/core/patch"
 	"errand/core/task"
 	"errand/core/workcopy/git"
 )
@@ -34,18 +35,18 @@ func (s Store) Diff(ctx context.Context, c *Copy, run *task.Run) (diff ops.Diff,
 		if err == nil {
 			return diff, nil
 		} else if !errors.Is(err, errRemoved) {
-			return diff, task.Errorf(task.Conflict, "the run's files cannot be read just now; ask again, or when it has ended")
+			return diff, task.Refuse(task.Conflict, "diff.unreadable")
 		}
 	}
 	if data, err := os.ReadFile(s.diffFile(c)); err == nil && json.Unmarshal(data, &diff) == nil {
-		return diff, nil
+		return s.withHunks(ctx, c, diff), nil
 	}
 	from, to := c.From, c.Tip
 	switch {
 	case c.State == "":
 		return s.worktreeDiff(ctx, c, run)
 	case c.Lost != "" && to == "":
-		return diff, task.Errorf(task.Conflict, "the run's changes are not known, because they could not be committed; its report says why")
+		return diff, task.Refuse(task.Conflict, "diff.uncommitted")
 	case to == "":
 		return diff, nil
 	}
@@ -55,6 +56,19 @@ func (s Store) Diff(ctx context.Context, c *Copy, run *task.Run) (diff ops.Diff,
 	return diff, nil
 }
 
+// withHunks brings a diff that format 1 stored up to date. One that it cut at 1 MiB is made anew, if its commits are still there.
+func (s Store) withHunks(ctx context.Context, c *Copy, stored ops.Diff) ops.Diff {
+	if len(stored.Files) == 0 || stored.Files[0].Status != "" {
+		return stored
+	}
+	if stored.Truncated && c.Tip != "" {
+		if whole, err := git.In(c.Repo, s.Env).Diff(ctx, c.From, c.Tip); err == nil {
+			return whole
+		}
+	}
+	return patch.Complete(stored)
+}
+
 func errGone(c *Copy) error {
-	return task.Errorf(task.NotFound, "the run's changes are no longer known: %s does not have the commits of %s any more", c.Repo, c.Branch)
+	return task.Refuse(task.NotFound, "diff.gone", c.Repo, c.Branch)
 }

@@ -1,55 +1,78 @@
 package git
 
 import (
+	"bufio"
 	"context"
-	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"errand/core/ops"
+	"errand/core/patch"
 )
 
-const patchLimit = 1 << 20
-
-// Diff compares two trees or commits. It runs none of the repository's diff programs.
+// Diff compares two trees or commits. It runs none of the repository's diff programs, and a file
+// is binary only by its content: an attribute, which the change itself may set, hides nothing.
 func (g Git) Diff(ctx context.Context, from, to string) (ops.Diff, error) {
-	diff := ops.Diff{Files: []ops.ChangedFile{}}
-	compare := func(form ...string) []string {
-		return slices.Concat([]string{"-c", "core.quotePath=false", "diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}, form, []string{from, to})
+	parts, err := g.patch(ctx, from, to, "--")
+	if err != nil {
+		return patch.Join(nil), err
 	}
-	counts, err := g.List(ctx, compare("--numstat", "-z")...)
-	if err != nil || len(counts) == 0 {
-		return diff, err
-	}
-	for _, entry := range counts {
-		if parts := strings.SplitN(entry, "\t", 3); len(parts) == 3 {
-			file := ops.ChangedFile{Path: parts[2], Binary: parts[0] == "-"}
-			file.Added, _ = strconv.Atoi(parts[0])
-			file.Removed, _ = strconv.Atoi(parts[1])
-			diff.Files = append(diff.Files, file)
+	hidden, err := g.measureBinaries(ctx, parts)
+	for some := range slices.Chunk(hidden, 50) { // a command line is short on Windows
+		if err == nil {
+			err = g.reveal(ctx, from, to, some)
 		}
 	}
-	var patch capped
-	if _, err = g.Stream(ctx, nil, &patch, compare("--patch")...); patch.full {
-		err = nil
-	}
-	diff.Patch, diff.Raw = ops.Carry(patch.text.String())
-	diff.Truncated = patch.full
-	return diff, err
+	return patch.Join(parts), err
 }
 
-// capped keeps the start of what is written to it.
-type capped struct {
-	text strings.Builder
-	full bool
+func (g Git) patch(ctx context.Context, args ...string) (parts []patch.Part, err error) {
+	err = g.With("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false").read(ctx, nil, func(out *bufio.Reader) (err error) {
+		parts, err = patch.Read(out)
+		return err
+	}, slices.Concat([]string{"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}, args)...)
+	return parts, err
 }
 
-func (c *capped) Write(data []byte) (int, error) {
-	if room := patchLimit - c.text.Len(); len(data) > room {
-		c.text.Write(data[:room])
-		c.full = true
-		return room, io.ErrShortWrite
+// measureBinaries notes their sizes, and gives those that are text by git's own rule: no NUL in the first 8000 bytes.
+func (g Git) measureBinaries(ctx context.Context, parts []patch.Part) (text []*patch.Part, err error) {
+	var ids []string
+	for _, part := range parts {
+		if part.File.Binary {
+			ids = append(ids, strings.Fields(part.OldID+" "+part.NewID)...)
+		}
 	}
-	return c.text.Write(data)
+	sizes, err := g.blobSizes(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	starts, err := g.blobStarts(ctx, slices.DeleteFunc(ids, func(id string) bool { return sizes[id] > patch.FileLimit }), 8000)
+	for i := range parts {
+		if part := &parts[i]; part.File.Binary {
+			part.File.OldBytes, part.File.NewBytes = sizes[part.OldID], sizes[part.NewID]
+			if max(part.File.OldBytes, part.File.NewBytes) <= patch.FileLimit && !strings.Contains(starts[part.OldID]+starts[part.NewID], "\x00") {
+				text = append(text, part)
+			}
+		}
+	}
+	return text, err
+}
+
+// reveal replaces parts with the patches that they have as text.
+func (g Git) reveal(ctx context.Context, from, to string, hidden []*patch.Part) error {
+	args := []string{"--text", from, to, "--"}
+	for _, part := range hidden {
+		if args = append(args, ":(top,literal)"+part.File.Path); part.File.From != "" {
+			args = append(args, ":(top,literal)"+part.File.From)
+		}
+	}
+	shown, err := g.patch(ctx, args...)
+	for _, text := range shown {
+		for _, part := range hidden {
+			if part.File.Path == text.File.Path && part.File.From == text.File.From && part.File.Status == text.File.Status {
+				*part = text
+			}
+		}
+	}
+	return err
 }
