@@ -20,11 +20,11 @@ func (t *turn) afterFault(f *agent.Fault) Step {
 	t.cutOff()
 	switch f.Kind {
 	case agent.Auth:
-		return t.cannotRun(task.ReasonAuth, message.New("outcome.signed-out", t.title(), aside(f.Text), t.profile.Traits().SignIn))
+		return t.cannotRun(task.ReasonAuth, message.New("outcome.signed-out", t.title(), asideOf(f.Says()), t.profile.Traits().SignIn))
 	case agent.Credit:
-		return t.cannotRun(task.ReasonAuth, message.New("outcome.no-credit", t.title(), aside(f.Text)))
+		return t.cannotRun(task.ReasonAuth, message.New("outcome.no-credit", t.title(), asideOf(f.Says())))
 	case agent.Setup:
-		return t.cannotRun(task.ReasonSpawn, message.New("outcome.refused-to-start", t.title(), aside(f.Text)))
+		return t.cannotRun(task.ReasonSpawn, message.New("outcome.refused-to-start", t.title(), asideOf(f.Says())))
 	case agent.Lost:
 		return t.lostSession(f)
 	}
@@ -57,14 +57,14 @@ func (t *turn) cannotRun(reason task.Reason, says message.Phrase) Step {
 
 func (t *turn) lostSession(f *agent.Fault) Step {
 	if t.p.Try.Lost++; t.p.Try.Lost > t.terms.Spec.MaxUnreachable {
-		return t.fail(task.ReasonUnreachable, message.New("outcome.no-session", t.title(), aside(f.Text)))
+		return t.fail(task.ReasonUnreachable, message.New("outcome.no-session", t.title(), asideOf(f.Says())))
 	}
 	cue := t.p.Cue
 	t.newSession("lost", "")
 	if cue.Step == "check" {
 		t.p.Cue = cue
 	}
-	t.note("resume", message.New("outcome.new-session", aside(f.Text)))
+	t.note("resume", message.New("outcome.new-session", asideOf(f.Says())))
 	return t.goOn(KindAgent)
 }
 
@@ -100,7 +100,7 @@ func (t *turn) swap(reset task.Time) task.Time {
 	}
 	p.Agent = other.Agent
 	t.run.Agent, t.run.SessionID = p.Agent, p.Session
-	t.profile, _ = agent.Resolve(AsAgent(t.terms.Spec, p.Agent), t.terms.Settings) // starting the round reports any error
+	t.profile, _ = t.terms.Settings.Profile(AsAgent(t.terms.Spec, p.Agent)) // starting the round reports any error
 	return other.Until
 }
 
@@ -119,14 +119,14 @@ func (t *turn) offline(f *agent.Fault) Step {
 	}
 	if limit > 0 && t.p.Offline >= limit.Std() {
 		return t.end(task.Failed, task.ReasonOffline, message.New("outcome.offline-too-long",
-			t.title(), limit, aside(f.Text)))
+			t.title(), limit, asideOf(f.Says())))
 	}
 	delay := t.nextTry(maxRetryDelay)
 	delay = min(delay, cmp.Or(max(limit.Std()-t.p.Offline, 0), delay))
 	t.p.Offline += delay
 	t.step.Hold = Hold{Agent: t.p.Agent, Reason: task.ReasonOffline, Until: t.now.Add(delay)}
 	if first {
-		t.note("wait", message.New("outcome.offline-waiting", t.title(), aside(f.Text)))
+		t.note("wait", message.New("outcome.offline-waiting", t.title(), asideOf(f.Says())))
 	}
-	return t.wait(task.ReasonOffline, t.now.Add(delay), message.New("outcome.offline", t.title(), aside(f.Text)))
+	return t.wait(task.ReasonOffline, t.now.Add(delay), message.New("outcome.offline", t.title(), asideOf(f.Says())))
 }

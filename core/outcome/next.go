@@ -85,8 +85,8 @@ func (t *turn) record() {
 	if !t.terms.Spec.IsAgent() || t.p.Kind == KindGate {
 		return
 	}
-	t.profile, _ = agent.Resolve(AsAgent(t.terms.Spec, t.p.Agent), t.terms.Settings) // starting the round reports any error
-	_ = json.Unmarshal(t.result.Watch, &t.out)                                       // absent if the round never started, or was cut off
+	t.profile, _ = t.terms.Settings.Profile(AsAgent(t.terms.Spec, t.p.Agent)) // starting the round reports any error
+	_ = json.Unmarshal(t.result.Watch, &t.out)                                // absent if the round never started, or was cut off
 	t.step.Events = t.p.noteOnce(t.out.Notes, t.now)
 	if t.p.Kind == KindAgent {
 		t.recordAgent()

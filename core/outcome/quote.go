@@ -27,11 +27,13 @@ func quote(text string) string {
 }
 
 // aside is text in brackets, or nothing.
-func aside(text string) message.Phrase {
-	if text = quote(text); text == "" {
+func aside(text string) message.Phrase { return asideOf(message.Plain(text)) }
+
+func asideOf(p message.Phrase) message.Phrase {
+	if p = task.Requote(p, quote); p.String() == "" {
 		return message.Phrase{}
 	}
-	return message.New("outcome.aside", text)
+	return message.New("outcome.aside", p)
 }
 
 func lastLine(text string) string {

@@ -46,7 +46,7 @@ func (t *turn) died() Step {
 	how := message.New("outcome.died-no-result", t.howItEnded(), aside(line))
 	switch {
 	case t.out.Fault != nil:
-		how = message.New("outcome.died-fault", aside(t.out.Fault.Text))
+		how = message.New("outcome.died-fault", asideOf(t.out.Fault.Says()))
 	case t.out.Finished:
 		how = message.New("outcome.died-empty")
 	}
