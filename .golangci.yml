@@ -13,6 +13,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocheckcompilerdirectives
     - gochecknoinits
     - gocritic
@@ -35,17 +36,65 @@ linters:
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
         pure:
-          files: ["**/core/message/*.go", "**/core/outcome/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/queue/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
+          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
           deny:
-            - { pkg: os, desc: this package does no I/O }
-            - { pkg: syscall, desc: this package does no I/O }
-            - { pkg: net/http, desc: this package does no I/O }
-            - { pkg: errand/core/host, desc: this package does no I/O }
-            - { pkg: errand/core/store, desc: this package does no I/O }
+            - { pkg: os, desc: &pure this package does no I/O }
+            - { pkg: syscall, desc: *pure }
+            - { pkg: net/http, desc: *pure }
+            - { pkg: golang.org/x/sys, desc: *pure }
+            - { pkg: errand/core/host, desc: *pure }
+            - { pkg: errand/core/reach, desc: *pure }
+            - { pkg: errand/core/store, desc: *pure }
+            - { pkg: errand/core/sandbox, desc: *pure }
+            - { pkg: errand/core/supervisor, desc: *pure }
+            - { pkg: errand/core/workcopy, desc: *pure }
+            - { pkg: errand/core/goal, desc: *pure }
+            - { pkg: errand/core/runner, desc: *pure }
+        ways-in:
+          files: ["**/core/api/**", "**/core/cli/**", "**/core/mcp/**", "**/core/taskfile/**", "**/core/importer/**", "!$test"]
+          deny:
+            - { pkg: errand/core/service, desc: &ways-in a way in only translates to operations }
+            - { pkg: errand/core/engine, desc: *ways-in }
+            - { pkg: errand/core/queue, desc: *ways-in }
+            - { pkg: errand/core/outcome, desc: *ways-in }
+            - { pkg: errand/core/runner, desc: *ways-in }
+            - { pkg: errand/core/landing, desc: *ways-in }
+            - { pkg: errand/core/store, desc: *ways-in }
+            - { pkg: errand/core/supervisor, desc: *ways-in }
+            - { pkg: errand/core/workcopy, desc: *ways-in }
+        below-the-service:
+          files: ["**/core/engine/**", "**/core/notify/**", "**/core/upkeep/**", "**/core/store/**", "**/core/runner/**", "**/core/landing/**", "!$test"]
+          deny:
+            - { pkg: errand/core/app, desc: &below-the-service requests go from a way in to the service and on down }
+            - { pkg: errand/core/api, desc: *below-the-service }
+            - { pkg: errand/core/cli, desc: *below-the-service }
+            - { pkg: errand/core/mcp, desc: *below-the-service }
+            - { pkg: errand/core/importer, desc: *below-the-service }
+            - { pkg: errand/core/service, desc: *below-the-service }
         below-the-engine:
-          files: ["**/core/runner/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/goal/**", "**/core/supervisor/**"]
+          files: ["**/core/runner/**", "**/core/goal/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "!$test"]
           deny:
-            - { pkg: errand/core/store, desc: slow work reaches the database only through the engine }
+            - { pkg: errand/core/engine, desc: &below-the-engine slow work reaches the database only through the engine }
+            - { pkg: errand/core/store, desc: *below-the-engine }
+            - { pkg: errand/core/queue, desc: *below-the-engine }
+            - { pkg: errand/core/upkeep, desc: *below-the-engine }
+            - { pkg: errand/core/notify, desc: *below-the-engine }
+            - { pkg: errand/core/service, desc: *below-the-engine }
+        below-the-runner:
+          files: ["**/core/goal/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "**/core/store/**", "!$test"]
+          deny:
+            - { pkg: errand/core/runner, desc: &below-the-runner the runner calls this package and is not called by it }
+            - { pkg: errand/core/landing, desc: *below-the-runner }
+        supervisor:
+          files: ["**/core/supervisor/**", "!$test"]
+          deny:
+            - { pkg: errand/core/agent, desc: &supervisor a supervisor knows processes and nothing of what they are for }
+            - { pkg: errand/core/outcome, desc: *supervisor }
+            - { pkg: errand/core/sandbox, desc: *supervisor }
+            - { pkg: errand/core/workcopy, desc: *supervisor }
+    forbidigo:
+      forbid:
+        - { pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker|Local)$', msg: what decides is given the time and the zone }
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback
@@ -54,6 +103,8 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { linters: [forbidigo], path-except: core/(outcome|queue|report)/ }
 
 formatters:
   enable: [gofmt]

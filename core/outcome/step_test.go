@@ -125,7 +125,7 @@ func TestWorkThatTheBranchLacksFailsAnEndedRun(t *testing.T) {
 
 func TestAFolderThatCannotBePreparedIsNotRetried(t *testing.T) {
 	l := newLoop(task.Spec{Prompt: "Work", MaxAttempts: 3}, Given{})
-	step := Unprepared(l.terms, &l.run, &l.p, "", errors.New("Access is denied.")) //nolint:staticcheck,revive // as Windows words it
+	step := Unprepared(l.terms, &l.run, &l.p, "", errors.New("Access is denied.")) //nolint:revive // as Windows words it
 	if step.State != task.Failed || step.Phrase.String() != "The run's copy could not be made: Access is denied." {
 		t.Errorf("%+v", step)
 	}
