@@ -19,18 +19,18 @@ import (
 )
 
 // prepare does what must come before a round: the copy or the checkpoint. It is cheap to repeat.
-func (r *Runner) prepare(ctx context.Context, round *Round) error {
-	id, kind := round.Run.ID, round.Progress.Kind
+func (r *Runner) prepare(ctx context.Context, due *Round) error {
+	id, kind := due.Run.ID, due.Progress.Kind
 	switch {
-	case round.Copy != nil && round.Copy.State == workcopy.Planned:
-		return r.slowly(ctx, round, func(ctx context.Context, say func(message.Phrase)) error { return r.makeCopy(ctx, round, say) })
-	case round.Copy == nil && kind == outcome.KindAgent && round.Progress.Rounds == 0 && round.Job.Spec.Workdir != "":
-		return r.slowly(ctx, round, func(ctx context.Context, say func(message.Phrase)) error {
-			if reach.Folder(round.Job.Folder) != nil {
+	case due.Copy != nil && due.Copy.State == workcopy.Planned:
+		return r.slowly(ctx, due, func(ctx context.Context, say func(message.Phrase)) error { return r.makeCopy(ctx, due, say) })
+	case due.Copy == nil && kind == outcome.KindAgent && due.Progress.Rounds == 0 && due.Job.Spec.Workdir != "":
+		return r.slowly(ctx, due, func(ctx context.Context, say func(message.Phrase)) error {
+			if reach.Folder(due.Job.Folder) != nil {
 				return nil //nolint:nilerr // Starting the round names the cause.
 			}
 			say(message.New("runner.checkpoint"))
-			return r.checkpoints(ctx).Before(ctx, id, round.Job.Folder)
+			return r.checkpoints(ctx).Before(ctx, id, due.Job.Folder)
 		})
 	}
 	return nil
@@ -40,8 +40,8 @@ func (r *Runner) prepare(ctx context.Context, round *Round) error {
 const progressEvery = time.Second
 
 // slowly runs work within the run's limits, and shows its progress.
-func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context.Context, say func(message.Phrase)) error) error {
-	id := round.Run.ID
+func (r *Runner) slowly(ctx context.Context, due *Round, work func(ctx context.Context, say func(message.Phrase)) error) error {
+	id := due.Run.ID
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	r.preparing.Store(id, cancel)
@@ -49,8 +49,8 @@ func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context
 	if _, stop := r.Ledger.Standing(id); stop != "" { // the engine also stops a run at its deadline
 		cancel(stopCause(stop))
 	}
-	if limit := task.Value(round.Job.Spec.Timeout).Std(); limit > 0 {
-		defer time.AfterFunc(limit-round.Progress.Try.Elapsed, func() { cancel(stopCause(supervisor.CauseTimeout)) }).Stop()
+	if limit := task.Value(due.Job.Spec.Timeout).Std(); limit > 0 {
+		defer time.AfterFunc(limit-due.Progress.Try.Elapsed, func() { cancel(stopCause(supervisor.CauseTimeout)) }).Stop()
 	}
 	var latest atomic.Value
 	latest.Store(message.New("runner.preparing"))
@@ -79,8 +79,8 @@ func (r *Runner) slowly(ctx context.Context, round *Round, work func(ctx context
 	}
 }
 
-func (r *Runner) makeCopy(ctx context.Context, round *Round, say func(message.Phrase)) error {
-	planned, folder := *round.Copy, round.Job.Folder
+func (r *Runner) makeCopy(ctx context.Context, due *Round, say func(message.Phrase)) error {
+	planned, folder := *due.Copy, due.Job.Folder
 	if planned.Earlier != nil {
 		// The run that is answered may have been stopped between rounds, and closed since.
 		earlier, err := r.Ended(ctx, planned.Earlier.Run)
@@ -96,36 +96,36 @@ func (r *Runner) makeCopy(ctx context.Context, round *Round, say func(message.Ph
 	if err := reach.Folder(folder); err != nil {
 		return err
 	}
-	options := optionsFor(round)
+	options := optionsFor(due)
 	options.Progress = say
-	made, err := r.copiesFor(ctx, round).Prepare(ctx, planned, options)
+	made, err := r.copiesFor(ctx, due).Prepare(ctx, planned, options)
 	if r.Untidy(); err != nil {
 		return err
 	}
-	return r.keep(ctx, round, made)
+	return r.keep(ctx, due, made)
 }
 
 // keep stores the copy before anything runs in it.
-func (r *Runner) keep(ctx context.Context, round *Round, c workcopy.Copy) error {
-	round.Copy = &c
+func (r *Runner) keep(ctx context.Context, due *Round, c workcopy.Copy) error {
+	due.Copy = &c
 	return r.whenThereIsRoom(ctx, c.Run, func() error { return r.Ledger.SaveCopy(c.Run, c) })
 }
 
-func optionsFor(round *Round) workcopy.Options {
-	spec := &round.Job.Spec
+func optionsFor(due *Round) workcopy.Options {
+	spec := &due.Job.Spec
 	var granted []string
 	for _, folder := range spec.Granted("path") {
 		granted = append(granted, host.ExpandUser(folder))
 	}
 	return workcopy.Options{
-		Granted: granted, Folder: round.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",
-		Confined: spec.IsAgent() && spec.Access != task.Full, Mount: goal.Mountable(*spec, round.Job.Settings),
+		Granted: granted, Folder: due.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",
+		Confined: spec.IsAgent() && spec.Access != task.Full, Mount: goal.Mountable(*spec, due.Job.Settings),
 	}
 }
 
 // copiesFor adds the task's variables, which may be what a fetch or a filter needs.
-func (r *Runner) copiesFor(ctx context.Context, round *Round) workcopy.Store {
-	store, env := r.copies(ctx), round.Job.Spec.Env
+func (r *Runner) copiesFor(ctx context.Context, due *Round) workcopy.Store {
+	store, env := r.copies(ctx), due.Job.Spec.Env
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if name != "HOME" && name != "XDG_CONFIG_HOME" { // the identity and the filters are the user's
 			store.Env = host.Setenv(store.Env, name+"="+env[name])
@@ -136,14 +136,14 @@ func (r *Runner) copiesFor(ctx context.Context, round *Round) workcopy.Store {
 
 // process builds the process of a round that has certainly not started. It is not cut short,
 // because its error would become the round's result.
-func (r *Runner) process(ctx context.Context, round *Round, dir string) (_ supervisor.Spec, _ []string, err error) {
+func (r *Runner) process(ctx context.Context, due *Round, dir string) (_ supervisor.Spec, _ []string, err error) {
 	ctx = context.WithoutCancel(ctx)
 	env, _ := r.Ledger.Env(ctx)
-	job := round.Job
+	job := due.Job
 	job.Given.After = r.withBranches(job.Given.After)
 	switch {
-	case round.Copy != nil:
-		err = r.enterCopy(ctx, round, &job)
+	case due.Copy != nil:
+		err = r.enterCopy(ctx, due, &job)
 	case job.Spec.Workdir == "":
 		err = os.MkdirAll(job.Folder, 0o700)
 	default:
@@ -157,7 +157,7 @@ func (r *Runner) process(ctx context.Context, round *Round, dir string) (_ super
 		defer r.caches.RUnlock()
 		_ = os.Chtimes(job.Cache, time.Now(), time.Now()) // Trim goes by this; a first round has yet to make it
 	}
-	return goal.Prepare(job, round.Progress, dir, env)
+	return goal.Prepare(job, due.Progress, dir, env)
 }
 
 // withBranches names the branches of earlier runs that had a worktree of database format 1.
@@ -175,30 +175,30 @@ func (r *Runner) withBranches(after []outcome.Earlier) []outcome.Earlier {
 }
 
 // enterCopy points a job at its copy.
-func (r *Runner) enterCopy(ctx context.Context, round *Round, job *goal.Job) (err error) {
-	store := r.copiesFor(ctx, round)
-	if round.Copy.State == "" { // the run began under database format 1
-		converted, err := store.Convert(ctx, *round.Copy, optionsFor(round))
+func (r *Runner) enterCopy(ctx context.Context, due *Round, job *goal.Job) (err error) {
+	store := r.copiesFor(ctx, due)
+	if due.Copy.State == "" { // the run began under database format 1
+		converted, err := store.Convert(ctx, *due.Copy, optionsFor(due))
 		if err == nil {
-			err = r.keep(ctx, round, converted)
+			err = r.keep(ctx, due, converted)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if round.Progress.Kind == outcome.KindSetup {
-		if err := store.BeforeSetup(ctx, round.Copy); err != nil {
+	if due.Progress.Kind == outcome.KindSetup {
+		if err := store.BeforeSetup(ctx, due.Copy); err != nil {
 			return err
 		}
 	}
-	if moved := round.Copy.SearchPaths(store.Env); len(moved) > 0 {
+	if moved := due.Copy.SearchPaths(store.Env); len(moved) > 0 {
 		own := map[string]string{}
 		maps.Copy(own, job.Spec.Env)
 		maps.Copy(own, moved)
 		job.Spec.Env = own
 	}
-	job.Folder = round.Copy.Folder()
-	job.OwnCode = round.Copy.OwnCode && round.Progress.Rounds == 0 && round.Progress.Kind != outcome.KindAgent
-	job.Place, err = store.Place(round.Copy)
+	job.Folder = due.Copy.Folder()
+	job.OwnCode = due.Copy.OwnCode && due.Progress.Rounds == 0 && due.Progress.Kind != outcome.KindAgent
+	job.Place, err = store.Place(due.Copy)
 	return err
 }

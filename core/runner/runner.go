@@ -66,8 +66,8 @@ type Outcome struct {
 
 // Play sees a round to its end, whether it has yet to start, is running or is over. It fails
 // only if ctx ends, and can then be called again for the same round.
-func (r *Runner) Play(ctx context.Context, round Round) (Outcome, error) {
-	o := Outcome{Round: round}
+func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
+	o := Outcome{Round: due}
 	began := time.Now()
 	err := r.prepare(ctx, &o.Round)
 	o.Progress.Try.Elapsed += time.Since(began).Truncate(time.Millisecond)
@@ -119,11 +119,11 @@ func (o *Outcome) decide(err error, now task.Time) {
 func (r *Runner) say(run int64, says message.Phrase) { r.Ledger.Say(run, says.String()) }
 
 // Stop asks a run's round, or its preparation, to end. It returns at once.
-func (r *Runner) Stop(run int64, round int, cause task.Reason) {
+func (r *Runner) Stop(run int64, number int, cause task.Reason) {
 	if cancel, ok := r.preparing.Load(run); ok {
 		cancel.(context.CancelCauseFunc)(stopCause(cause))
 	}
-	if err := supervisor.Stop(r.Home.Round(run, round), string(cause)); err != nil {
+	if err := supervisor.Stop(r.Home.Round(run, number), string(cause)); err != nil {
 		slog.Error("cannot ask a run to stop", "run", run, "cause", err)
 	}
 }
