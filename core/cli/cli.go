@@ -137,6 +137,8 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 		status = exitNotRunning
 	}
 	switch {
+	case c.json && status == exitUsage: // scripts rely on its two fields
+		_ = json.NewEncoder(os.Stderr).Encode(task.Error{Code: refusal.Code, Message: refusal.Message})
 	case c.json:
 		_ = json.NewEncoder(os.Stderr).Encode(refusal)
 	case status == exitUsage:

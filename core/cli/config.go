@@ -24,10 +24,10 @@ func (c *cli) config() *cobra.Command {
 	}
 	set := &cobra.Command{
 		Use: "set KEY VALUE", Short: "Change a setting",
-		Example: `  errand config set max-concurrent 4
+		Example: fmt.Sprintf(`  errand config set max-concurrent 4
   errand config set timeout 2h
   errand config set workspaces.shop ~/code/shop
-  errand config set agents.claude.command /opt/claude/bin/claude`,
+  errand config set agents.%s.command /opt/%[1]s/bin/%[1]s`, settings.BuiltInAgents[0]),
 	}
 	set.Flags().SetInterspersed(false) // a value may start with a dash, as an argument template does
 	adopt := set.Flags().Bool("take-existing", false, "for inbox: run and move the Markdown files that the folder holds")
@@ -146,7 +146,7 @@ func flatten(key string, v reflect.Value, help string, all bool) (entries []sett
 		for field, inner := range v.Fields() {
 			name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if _, own := field.Tag.Lookup("own"); !own && (all || options == "" || !inner.IsZero()) {
-				entries = append(entries, flatten(joined(".", key, task.Kebab(name)), inner, field.Tag.Get("help"), all)...)
+				entries = append(entries, flatten(joined(".", key, task.Kebab(name)), inner, settings.Fill(field.Tag.Get("help")), all)...)
 			}
 		}
 		return entries

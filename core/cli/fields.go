@@ -63,7 +63,7 @@ func (c *cli) declareFields(cmd *cobra.Command) fieldFlags {
 	flags := make(fieldFlags, len(task.Fields()))
 	for i, field := range task.Fields() {
 		flags[i].field = field
-		flag := cmd.Flags().VarPF(&flags[i], field.Key, "", field.Help)
+		flag := cmd.Flags().VarPF(&flags[i], field.Key, "", settings.Fill(field.Help))
 		switch kind := field.Type.Kind(); {
 		case kind == reflect.Bool:
 			flag.NoOptDefVal, flag.DefValue = "true", "false"

@@ -5,6 +5,7 @@ package settings
 import (
 	"time"
 
+	"errand/core/agent/builtin"
 	"errand/core/task"
 )
 
@@ -40,7 +41,7 @@ type Settings struct {
 	CommandMaxAttempts int           `json:"commandMaxAttempts" range:"1,100" help:"default max-attempts for commands"`
 
 	Defaults   task.Spec            `json:"defaults" help:"default for any task field; timeout and max-attempts here are for agents"`
-	Agents     map[string]Agent     `json:"agents" help:"where the four agents are, and presets under any other name"`
+	Agents     map[string]Agent     `json:"agents" help:"where the built-in agents are, and presets under any other name"`
 	Workspaces map[string]task.Spec `json:"workspaces" help:"named folders (workdir), each with its own defaults"`
 }
 
@@ -48,13 +49,13 @@ type Settings struct {
 type Agent struct {
 	Command string `json:"command,omitempty" help:"the program"`
 	Args    string `json:"args,omitempty" help:"argument template"`
-	Adapter string `json:"adapter,omitempty" enum:"claude,codex,gemini,opencode" help:"the CLI that the program is or wraps, if its name does not say"`
+	Adapter string `json:"adapter,omitempty" enum:"{agents}" help:"the CLI that the program is or wraps, if its name does not say"`
 	Model   string `json:"model,omitempty" help:"default model"`
 	Effort  string `json:"effort,omitempty" help:"default effort"`
 }
 
 // BuiltInAgents are the CLIs that have an adapter, in order of preference.
-var BuiltInAgents = []string{"claude", "codex", "gemini", "opencode"}
+var BuiltInAgents = builtin.Names()
 
 // Default is the configuration of a new home.
 func Default() *Settings {

@@ -56,7 +56,7 @@ func checkTags(prefix string, v reflect.Value) error {
 	for f, value := range v.Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		key := prefix + task.Kebab(name)
-		if enum := f.Tag.Get("enum"); enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {
+		if enum := Fill(f.Tag.Get("enum")); enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {
 			return refuse(key, message.Error("task.not-a-choice", message.Quote(value.String(), 40), strings.ReplaceAll(enum, ",", ", ")))
 		}
 		if low, high := task.TagRange(f.Tag); high > 0 {
