@@ -89,6 +89,7 @@ tool() {
 	actionlint) package=github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 ;;
 	supercronic) package=github.com/aptible/supercronic@v0.2.48 ;;
 	nfpm) package=github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3 ;;
+	sqlc) package=github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1 ;;
 	esac
 	local folder=$cache/$1-${package#*@}
 	if [ ! -x "$folder/$1$exe" ]; then

@@ -67,13 +67,18 @@ func (b builder) describe(t reflect.Type) *Schema {
 	case reflect.TypeFor[task.State]():
 		return oneOf(slices.Sorted(maps.Keys(task.Reasons))...)
 	case reflect.TypeFor[task.Reason]():
-		reasons := slices.Concat(slices.Collect(maps.Values(task.Reasons))...)
+		reasons := append(slices.Concat(slices.Collect(maps.Values(task.Reasons))...), task.ReasonDenied)
 		slices.Sort(reasons)
 		return oneOf(slices.Compact(reasons)...)
 	case reflect.TypeFor[task.Trigger]():
 		return oneOf(task.BySchedule, task.ByCatchUp, task.ByQueue, task.ByHand, task.ByAfter, task.ByReply)
 	case reflect.TypeFor[task.Code]():
 		return oneOf(task.Invalid, task.TooLarge, task.NotFound, task.Exists, task.Conflict, task.Unavailable, task.Internal)
+	}
+	if t.Kind() == reflect.String {
+		if enum, ok := reflect.TypeAssert[interface{ Choices() []string }](reflect.Zero(t)); ok {
+			return oneOf(enum.Choices()...)
+		}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:

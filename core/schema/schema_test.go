@@ -46,7 +46,9 @@ func TestPatch(t *testing.T) {
 func TestSchemasFitWhatGoWrites(t *testing.T) {
 	run := task.Run{State: task.Failed, Reason: task.ReasonExit, Trigger: task.ByHand, StartedAt: 1, ExitCode: new(1)}
 	for _, lastRun := range []*task.Run{nil, &run} {
-		if text := encode(t, task.Task{Spec: settings.Default().Defaults, CreatedAt: 1, LastRun: lastRun}); !accepts(t, Inline[task.Task](), text) {
+		if text := encode(t, task.Task{
+			Spec: settings.Default().Defaults, CreatedAt: 1, LastRun: lastRun, Trigger: task.OnQueue, Actions: []task.Action{task.ActRun},
+		}); !accepts(t, Inline[task.Task](), text) {
 			t.Error("refused", text)
 		}
 	}

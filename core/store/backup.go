@@ -21,7 +21,7 @@ func (s *Store) Backup(day time.Time) error {
 		return nil
 	}
 	if err := s.copyTo(name); err != nil {
-		if errors.Is(err, errDamaged) {
+		if isDamage(err) {
 			s.writing.Lock()
 			s.damage = err
 			s.writing.Unlock()
@@ -39,8 +39,7 @@ func (s *Store) Backup(day time.Time) error {
 
 // FirstBackup makes a copy if there are tasks and no backup has them yet.
 func (s *Store) FirstBackup(day time.Time) error {
-	var hasTasks bool
-	if err := s.one(`SELECT 1 FROM tasks LIMIT 1`, nil, &hasTasks); err != nil || !hasTasks || len(s.dailyBackups()) > 0 {
+	if hasTasks, err := orZero(s.q.HasTasks(ctx)); err != nil || !hasTasks || len(s.dailyBackups()) > 0 {
 		return err
 	}
 	return s.Backup(day)

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 
+	"errand/core/store/queries"
 	"errand/core/task"
 )
 
@@ -17,54 +19,48 @@ type Details struct {
 
 // Details gives the zero value for a run that has none yet, and for any part that is not JSON.
 func (r *Reader) Details(run int64) (d Details, err error) {
-	err = r.one(`SELECT words, output, rounds, progress, snapshot FROM details WHERE run = ?`, []any{run},
-		&d.Words, &d.Output, lenientColumn{&d.Rounds, func(error) {}}, (*[]byte)(&d.Progress), (*[]byte)(&d.Snapshot))
-	if !json.Valid(d.Progress) {
-		d.Progress = nil
-	}
-	if !json.Valid(d.Snapshot) {
-		d.Snapshot = nil
-	}
+	row, err := orZero(r.q.Details(ctx, run))
+	d = Details{Words: row.Words, Output: row.Output, Progress: validJSON(row.Progress), Snapshot: validJSON(row.Snapshot)}
+	d.Rounds, _ = decode[[]task.Round](row.Rounds)
 	return d, err
+}
+
+func validJSON(text string) json.RawMessage {
+	if data := []byte(text); json.Valid(data) {
+		return data
+	}
+	return nil
 }
 
 // Rounds reads just the rounds.
 func (r *Reader) Rounds(run int64) (rounds []task.Round, err error) {
-	err = r.one(`SELECT rounds FROM details WHERE run = ?`, []any{run}, lenientColumn{&rounds, func(error) {}})
+	text, err := orZero(r.q.Rounds(ctx, run))
+	rounds, _ = decode[[]task.Round](text)
 	return rounds, err
 }
 
 // LastWords gives the task's newest report from an agent that had something to say.
 func (r *Reader) LastWords(key int64) (words string, err error) {
-	err = r.one(`SELECT words FROM runs CROSS JOIN details ON run = id WHERE task = ? AND words != ''
-		ORDER BY state = 'done' AND reason != 'nothing' DESC, id DESC LIMIT 1`, []any{key}, &words)
-	return words, err
+	return orZero(r.q.LastWords(ctx, key))
 }
 
 // SaveDetails stores a run's details.
 func (tx *Tx) SaveDetails(run int64, d *Details) {
-	snapshot := string(d.Snapshot)
-	if snapshot == "" {
-		snapshot = "null"
-	}
-	tx.exec(`INSERT INTO details VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-		ON CONFLICT DO UPDATE SET (words, output, rounds, progress, snapshot) = (?2, ?3, ?4, ?5, ?6)`,
-		run, d.Words, d.Output, tx.json(d.Rounds), string(d.Progress), snapshot)
+	tx.note(tx.write.SaveDetails(ctx, queries.SaveDetailsParams{
+		Run: run, Words: d.Words, Output: d.Output, Rounds: tx.json(d.Rounds), Progress: string(d.Progress), Snapshot: cmp.Or(string(d.Snapshot), "null"),
+	}))
 }
 
 // Trashed is a deleted run whose files remain. Worktree is that part of its snapshot.
-type Trashed struct {
-	Run      int64
-	Worktree []byte
-}
+type Trashed = queries.TrashRow
 
 // Trash lists some deleted runs.
 func (r *Reader) Trash() ([]Trashed, error) {
-	return all(r, `SELECT run, worktree FROM trash LIMIT 500`, nil, func(t *Trashed) []any { return []any{&t.Run, &t.Worktree} })
+	return r.q.Trash(ctx)
 }
 
 // Forget takes a run out of the trash, with its finished webhooks.
 func (tx *Tx) Forget(run int64) {
-	tx.exec(`DELETE FROM trash WHERE run = ?`, run)
-	tx.exec(`DELETE FROM outbox WHERE run = ? AND state != 'pending'`, run)
+	tx.note(tx.write.DeleteFromTrash(ctx, run))
+	tx.note(tx.write.DeleteFinishedWebhooks(ctx, run))
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"errand/core/message"
 )
 
 //go:embed migrations
@@ -27,7 +29,7 @@ func (s *Store) inspect() error {
 	}
 	if info.Size() == 0 {
 		if len(s.dailyBackups()) > 0 {
-			return s.damaged(errors.New("it is empty"))
+			return s.damaged(message.Error("store.empty"))
 		}
 		return nil
 	}
@@ -37,17 +39,16 @@ func (s *Store) inspect() error {
 	r := s.connect(1, "query_only(ON)")
 	defer r.db.Close()
 	var version, application, tables int
-	err = r.one(`SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id`,
-		nil, &version, &application, &tables)
+	err = r.db.QueryRow(`SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id`).
+		Scan(&version, &application, &tables)
 	known, _ := fs.Glob(migrations, "migrations/*.sql")
 	switch {
 	case err != nil:
 		return s.Explain(err)
 	case version > len(known):
-		return fmt.Errorf("the database %s is from a newer Errand (format %d; this one knows %d) and was left as it is; upgrade Errand",
-			s.home.Database(), version, len(known))
+		return message.Error("store.newer", s.home.Database(), version, len(known))
 	case application != applicationID && tables > 0:
-		return fmt.Errorf("%s is not an Errand database and was left as it is; move it, or set ERRAND_HOME", s.home.Database())
+		return message.Error("store.foreign", s.home.Database())
 	case info.Size() < checkAtStartBelow:
 		return s.check(r)
 	}
@@ -56,11 +57,11 @@ func (s *Store) inspect() error {
 
 func (s *Store) check(r *Reader) error {
 	var verdict string
-	if err := r.one(`PRAGMA quick_check(1)`, nil, &verdict); err != nil {
+	if err := r.db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
 		return s.Explain(err)
 	}
 	if verdict != "ok" {
-		return s.damaged(errors.New("its integrity check failed"))
+		return s.damaged(message.Error("store.failed-check"))
 	}
 	return nil
 }
@@ -68,7 +69,7 @@ func (s *Store) check(r *Reader) error {
 // migrate applies the numbered files that the database lacks, all or none, after a backup.
 func (s *Store) migrate(files fs.FS) error {
 	var version int
-	if err := s.writer.one(`PRAGMA user_version`, nil, &version); err != nil {
+	if err := s.writer.db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
 		return err
 	}
 	names, err := fs.Glob(files, "migrations/*.sql")
@@ -77,7 +78,7 @@ func (s *Store) migrate(files fs.FS) error {
 	}
 	if version > 0 {
 		if err := s.copyTo(fmt.Sprintf("before-format-%d.db", len(names))); err != nil {
-			return fmt.Errorf("cannot back up the database before upgrading it: %w", err)
+			return message.Error("store.no-upgrade-backup", err)
 		}
 	}
 	return s.Update(func(tx *Tx) error {

@@ -2,28 +2,27 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"errand/core/message"
 )
 
 // missing deals with a home that has no database. With a backup at hand it refuses to start:
 // an empty Errand would run none of the user's tasks, and in a week displace every backup.
 func (s *Store) missing() error {
 	if backup := s.newestBackup(); backup != "" {
-		return fmt.Errorf("the database %s is missing; to restore it, copy %s to that name, or to start empty, move %s away",
-			s.home.Database(), backup, s.home.Backups())
+		return message.Error("store.missing", s.home.Database(), backup, s.home.Backups())
 	}
 	if _, err := os.Stat(s.home.TokenFile()); err == nil { // the home has been used
-		s.Warning = fmt.Sprintf("The database %s was missing and there is no backup of it, so Errand has started empty.", s.home.Database())
+		s.Loss = message.New("store.started-empty", s.home.Database())
+		s.Warning = s.Loss.String()
 	}
 	return nil
 }
-
-var errRemoved = errors.New("was removed or replaced while Errand was running")
 
 // removed is true once the open file has lost its name. What is written to it then is lost at exit.
 func (s *Store) removed() bool {
@@ -44,15 +43,15 @@ func (s *Store) rescue() {
 }
 
 func (s *Store) removedError() error {
-	return fmt.Errorf("the database %s %w; %s", s.home.Database(), errRemoved, s.howToRestore())
+	return message.Error("store.removed", s.home.Database(), s.howToRestore())
 }
 
-func (s *Store) howToRestore() string {
+func (s *Store) howToRestore() message.Phrase {
 	backup := s.newestBackup()
 	if backup == "" {
-		return "there is no backup in " + s.home.Backups() + ", so to start empty, quit Errand and move errand.db* aside"
+		return message.New("store.no-backup", s.home.Backups())
 	}
-	return "to restore it, quit Errand, move errand.db* aside and copy " + backup + " to errand.db"
+	return message.New("store.restore", backup)
 }
 
 // newestBackup gives a path, or "".

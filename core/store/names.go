@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql/driver"
 	"sync"
+	"unicode/utf8"
 
 	"modernc.org/sqlite"
 
@@ -17,8 +18,4 @@ var registerFold = sync.OnceFunc(func() {
 	})
 })
 
-// keyOf is the key of the task that an expression names, or NULL. The closer spelling
-// wins, which keeps both reachable where an old database has two tasks of one name.
-func keyOf(name string) string {
-	return `coalesce((SELECT key FROM tasks WHERE name = ` + name + `), (SELECT min(key) FROM tasks WHERE folded = fold(` + name + `)))`
-}
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }

@@ -1,8 +1,7 @@
 package store
 
 import (
-	"strings"
-
+	"errand/core/store/queries"
 	"errand/core/task"
 )
 
@@ -10,47 +9,33 @@ import (
 // it may run every second with nobody looking.
 const unreadKept = 500
 
-// pileIDs selects the ids of one pile of task ?1, from the index alone.
-func pileIDs(pile string) string {
-	return `SELECT id FROM runs INDEXED BY runs_pile WHERE task = ?1 AND ended_at > 0 AND pile = '` + pile + `'`
-}
-
-// pruneQuery deletes the runs of a pile that are older than the newest ?2 of the given piles.
-// It reads no more than ?2 entries, however many runs are kept.
-func pruneQuery(pile string, others ...string) string {
-	counted := []string{pileIDs(pile)}
-	for _, other := range others {
-		counted = append(counted, pileIDs(other))
-	}
-	return `DELETE FROM runs WHERE id IN (` + pileIDs(pile) + ` AND id <= (` + strings.Join(counted, ` UNION ALL `) + ` ORDER BY id DESC LIMIT 1 OFFSET ?2))
-		AND id != ?3 AND id != ?4 AND id != ?5
-		AND (NOT is_agent OR rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = ?1 AND newer.id > runs.id AND newer.rounds > 0))`
-}
-
-var (
-	pruneSkips     = pruneQuery("skip")
-	pruneRead      = pruneQuery("read", "report", "success", "failure")
-	pruneSuccesses = pruneQuery("success")
-	pruneFailures  = pruneQuery("failure")
-)
-
 // Prune deletes a task's old runs now that one has ended, and says if there were any. The
 // newest keep results stay, and as many skips. What is unread stays longer, and an agent's
 // work until it is read. So do the run that has just ended, which may be older than all the
 // others, the success that followers are given, and an agent's last piece of work.
 func (tx *Tx) Prune(t *Task, keep int, ended *Run) (deleted bool) {
-	prune := func(query string, keep int) {
-		rows, _ := tx.exec(query, t.Key, keep, ended.ID, t.Attention, t.Success)
-		deleted = deleted || rows > 0
+	// prune deletes from a pile up to the newest run that is one too many, if there is one.
+	prune := func(pile string, newest int64, err error) {
+		if newest, err = orZero(newest, err); newest > 0 {
+			var rows int64
+			rows, err = tx.write.PrunePile(ctx, queries.PrunePileParams{Task: t.Key, Pile: pile, Newest: newest, Ended: ended.ID, Attention: t.Attention, Success: t.Success})
+			deleted = deleted || rows > 0
+		}
+		tx.note(err)
 	}
-	prune(pruneRead, keep)
+	pruneApart := func(pile string, keep int) {
+		newest, err := tx.q.NthOfPile(ctx, queries.NthOfPileParams{Task: t.Key, Pile: pile, Keep: int64(keep)})
+		prune(pile, newest, err)
+	}
+	newest, err := tx.q.NthResult(ctx, queries.NthResultParams{Task: t.Key, Keep: int64(keep)})
+	prune("read", newest, err)
 	switch {
 	case ended.State == task.Skipped:
-		prune(pruneSkips, keep)
+		pruneApart("skip", keep)
 	case ended.Unread && ended.State == task.Done:
-		prune(pruneSuccesses, max(keep, unreadKept))
+		pruneApart("success", max(keep, unreadKept))
 	case ended.Unread:
-		prune(pruneFailures, max(keep, unreadKept))
+		pruneApart("failure", max(keep, unreadKept))
 	}
 	return deleted
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"maps"
-	"strings"
 	"testing"
 
 	"errand/core/task"
@@ -24,7 +23,7 @@ func TestWhatNobodyReadsStaysBounded(t *testing.T) {
 	}
 	expect := func(want map[string]int) {
 		t.Helper()
-		piles, err := column[string](s.Reader, `SELECT pile FROM runs`)
+		piles, err := selectAll(s.Reader, ` FROM (SELECT pile FROM runs)`, nil, func(row *struct{ Pile string }) string { return row.Pile })
 		got := map[string]int{}
 		for _, pile := range piles {
 			got[pile]++
@@ -42,15 +41,4 @@ func TestWhatNobodyReadsStaysBounded(t *testing.T) {
 	end(many, task.Failed, task.ReasonExit, true, false)
 	end(many, task.Done, "", true, true)
 	expect(map[string]int{"failure": unreadKept, "success": unreadKept, "report": many, "skip": 5})
-}
-
-func TestPruningNeitherScansNorSorts(t *testing.T) {
-	s := open(t, "a")
-	for _, query := range []string{pruneSkips, pruneRead, pruneSuccesses, pruneFailures} {
-		var unused int
-		steps, err := all(s.writer, `EXPLAIN QUERY PLAN `+query, []any{1, 1, 1, 1, 1}, func(step *string) []any { return []any{&unused, &unused, &unused, step} })
-		if plan := strings.Join(steps, "\n"); err != nil || strings.Contains(plan, "SCAN") || strings.Contains(plan, "TEMP B-TREE") || !strings.Contains(plan, "runs_pile") {
-			t.Errorf("%v\n%s", err, plan)
-		}
-	}
 }

@@ -2,10 +2,13 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
+	"errors"
 	"fmt"
 
 	"errand/core/message"
 	"errand/core/queue"
+	"errand/core/store/queries"
 	"errand/core/task"
 )
 
@@ -15,37 +18,36 @@ type Run struct {
 	queue.Ticket
 }
 
-const (
-	runColumns = `state, reason, trigger, started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed,
-		cost, tokens, agent, session, message, phrase, summary, denials, denied, is_agent, fallback, folder, priority, difficulty, deadline, round, stop`
-	selectRuns = `SELECT r.id, task, name, title, scheduled_for, queued_at, state, reason, trigger, started_at, ended_at, wait_until,
-		unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials`
-	fromRuns = ` FROM runs r CROSS JOIN tasks ON key = task `
-)
-
-func runPlaces(r *task.Run) []any {
-	return []any{
-		&r.ID, &r.TaskKey, &r.Task, &r.Title, &r.ScheduledFor, &r.QueuedAt, &r.State, &r.Reason, &r.Trigger, &r.StartedAt, &r.EndedAt, &r.WaitUntil,
-		&r.Unread, &r.ExitCode, &r.Attempts, &r.Rounds, &r.Unblocks, &r.Missed, &r.CostUSD, &r.Tokens, &r.Agent, &r.SessionID, &r.Message,
-		lenientColumn{&r.Phrase, func(error) {}}, &r.Summary,
-		lenientColumn{&r.Denials, func(error) { r.Denials = []task.Denial{{Tool: "something", Detail: "the record of it cannot be read"}} }},
+func (known phrases) run(row *queries.NamedRun) task.Run {
+	denials, err := decode[[]task.Denial](row.Denials)
+	if err != nil {
+		denials = []task.Denial{{Tool: "something", Detail: "the record of it cannot be read"}}
+	}
+	return task.Run{
+		ID: row.ID, TaskKey: row.Task, Task: row.Name, Title: row.Title, State: task.State(row.State), Reason: task.Reason(row.Reason), Trigger: task.Trigger(row.Trigger),
+		ScheduledFor: task.Time(row.ScheduledFor), QueuedAt: task.Time(row.QueuedAt), StartedAt: task.Time(row.StartedAt), EndedAt: task.Time(row.EndedAt), WaitUntil: task.Time(row.WaitUntil),
+		Unread: row.Unread, ExitCode: row.ExitCode, Attempts: int(row.Attempts), Rounds: int(row.Rounds), Unblocks: int(row.Unblocks),
+		Missed: int(row.Missed), CostUSD: row.Cost, Tokens: row.Tokens, Agent: row.Agent, SessionID: row.Session,
+		Message: row.Message, Phrase: known.decode(row.Phrase), Summary: row.Summary, Denials: denials,
 	}
 }
 
-func (r *Reader) runs(where string, args ...any) ([]task.Run, error) {
-	return all(r, selectRuns+fromRuns+where, args, runPlaces)
+func runs(rows []queries.NamedRun, err error) ([]task.Run, error) {
+	return convert(rows, phrases{}.run), err
 }
 
 // Run gets one run, which must exist.
 func (r *Reader) Run(id int64) (*Run, error) {
-	run, err := first(all(r, selectRuns+`, r.is_agent, fallback, folder, priority, difficulty, deadline, round, stop`+fromRuns+`WHERE r.id = ?`, []any{id},
-		func(r *Run) []any {
-			return append(runPlaces(&r.Run), &r.IsAgent, &r.Fallback, &r.Folder, &r.Priority, &r.Difficulty, &r.Deadline, &r.Round, &r.Stop)
-		}))
-	if run == nil && err == nil {
-		err = task.Errorf(task.NotFound, "there is no run %d", id)
+	row, err := r.q.Run(ctx, id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, task.Refuse(task.NotFound, "store.no-run", id)
+	} else if err != nil {
+		return nil, err
 	}
-	return run, err
+	return &Run{phrases{}.run(&row.NamedRun), queue.Ticket{
+		IsAgent: row.IsAgent, Fallback: row.Fallback, Folder: row.Folder, Priority: int(row.Priority), Difficulty: int(row.Difficulty),
+		Deadline: task.Time(row.Deadline), Round: int(row.Round), Stop: task.Reason(row.Stop),
+	}}, nil
 }
 
 // Live gives the run's summary.
@@ -58,81 +60,84 @@ func (r *Run) Live(t *Task) queue.Run {
 
 // EachLiveRun visits the runs that have not ended.
 func (r *Reader) EachLiveRun(visit func(queue.Run)) error {
-	var l queue.Run
-	return r.each(`SELECT r.id, task, state, reason, trigger, agent, queued_at, wait_until, paused OR needs_approval,
-		r.is_agent, fallback, folder, priority, difficulty, deadline, round, stop`+fromRuns+`WHERE state IN ('pending', 'running')`, nil,
-		[]any{
-			&l.ID, &l.Task, &l.State, &l.Reason, &l.Trigger, &l.Agent, &l.QueuedAt, &l.WaitUntil, &l.TaskHeld,
-			&l.IsAgent, &l.Fallback, &l.Folder, &l.Priority, &l.Difficulty, &l.Deadline, &l.Round, &l.Stop,
-		},
-		func() error { visit(l); return nil })
+	rows, err := r.q.LiveRuns(ctx)
+	for _, row := range rows {
+		visit(queue.Run{
+			ID: row.ID, Task: row.Task, State: task.State(row.State), Reason: task.Reason(row.Reason), Trigger: task.Trigger(row.Trigger), Agent: row.Agent,
+			QueuedAt: task.Time(row.QueuedAt), WaitUntil: task.Time(row.WaitUntil), TaskHeld: row.Paused || row.NeedsApproval,
+			Ticket: queue.Ticket{
+				IsAgent: row.IsAgent, Fallback: row.Fallback, Folder: row.Folder, Priority: int(row.Priority), Difficulty: int(row.Difficulty),
+				Deadline: task.Time(row.Deadline), Round: int(row.Round), Stop: task.Reason(row.Stop),
+			},
+		})
+	}
+	return err
 }
 
 // LastRunID is the highest id that was ever used.
 func (r *Reader) LastRunID() (id int64, err error) {
-	err = r.one(`SELECT seq FROM sqlite_sequence WHERE name = 'runs'`, nil, &id)
-	return id, err
+	return orZero(r.q.LastRunID(ctx))
 }
 
 // HasRunFor is true if a due time of the task has its run already.
 func (r *Reader) HasRunFor(key int64, at task.Time) (found bool, err error) {
-	err = r.one(`SELECT 1 FROM runs WHERE task = ? AND scheduled_for = ? AND scheduled_for > 0`, []any{key, at}, &found)
-	return found, err
+	return orZero(r.q.HasRunFor(ctx, queries.HasRunForParams{Task: key, ScheduledFor: int64(at)}))
 }
 
 // CurrentRun gives the task's oldest live run, else its latest that was not passed over,
 // else its latest, else 0.
 func (r *Reader) CurrentRun(key int64) (id int64, err error) {
-	err = r.one(`SELECT id FROM runs WHERE task = ? ORDER BY state = 'running' DESC, ended_at = 0 DESC,
-		state = 'skipped' AND reason IN ('overlap', 'missed', 'user'), iif(ended_at = 0, id, -id) LIMIT 1`, []any{key}, &id)
-	return id, err
+	return orZero(r.q.CurrentRun(ctx, key))
 }
 
 // LastSession gives the task's newest run that had an agent session, or nil.
 func (r *Reader) LastSession(key int64) (*task.Run, error) {
-	return first(r.runs(`WHERE task = ? AND session != '' ORDER BY r.id DESC LIMIT 1`, key))
+	return first(runs(r.q.LastSession(ctx, key)))
 }
 
 // LastWorked gives the task's newest run in which an agent had a round, or 0.
 func (r *Reader) LastWorked(key int64) (id int64, err error) {
-	err = r.one(`SELECT id FROM runs WHERE task = ? AND is_agent AND rounds > 0 ORDER BY id DESC LIMIT 1`, []any{key}, &id)
-	return id, err
+	return orZero(r.q.LastWorked(ctx, key))
 }
 
-func (tx *Tx) runValues(r *Run) []any {
+func (tx *Tx) runValues(r *Run) queries.AddRunParams {
 	var denials string
 	if len(r.Denials) > 0 {
 		denials = tx.json(r.Denials)
 	}
-	return []any{
-		r.State, r.Reason, r.Trigger, r.StartedAt, r.EndedAt, r.WaitUntil, r.Unread, r.ExitCode, r.Attempts, r.Rounds, r.Unblocks, r.Missed,
-		r.CostUSD, r.Tokens, r.Agent, r.SessionID, r.Message, tx.phrase(r.Phrase), r.Summary, denials, r.Denied(),
-		r.IsAgent, r.Fallback, r.Folder, r.Priority, r.Difficulty, r.Deadline, r.Round, r.Stop,
+	return queries.AddRunParams{
+		ID: r.ID, Task: r.TaskKey, State: string(r.State), Reason: string(r.Reason), Trigger: string(r.Trigger),
+		ScheduledFor: int64(r.ScheduledFor), QueuedAt: int64(r.QueuedAt), StartedAt: int64(r.StartedAt), EndedAt: int64(r.EndedAt), WaitUntil: int64(r.WaitUntil),
+		Unread: r.Unread, ExitCode: r.ExitCode, Attempts: int64(r.Attempts), Rounds: int64(r.Rounds), Unblocks: int64(r.Unblocks),
+		Missed: int64(r.Missed), Cost: r.CostUSD, Tokens: r.Tokens, Agent: r.Agent, Session: r.SessionID,
+		Message: r.Message, Phrase: tx.phrase(r.Phrase), Summary: r.Summary, Denials: denials, Denied: r.Denied(),
+		IsAgent: r.IsAgent, Fallback: r.Fallback, Folder: r.Folder, Priority: int64(r.Priority), Difficulty: int64(r.Difficulty),
+		Deadline: int64(r.Deadline), Round: int64(r.Round), Stop: string(r.Stop),
 	}
 }
 
 // AddRun stores a new run under the id that it has been given.
 func (tx *Tx) AddRun(r *Run) {
-	values := append(tx.runValues(r), r.ID, r.TaskKey, r.ScheduledFor, r.QueuedAt)
-	tx.exec(`INSERT INTO runs (`+runColumns+`, id, task, scheduled_for, queued_at) VALUES (`+marks(len(values))+`)`, values...)
+	tx.note(tx.write.AddRun(ctx, tx.runValues(r)))
 	tx.reflectRun(&r.Run)
 }
 
-// SaveRun changes a live run. The outcome of one that has ended never changes again.
+// SaveRun changes a live run, all but its task and the times that it was due and queued.
+// The outcome of one that has ended never changes again.
 func (tx *Tx) SaveRun(r *Run) {
-	values := tx.runValues(r)
-	changed, _ := tx.exec(`UPDATE runs SET (`+runColumns+`) = (`+marks(len(values))+`) WHERE id = ? AND ended_at = 0`, append(values, r.ID)...)
-	if changed == 0 && tx.err == nil {
-		tx.err = fmt.Errorf("run %d has ended and cannot change", r.ID)
+	changed, err := tx.write.SaveLiveRun(ctx, queries.SaveLiveRunParams(tx.runValues(r)))
+	if changed == 0 && err == nil {
+		err = message.Error("store.run-ended", r.ID)
 	}
+	tx.note(err)
 	tx.reflectRun(&r.Run)
 }
 
 // reflectRun keeps the task's copy of its newest run, and the totals, in step.
 func (tx *Tx) reflectRun(r *task.Run) {
-	tx.exec(`UPDATE tasks SET recent = substr(recent || ?, -20), (last_run, last_state, last_reason, last_at) = (max(last_run, ?2),
-		iif(last_run > ?2, last_state, ?3), iif(last_run > ?2, last_reason, ?4), iif(last_run > ?2, last_at, ?5)) WHERE key = ?6`,
-		letter(r), r.ID, r.State, r.Verdict(), cmp.Or(r.EndedAt, r.StartedAt, r.QueuedAt), r.TaskKey)
+	tx.note(tx.write.ReflectRun(ctx, queries.ReflectRunParams{
+		Task: r.TaskKey, Run: r.ID, Letter: letter(r), State: string(r.State), Reason: string(r.Verdict()), At: int64(cmp.Or(r.EndedAt, r.StartedAt, r.QueuedAt)),
+	}))
 	if !r.State.Live() {
 		tx.addTotal(r.EndedAt, totalOf(r))
 	}
@@ -156,13 +161,13 @@ func letter(r *task.Run) string {
 // MarkRead clears the unread mark of some runs or, given none, of all.
 func (tx *Tx) MarkRead(ids ...int64) {
 	if len(ids) == 0 {
-		tx.exec(`UPDATE runs SET unread = 0 WHERE unread`)
-		tx.exec(`UPDATE tasks SET attention = 0 WHERE attention > 0`)
+		tx.note(tx.write.MarkAllRead(ctx))
+		tx.note(tx.write.ClearAllAttention(ctx))
 		return
 	}
-	list := tx.json(ids)
-	tx.exec(`UPDATE runs SET unread = 0 WHERE id IN (SELECT value FROM json_each(?))`, list)
-	tx.exec(`UPDATE tasks SET attention = 0 WHERE attention > 0 AND attention IN (SELECT value FROM json_each(?))`, list)
+	list := array(ids)
+	tx.note(tx.write.MarkRead(ctx, list))
+	tx.note(tx.write.ClearAttention(ctx, list))
 }
 
 // AppendMessage adds a sentence to a run's message, for what its ending set off.
@@ -173,16 +178,9 @@ func (tx *Tx) AppendMessage(id int64, sentence any) {
 	}
 	run, err := tx.Run(id)
 	if err != nil {
-		tx.err = cmp.Or(tx.err, err)
+		tx.note(err)
 		return
 	}
 	said := message.Sentences(run.Says(), added)
-	tx.exec(`UPDATE runs SET message = ?, phrase = ? WHERE id = ?`, said.String(), tx.phrase(said), id)
-}
-
-func (tx *Tx) phrase(p message.Phrase) string {
-	if p.IsZero() {
-		return ""
-	}
-	return tx.json(p)
+	tx.note(tx.write.SaveMessage(ctx, queries.SaveMessageParams{ID: id, Message: said.String(), Phrase: tx.phrase(said)}))
 }

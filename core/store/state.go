@@ -3,6 +3,8 @@ package store
 import (
 	"reflect"
 
+	"errand/core/store/queries"
+
 	"github.com/segmentio/encoding/json"
 )
 
@@ -12,18 +14,17 @@ const spareSuffix = " (spare)"
 // Save stores a value under a key, as JSON, and twice: the settings are one such value,
 // and nothing can run properly without them.
 func (tx *Tx) Save(key string, value any) {
-	tx.exec(`INSERT OR REPLACE INTO state VALUES (?1, ?3), (?2, ?3)`, key, key+spareSuffix, tx.json(value))
+	tx.note(tx.write.SaveValue(ctx, queries.SaveValueParams{Name: key, Spare: key + spareSuffix, Value: tx.json(value)}))
 }
 
 // Drop deletes what Save stored.
 func (tx *Tx) Drop(key string) {
-	tx.exec(`DELETE FROM state WHERE key IN (?, ?)`, key, key+spareSuffix)
+	tx.note(tx.write.DropValue(ctx, queries.DropValueParams{Name: key, Spare: key + spareSuffix}))
 }
 
 // Keys lists the keys that start with a prefix.
 func (r *Reader) Keys(prefix string) ([]string, error) {
-	return all(r, `SELECT key FROM state WHERE instr(key, ?) = 1 AND key NOT LIKE ?`, []any{prefix, "%" + spareSuffix},
-		func(key *string) []any { return []any{key} })
+	return r.q.Keys(ctx, queries.KeysParams{Prefix: prefix, Excluded: "%" + spareSuffix})
 }
 
 // Health says how a stored value was found.
@@ -44,8 +45,8 @@ func (r *Reader) Recover(key string, into any) (Health, error) {
 		key    string
 		health Health
 	}{{key, Sound}, {key + spareSuffix, FromSpare}} {
-		var text *string
-		if err := r.one(`SELECT value FROM state WHERE key = ?`, []any{row.key}, &text); err != nil {
+		text, err := first(r.q.Value(ctx, row.key))
+		if err != nil {
 			return health, err
 		} else if text == nil {
 			continue

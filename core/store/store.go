@@ -5,7 +5,6 @@ package store
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,6 +16,8 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"errand/core/host"
+	"errand/core/message"
+	"errand/core/store/queries"
 )
 
 const readers = 4
@@ -24,7 +25,8 @@ const readers = 4
 // Store is an open database. Its Reader sees committed data only.
 type Store struct {
 	*Reader
-	// Warning is set if a home that had been used was found without its database.
+	// Loss tells the user if a home that had been used was found without its database.
+	Loss    message.Phrase
 	Warning string
 
 	file    os.FileInfo // the database, as it was opened
@@ -48,7 +50,7 @@ func Open(home host.Home) (*Store, error) {
 	// SQLite gives its side files the permissions of this one.
 	file, err := os.OpenFile(home.Database(), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to Errand's home: %w", err)
+		return nil, message.Error("store.cannot-open", err)
 	}
 	s.file, _ = file.Stat()
 	_ = file.Close()
@@ -72,7 +74,8 @@ func (s *Store) connect(connections int, pragmas ...string) *Reader {
 	db, _ := sql.Open("sqlite", address.String()) // fails only for an unknown driver
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	return &Reader{db: db}
+	p := &pool{DB: db}
+	return &Reader{p, queries.New(p)}
 }
 
 // Shrink gives back the memory that SQLite has cached. The system caches the file anyway.
@@ -106,15 +109,24 @@ func (s *Store) Explain(err error) error {
 	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
 		return s.damaged(err)
 	case codes.SQLITE_FULL:
-		return fmt.Errorf("the disk that holds %s is full; free some space: %s", s.home, err.Error())
+		return message.Error("store.disk-full", s.home, message.Of(err))
 	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_IOERR:
-		return fmt.Errorf("cannot write to %s; its disk may be full or read-only: %s", s.home, err.Error())
+		return message.Error("store.cannot-write", s.home, message.Of(err))
 	}
 	return err
 }
 
-var errDamaged = errors.New("is damaged")
+// damage is the error after which nothing more is written.
+type damage struct{ phrase message.Phrase }
+
+func (d damage) Error() string        { return d.phrase.String() }
+func (d damage) Says() message.Phrase { return d.phrase }
+
+func isDamage(err error) bool {
+	_, ok := errors.AsType[damage](err)
+	return ok
+}
 
 func (s *Store) damaged(cause error) error {
-	return fmt.Errorf("the database %s %w (%s) and was left as it is; %s", s.home.Database(), errDamaged, cause.Error(), s.howToRestore())
+	return damage{message.New("store.damaged", s.home.Database(), cause, s.howToRestore())}
 }

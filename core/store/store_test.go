@@ -20,7 +20,7 @@ import (
 	"errand/core/task"
 )
 
-func open(t *testing.T, names ...string) *Store {
+func open(t testing.TB, names ...string) *Store {
 	t.Helper()
 	odd := "odd #% 名"
 	if runtime.GOOS != "windows" {
@@ -47,7 +47,7 @@ func try(s *Store, change func(*Tx)) error {
 	return s.Update(func(tx *Tx) error { change(tx); return nil })
 }
 
-func write(t *testing.T, s *Store, change func(*Tx)) {
+func write(t testing.TB, s *Store, change func(*Tx)) {
 	t.Helper()
 	if err := try(s, change); err != nil {
 		t.Fatal(err)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errand/core/store/queries"
 	"errand/core/task"
 )
 
@@ -43,9 +44,10 @@ func totalOf(r *task.Run) Total {
 }
 
 func (tx *Tx) addTotal(at task.Time, t Total) {
-	tx.exec(`INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET done = done + ?2, failed = failed + ?3,
-		stopped = stopped + ?4, skipped = skipped + ?5, seconds = seconds + ?6, cost = cost + ?7, tokens = tokens + ?8`,
-		at/quarterHour*quarterHour, t.Done, t.Failed, t.Stopped, t.Skipped, t.Seconds, t.USD, t.Tokens)
+	tx.note(tx.write.AddTotal(ctx, queries.AddTotalParams{
+		At: int64(at / quarterHour * quarterHour), Done: int64(t.Done), Failed: int64(t.Failed), Stopped: int64(t.Stopped), Skipped: int64(t.Skipped),
+		Seconds: t.Seconds, Cost: t.USD, Tokens: t.Tokens,
+	}))
 }
 
 // Spend books what a round cost, to the day and to its session.
@@ -55,36 +57,36 @@ func (tx *Tx) Spend(at task.Time, session string, spent Spending) {
 	}
 	tx.addTotal(at, Total{Spending: spent})
 	if session != "" {
-		tx.exec(`INSERT INTO sessions VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET cost = cost + ?2, tokens = tokens + ?3`, session, spent.USD, spent.Tokens)
+		tx.note(tx.write.ChargeSession(ctx, queries.ChargeSessionParams{ID: session, Cost: spent.USD, Tokens: spent.Tokens}))
 	}
 }
 
 // SessionSpending is what has been booked to a session.
 func (r *Reader) SessionSpending(session string) (s Spending, err error) {
-	err = r.one(`SELECT cost, tokens FROM sessions WHERE id = ?`, []any{session}, &s.USD, &s.Tokens)
-	return s, err
+	row, err := orZero(r.q.SessionSpending(ctx, session))
+	return Spending(row), err
 }
 
 // SpendingBetween sums the quarter hours that start from one time up to another.
 func (r *Reader) SpendingBetween(from, to task.Time) (s Spending, err error) {
-	err = r.one(`SELECT total(cost), coalesce(sum(tokens), 0) FROM totals WHERE at >= ? AND at < ?`, []any{from, to}, &s.USD, &s.Tokens)
-	return s, err
+	row, err := r.q.SpendingBetween(ctx, queries.SpendingBetweenParams{Since: int64(from), Until: int64(to)})
+	return Spending(row), err
 }
 
 // Totals gives each quarter hour from a time on, over all tasks.
 func (r *Reader) Totals(from task.Time) ([]Total, error) {
-	return all(r, `SELECT * FROM totals WHERE at >= ?`, []any{from}, func(t *Total) []any {
-		return []any{&t.At, &t.Done, &t.Failed, &t.Stopped, &t.Skipped, &t.Seconds, &t.USD, &t.Tokens}
-	})
+	rows, err := r.q.Totals(ctx, int64(from))
+	return convert(rows, func(t *queries.Total) Total {
+		return Total{task.Time(t.At), int(t.Done), int(t.Failed), int(t.Stopped), int(t.Skipped), t.Seconds, Spending{t.Cost, t.Tokens}}
+	}), err
 }
 
 // TaskTotals gives one total for each of a task's kept runs that ended from a time on.
 func (r *Reader) TaskTotals(key int64, from task.Time) ([]Total, error) {
-	runs, err := r.runs(`WHERE task = ? AND +ended_at >= ?`, key, from)
-	totals := make([]Total, len(runs))
-	for i := range runs {
-		totals[i] = totalOf(&runs[i])
-		totals[i].Spending = SpendingOf(&runs[i])
-	}
-	return totals, err
+	ended, err := runs(r.q.RunsEndedSince(ctx, queries.RunsEndedSinceParams{Task: key, Since: int64(from)}))
+	return convert(ended, func(run *task.Run) Total {
+		total := totalOf(run)
+		total.Spending = SpendingOf(run)
+		return total
+	}), err
 }

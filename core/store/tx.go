@@ -1,16 +1,18 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
-	"errors"
 
-	"github.com/segmentio/encoding/json"
+	"errand/core/store/queries"
 )
 
 // Tx is one transaction. Its writes report no error: the first failure sticks, later
 // writes do nothing, and Update returns it. Its reads see its own writes.
 type Tx struct {
 	*Reader
+	write *queries.Queries // give each result to note
 	begun bool
 	err   error
 }
@@ -24,11 +26,12 @@ func (s *Store) Update(change func(*Tx) error) (err error) {
 		return s.damage
 	}
 	tx := &Tx{Reader: s.writer}
+	tx.write = queries.New(writing{s.writer.db, tx})
 	defer func() {
 		if tx.begun {
 			_, _ = s.writer.db.Exec("ROLLBACK") // SQLite may have rolled back already
 		}
-		if err = s.Explain(err); errors.Is(err, errDamaged) {
+		if err = s.Explain(err); isDamage(err) {
 			s.damage = err
 		}
 	}()
@@ -48,32 +51,29 @@ func (tx *Tx) Wrote() bool { return tx.begun }
 // Err is the first failed write.
 func (tx *Tx) Err() error { return tx.err }
 
-// exec gives the number of rows changed and the id of the last one inserted.
-func (tx *Tx) exec(query string, args ...any) (changed, id int64) {
-	if !tx.begun {
-		tx.begun = true
-		tx.exec("BEGIN IMMEDIATE")
-	}
-	if tx.err != nil {
-		return 0, 0
-	}
-	var statement *sql.Stmt
-	if statement, tx.err = tx.prepare(query); tx.err != nil {
-		return 0, 0
-	}
-	var result sql.Result
-	if result, tx.err = statement.Exec(args...); tx.err != nil {
-		return 0, 0
-	}
-	changed, _ = result.RowsAffected()
-	id, _ = result.LastInsertId()
-	return changed, id
+// note keeps the first failure.
+func (tx *Tx) note(err error) { tx.err = cmp.Or(tx.err, err) }
+
+// exec runs what is no query: a migration, or a statement about the transaction itself.
+func (tx *Tx) exec(script string) {
+	_, err := writing{tx.db, tx}.ExecContext(ctx, script)
+	tx.note(err)
 }
 
-func (tx *Tx) json(value any) string {
-	data, err := json.Marshal(value)
-	if tx.err == nil {
-		tx.err = err
+// writing is the pool as a transaction's writes see it: the first begins the transaction,
+// and none runs after a failure.
+type writing struct {
+	*pool
+	tx *Tx
+}
+
+func (w writing) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	if !w.tx.begun {
+		w.tx.begun = true
+		w.tx.exec("BEGIN IMMEDIATE")
 	}
-	return string(data)
+	if w.tx.err != nil {
+		return nil, w.tx.err
+	}
+	return w.pool.ExecContext(ctx, query, args...)
 }

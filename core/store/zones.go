@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 
+	"errand/core/store/queries"
 	"errand/core/task"
 )
 
@@ -12,45 +13,30 @@ type Zones struct {
 	Otherwise string
 }
 
-// zoneColumn is a cron task's zone, given Zones as ?1 and ?2. It reads definitions only
-// where a workdir could matter.
-const zoneColumn = `CASE WHEN timezone != '' OR cron = '' THEN timezone WHEN ?1 = '{}' THEN ?2
-	ELSE coalesce((SELECT zones.value FROM definitions, json_each(?1) AS zones WHERE definitions.task = tasks.key
-		AND zones.key = CASE WHEN json_valid(CAST(spec AS TEXT)) THEN coalesce(CAST(spec AS TEXT) ->> 'workdir', '') END), ?2) END`
-
-func (z Zones) args(third any) []any {
-	byWorkdir, _ := json.Marshal(z.ByWorkdir) // text always can be
-	return []any{string(byWorkdir), z.Otherwise, third}
-}
-
 // DueInZones groups the active tasks that are due before a time.
 func (r *Reader) DueInZones(at task.Time, z Zones) ([]Due, error) {
-	return all(r, `SELECT `+zoneColumn+` AS zone, cron, every, next_run_at, count(*) FROM tasks WHERE due_at > 0 AND due_at < ?3
-		GROUP BY zone, cron, every, next_run_at / 60000`, z.args(at),
-		func(d *Due) []any { return []any{&d.Timezone, &d.Cron, &d.Every, &d.Next, &d.Count} })
+	byWorkdir, _ := json.Marshal(z.ByWorkdir) // text always can be
+	rows, err := r.q.DueInZones(ctx, queries.DueInZonesParams{Until: int64(at), ByWorkdir: string(byWorkdir), Otherwise: z.Otherwise})
+	return convert(rows, func(d *queries.DueInZonesRow) Due {
+		return Due{d.Zone, d.Cron, task.Duration(d.Every), task.Time(d.NextRunAt), int(d.Tasks)}
+	}), err
 }
 
 // FillZones gives each row with a cron expression the zone that it inherits.
 func (r *Reader) FillZones(rows []Row, z Zones) error {
 	places, keys := map[int64]int{}, []int64{}
 	for i := range rows {
-		switch row := &rows[i]; {
-		case row.Cron == "" || row.Timezone != "":
-		case len(z.ByWorkdir) == 0:
-			row.Timezone = z.Otherwise
-		default:
-			places[row.Key], keys = i, append(keys, row.Key)
+		if row := &rows[i]; row.Cron != "" && row.Timezone == "" {
+			if row.Timezone = z.Otherwise; len(z.ByWorkdir) > 0 {
+				places[row.Key], keys = i, append(keys, row.Key)
+			}
 		}
 	}
-	type zoned struct {
-		key  int64
-		zone string
-	}
-	list, _ := json.Marshal(keys)
-	found, err := all(r, `SELECT key, `+zoneColumn+` AS zone FROM tasks WHERE key IN (SELECT value FROM json_each(?3)) AND zone != ''`, z.args(string(list)),
-		func(row *zoned) []any { return []any{&row.key, &row.zone} })
-	for _, row := range found {
-		rows[places[row.key]].Timezone = row.zone
+	found, err := r.q.Workdirs(ctx, array(keys))
+	for _, t := range found {
+		if zone, differs := z.ByWorkdir[t.Workdir]; differs {
+			rows[places[t.Task]].Timezone = zone
+		}
 	}
 	return err
 }

@@ -1,0 +1,30 @@
+-- name: CountTasks :one
+-- Archived tasks do not count. Put this way, it reads no rows.
+SELECT CAST((SELECT count(*) FROM tasks) - (SELECT count(*) FROM tasks WHERE archived_at > 0) AS INTEGER);
+
+-- name: CountUnseen :one
+SELECT CAST((SELECT count(*) FROM runs WHERE unread) AS INTEGER) AS unread,
+  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0) AS INTEGER) AS needs_you;
+
+-- name: Failures :many
+SELECT * FROM named_runs WHERE id IN (SELECT attention FROM tasks WHERE attention > 0 ORDER BY attention DESC LIMIT CAST(@most AS INTEGER)) ORDER BY id DESC;
+
+-- name: UnreadResults :many
+SELECT * FROM named_runs WHERE unread AND id != (SELECT attention FROM tasks WHERE "key" = task) ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);
+
+-- name: RecentResults :many
+SELECT * FROM named_runs WHERE ended_at > 0 AND +state != 'skipped' ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);
+
+-- name: Upcoming :many
+SELECT name, title, next_run_at FROM tasks
+WHERE "key" IN (SELECT "key" FROM tasks WHERE due_at > 0 ORDER BY due_at LIMIT CAST(@most AS INTEGER)) ORDER BY next_run_at, due_at, "key";
+
+-- name: EndingsBetween :many
+SELECT CAST(CASE
+    WHEN state = 'failed' OR denied OR reason IN ('unconfirmed', 'deadline') THEN 'needsYou'
+    WHEN reason = 'nothing' OR reason = 'gate' THEN 'nothing'
+    WHEN state = 'done' THEN 'done'
+    ELSE 'other' END AS TEXT) AS kind,
+  CAST(max(id) AS INTEGER) AS run, count(*) AS runs, CAST(total(cost) AS REAL) AS usd, CAST(coalesce(sum(tokens), 0) AS INTEGER) AS tokens
+FROM runs INDEXED BY runs_ended WHERE ended_at > 0 AND ended_at > @since AND ended_at <= @until
+GROUP BY task, kind ORDER BY 2 DESC;

@@ -1,0 +1,17 @@
+-- name: NthOfPile :one
+-- It gives the id of a pile's newest run after so many, and reads no more entries than that.
+SELECT id FROM runs INDEXED BY runs_pile WHERE task = @task AND ended_at > 0 AND pile = CAST(@pile AS TEXT) ORDER BY id DESC LIMIT 1 OFFSET CAST(@keep AS INTEGER);
+
+-- name: NthResult :one
+-- It is NthOfPile over all piles but the skips.
+SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = @task AND ended_at > 0 AND pile = 'read'
+UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = @task AND ended_at > 0 AND pile = 'report'
+UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = @task AND ended_at > 0 AND pile = 'success'
+UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = @task AND ended_at > 0 AND pile = 'failure'
+ORDER BY id DESC LIMIT 1 OFFSET CAST(@keep AS INTEGER);
+
+-- name: PrunePile :execrows
+DELETE FROM runs
+WHERE id IN (SELECT id FROM runs old INDEXED BY runs_pile WHERE old.task = @task AND old.ended_at > 0 AND old.pile = CAST(@pile AS TEXT) AND old.id <= @newest)
+  AND runs.id != @ended AND runs.id != @attention AND runs.id != @success
+  AND (NOT is_agent OR rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = @task AND newer.id > runs.id AND newer.rounds > 0));

@@ -1,0 +1,20 @@
+-- name: AddTotal :exec
+INSERT INTO totals (at, done, failed, stopped, skipped, seconds, cost, tokens) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT DO UPDATE SET done = done + excluded.done, failed = failed + excluded.failed, stopped = stopped + excluded.stopped,
+  skipped = skipped + excluded.skipped, seconds = seconds + excluded.seconds, cost = cost + excluded.cost, tokens = tokens + excluded.tokens;
+
+-- name: ChargeSession :exec
+INSERT INTO sessions (id, cost, tokens) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET cost = cost + excluded.cost, tokens = tokens + excluded.tokens;
+
+-- name: SessionSpending :one
+SELECT cost AS usd, tokens FROM sessions WHERE id = ?;
+
+-- name: SpendingBetween :one
+SELECT CAST(total(cost) AS REAL) AS usd, CAST(coalesce(sum(tokens), 0) AS INTEGER) AS tokens FROM totals WHERE at >= @since AND at < @until;
+
+-- name: Totals :many
+SELECT * FROM totals WHERE at >= ?;
+
+-- name: RunsEndedSince :many
+-- The plus keeps SQLite on the task's index.
+SELECT * FROM named_runs WHERE task = @task AND +ended_at >= CAST(@since AS INTEGER);
