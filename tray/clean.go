@@ -3,7 +3,8 @@ package tray
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"errand/core/message"
 )
 
 // How many characters of a task's title and of a message are shown.
@@ -25,10 +26,7 @@ func oneLine(text string, limit int) string {
 }
 
 // sentence gives an error as it reads on its own, in a dialog or a notification.
-func sentence(err error) string {
-	first, size := utf8.DecodeRuneInString(err.Error())
-	return string(unicode.ToUpper(first)) + err.Error()[size:]
-}
+func sentence(l message.Language, err error) string { return message.Sentence(message.Of(err)).In(l) }
 
 // menuLabel keeps the character that would mark a shortcut.
 func menuLabel(system, text string) string {
@@ -42,7 +40,7 @@ func menuLabel(system, text string) string {
 }
 
 // forSystem gives a title and a body that the system's notifications will show as text.
-func (m message) forSystem(system string) (title, body string) {
+func (m notification) forSystem(system string) (title, body string) {
 	if system == "windows" {
 		// beeep puts both into XML unescaped and, if that fails, into a PowerShell string that
 		// expands $(...). So a job's words stay out, and names lose what could end or run anything.

@@ -16,6 +16,8 @@ import (
 	"errand/assets"
 	"errand/core/app"
 	"errand/core/autostart"
+	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/ui"
@@ -27,18 +29,18 @@ const panelPatience = 20 * time.Second
 
 // desktop is the scheduler's app.Desktop.
 type desktop struct {
-	backend  ops.Backend
-	board    ui.Board
-	shell    *shell
-	notifier *notifier
-	chinese  atomic.Bool // as last read, for notices that go out after the scheduler has closed
+	backend         ops.Backend
+	board           ui.Board
+	shell           *shell
+	notifier        *notifier
+	languageSetting atomic.Value // as last read, for notices that go out after the scheduler has closed
 }
 
 func newDesktop() *desktop {
 	d := &desktop{}
 	d.shell = connectShell(d.Show)
 	beeep.AppName = "Errand"
-	d.notifier = newNotifier(d.language, func(m message) error {
+	d.notifier = newNotifier(d.language, func(m notification) error {
 		return d.shell.notify(m.place, func() error {
 			title, body := m.forSystem(runtime.GOOS)
 			return beeep.Notify(title, body, assets.Icon("errand.png"))
@@ -55,38 +57,38 @@ func (d *desktop) Notify(n task.Notice) { d.notifier.add(n) }
 
 // Findings implements app.Desktop.
 func (d *desktop) Findings() []ops.Finding {
-	tray := ops.Finding{Topic: "tray", Level: "ok", Message: "The icon is in the tray."}
-	if trouble, fix := d.shell.trayTrouble(); trouble != "" {
-		tray = ops.Finding{Topic: "tray", Level: "problem", Message: trouble, Fix: fix}
+	tray := ops.Finding{Topic: "tray", Level: "ok"}.Saying(message.New("tray.icon-shown"), message.Phrase{})
+	if trouble, fix := d.shell.trayTrouble(); !trouble.IsZero() {
+		tray = ops.Finding{Topic: "tray", Level: "problem"}.Saying(trouble, fix)
 	}
-	notes := ops.Finding{Topic: "notifications", Level: "ok", Message: "Notifications can be shown."}
+	notes := ops.Finding{Topic: "notifications", Level: "ok"}.Saying(message.New("tray.can-notify"), message.Phrase{})
 	trouble := d.shell.notifyTrouble()
-	if trouble == "" {
+	if trouble.IsZero() {
 		trouble = d.notifier.trouble()
 	}
-	if trouble != "" {
-		notes.Level, notes.Message = "problem", trouble
-		notes.Fix = "Start or restart the desktop's notification service. Every result is on the board either way."
+	if !trouble.IsZero() {
+		notes = ops.Finding{Topic: "notifications", Level: "problem"}.Saying(trouble, message.New("tray.restart-notifier"))
 	}
 	return []ops.Finding{tray, notes}
 }
 
-func (d *desktop) language() language {
+func (d *desktop) language() message.Language {
 	if s, err := ops.SettingsGet.Call(context.Background(), d.backend, ops.None{}); err == nil {
-		d.chinese.Store(languageFor(s.Language).chinese)
+		d.languageSetting.Store(s.Language)
 	}
-	return language{chinese: d.chinese.Load()}
+	setting, _ := d.languageSetting.Load().(string)
+	return host.LanguageFor(setting)
 }
 
 func (d *desktop) hasTray() bool {
 	trouble, _ := d.shell.trayTrouble()
-	return trouble == ""
+	return trouble.IsZero()
 }
 
 // complain tells the user that something they asked for failed. It does not block.
-func (d *desktop) complain(title string, err error) {
-	slog.Error(title, "error", err)
-	go d.notifier.send(message{title: title, body: oneLine(sentence(err), messageLength)})
+func (d *desktop) complain(title message.Phrase, err error) {
+	slog.Error(title.String(), "error", err)
+	go d.notifier.send(notification{title: title.In(d.language()), body: oneLine(sentence(d.language(), err), messageLength)})
 }
 
 // run shows the scheduler on the desktop until ctx ends or it quits. It needs the main goroutine.
@@ -100,11 +102,11 @@ func (d *desktop) run(ctx context.Context, scheduler *app.App, hidden bool) {
 		d.notifier.close()
 	})
 
-	explain := sync.OnceFunc(func() { d.notifier.send(d.language().noTray()) })
+	explain := sync.OnceFunc(func() { d.notifier.send(noTray(d.language())) })
 	d.board.Backend, d.board.HasTray, d.board.OnQuit = d.backend, d.hasTray, shutDown
 	d.board.OnFailure = func(err error) {
 		slog.Error("cannot open the board", "error", err)
-		ui.Alert(d.language().say("The board cannot open, but your tasks still run", "无法打开看板，但任务仍会运行"), sentence(err))
+		ui.Alert(d.language().Say("tray.no-board"), sentence(d.language(), err))
 	}
 	d.board.OnClose = func() {
 		go func() {
@@ -150,11 +152,11 @@ func (d *desktop) announce(ctx context.Context, hidden bool) {
 		}
 	}
 	trouble, fix := d.shell.trayTrouble()
-	if trouble == "" {
+	if trouble.IsZero() {
 		return
 	}
-	slog.Warn(trouble + " " + fix)
-	if hidden && !d.notifier.send(d.language().noTray()) {
+	slog.Warn(message.Sentences(trouble, fix).String())
+	if hidden && !d.notifier.send(noTray(d.language())) {
 		d.Show(ops.Place{})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"errand/assets"
 	"errand/core/autostart"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -152,6 +153,6 @@ func (i *icon) act(ctx context.Context, e entry) {
 		_, err = ops.AppQuit.Call(ctx, i.backend, ops.Quit{Runs: "stop"})
 	}
 	if err != nil {
-		i.complain(i.language().sayf("%s: failed", "%s：失败", e.label), err)
+		i.complain(message.New("tray.action-failed", e.label), err)
 	}
 }

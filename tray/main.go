@@ -17,6 +17,7 @@ import (
 	"errand/core/api"
 	"errand/core/app"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 	"errand/ui"
@@ -34,9 +35,10 @@ func Main(args []string) int {
 		return 2
 	}
 	if err := launch(*hidden); err != nil {
-		fmt.Fprintln(os.Stderr, "errand:", err)
+		l := host.LanguageFor("system")
+		fmt.Fprintln(os.Stderr, l.Say("usage.failed", err))
 		if !term.IsTerminal(int(os.Stderr.Fd())) {
-			ui.Alert(languageFor("system").say("Errand cannot start", "Errand 无法启动"), sentence(err))
+			ui.Alert(l.Say("tray.cannot-start"), sentence(l, err))
 		}
 		return 1
 	}
@@ -67,8 +69,8 @@ func launch(hidden bool) error {
 		d.run(ctx, scheduler, hidden)
 		return nil
 	}
-	fmt.Fprintf(os.Stderr, "There is no display, so Errand runs headless, without tray or board, on port %d.\n"+
-		"Use the errand command to add tasks; \"errand quit\" or Ctrl+C ends it.\n", scheduler.Port())
+	config, _ := ops.SettingsGet.Call(ctx, scheduler.Backend(), ops.None{}) // without them, the locale's language will do
+	fmt.Fprintln(os.Stderr, host.LanguageFor(config.Language).Say("tray.headless", scheduler.Port()))
 	select {
 	case <-ctx.Done():
 	case <-scheduler.Done():
@@ -98,7 +100,7 @@ func startOrRaise(options app.Options, hidden bool) (*app.App, error) {
 		select {
 		case <-time.After(100 * time.Millisecond):
 		case <-ctx.Done():
-			return nil, fmt.Errorf("another Errand holds %s and does not answer", options.Home)
+			return nil, message.Error("tray.other-silent", options.Home)
 		}
 	}
 }
@@ -110,12 +112,11 @@ func raise(ctx context.Context, home host.Home) error {
 		return err
 	}
 	if !status.Desktop {
-		return fmt.Errorf("a scheduler without a board is already running for %s (process %d). "+
-			"End it with \"errand quit\", then start Errand again; running tasks carry on", home, status.PID)
+		return message.Error("tray.other-headless", home, status.PID)
 	}
 	yieldForeground(status.PID)
 	if _, err = ops.AppShow.Call(ctx, other, ops.Place{}); err == nil {
-		fmt.Fprintf(os.Stderr, "Errand %s is already running; its board is now in front.\n", status.Version)
+		fmt.Fprintln(os.Stderr, host.LanguageFor(other.Language()).Say("tray.raised", status.Version))
 	}
 	return err
 }

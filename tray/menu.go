@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -14,7 +15,7 @@ type snapshot struct {
 	ops.Status
 	today     ops.Today
 	autostart bool
-	language  language
+	language  message.Language
 	now       time.Time
 }
 
@@ -66,14 +67,13 @@ func (s *snapshot) headline() string {
 			parts = append(parts, text)
 		}
 	}
-	add(s.Problem != "", l.say("Cannot save", "无法保存数据"))
-	add(s.Quitting, l.say("Quitting", "正在退出"))
-	add(s.Paused, l.say("Paused", "已暂停"))
-	add(s.NeedsYou == 1, l.say("1 needs you", "1 项需要你处理"))
-	add(s.NeedsYou > 1, l.sayf("%d need you", "%d 项需要你处理", s.NeedsYou))
-	add(s.Running > 0, l.sayf("%d running", "%d 项运行中", s.Running))
-	add(s.Waiting > 0, l.sayf("%d waiting", "%d 项等待中", s.Waiting))
-	return cmp.Or(strings.Join(parts, " · "), l.say("Nothing is running", "没有运行中的任务"))
+	add(s.Problem != "", l.Say("tray.cannot-save"))
+	add(s.Quitting, l.Say("tray.quitting"))
+	add(s.Paused, l.Say("tray.paused"))
+	add(s.NeedsYou > 0, l.Say("tray.needs-you-count", s.NeedsYou))
+	add(s.Running > 0, l.Say("tray.running-count", s.Running))
+	add(s.Waiting > 0, l.Say("tray.waiting-count", s.Waiting))
+	return cmp.Or(strings.Join(parts, " · "), l.Say("tray.idle"))
 }
 
 // menu has the same entries in the same order whatever the state, so that an open menu is
@@ -84,21 +84,21 @@ func (s *snapshot) menu() []entry {
 		return link("   "+oneLine(cmp.Or(title, name), nameLength)+" · "+detail, ops.Place{Task: name, Run: run})
 	}
 	result := func(r task.Run) entry {
-		return row(r.Task, r.Title, l.outcome(r.State, r.Verdict())+" "+l.moment(r.EndedAt, s.now), r.ID)
+		return row(r.Task, r.Title, r.State.Brief(r.Verdict()).In(l)+" "+moment(l, r.EndedAt, s.now), r.ID)
 	}
 	var needs, running, next, recent []entry
 	for _, t := range s.today.Approvals {
-		needs = append(needs, row(t.Name, t.Title, l.say("needs approval", "需要批准"), 0))
+		needs = append(needs, row(t.Name, t.Title, l.Say("tray.needs-approval"), 0))
 	}
 	failures := map[int64]bool{}
 	for _, r := range s.today.Failures {
 		needs, failures[r.ID] = append(needs, result(r)), true
 	}
 	for _, r := range s.today.Running {
-		running = append(running, row(r.Task, r.Title, l.sayf("since %s", "%s 开始", l.moment(r.StartedAt, s.now)), r.ID))
+		running = append(running, row(r.Task, r.Title, l.Say("tray.since", moment(l, r.StartedAt, s.now)), r.ID))
 	}
 	for _, u := range s.today.Upcoming {
-		next = append(next, row(u.Name, u.Title, l.moment(u.At, s.now), 0))
+		next = append(next, row(u.Name, u.Title, moment(l, u.At, s.now), 0))
 	}
 	for _, r := range s.today.Recent {
 		if !failures[r.ID] {
@@ -106,29 +106,29 @@ func (s *snapshot) menu() []entry {
 		}
 	}
 
-	menu := []entry{link(l.say("Open Errand", "打开 Errand"), ops.Place{}), {label: s.headline()}, {separator: true}}
-	menu = append(menu, section(l.say("Needs you", "需要你处理"), needs, 3)...)
-	menu = append(menu, section(l.say("Running", "运行中"), running, 4)...)
-	menu = append(menu, section(l.say("Next", "接下来"), next, 3)...)
-	menu = append(menu, section(l.say("Recent", "最近结果"), recent, 4)...)
+	menu := []entry{link(l.Say("tray.open"), ops.Place{}), {label: s.headline()}, {separator: true}}
+	menu = append(menu, section(l.Say("tray.needs-you"), needs, 3)...)
+	menu = append(menu, section(l.Say("tray.running"), running, 4)...)
+	menu = append(menu, section(l.Say("tray.next"), next, 3)...)
+	menu = append(menu, section(l.Say("tray.recent"), recent, 4)...)
 	if len(needs)+len(running)+len(next)+len(recent) == 0 {
-		menu[3].label = l.say("No runs yet", "还没有运行记录") // or two separators would touch
+		menu[3].label = l.Say("tray.no-runs") // or two separators would touch
 	}
 
-	quit := [2]entry{{label: l.say("Quit", "退出"), action: quitLeaving}}
+	quit := [2]entry{{label: l.Say("tray.quit"), action: quitLeaving}}
 	if s.Running > 0 {
-		quit[0] = entry{label: l.say("Quit when running work has ended", "运行结束后退出"), action: quitWhenDone}
-		quit[1] = entry{label: l.say("Stop running work and quit", "停止运行并退出"), action: quitStopping}
+		quit[0] = entry{label: l.Say("tray.quit-when-done"), action: quitWhenDone}
+		quit[1] = entry{label: l.Say("tray.quit-stopping"), action: quitStopping}
 	}
 	if s.Quitting {
 		quit[0].action = noAction
 	}
 	return append(menu,
 		entry{separator: true},
-		link(l.say("New task…", "新建任务…"), ops.Place{View: "new"}),
-		entry{label: l.say("Pause all", "全部暂停"), action: togglePause, checkbox: true, checked: s.Paused},
-		entry{label: l.say("Open inbox folder", "打开收件箱文件夹"), action: openInbox},
-		entry{label: l.say("Start at login", "登录时启动"), action: toggleAutostart, checkbox: true, checked: s.autostart},
+		link(l.Say("tray.new-task"), ops.Place{View: "new"}),
+		entry{label: l.Say("tray.pause-all"), action: togglePause, checkbox: true, checked: s.Paused},
+		entry{label: l.Say("tray.open-inbox"), action: openInbox},
+		entry{label: l.Say("tray.autostart"), action: toggleAutostart, checkbox: true, checked: s.autostart},
 		entry{separator: true}, quit[0], quit[1])
 }
 
@@ -139,4 +139,16 @@ func section(heading string, rows []entry, slots int) []entry {
 		entries[0].label = heading
 	}
 	return entries
+}
+
+// moment names a time without "today" or "in 5 min", so that the menu needs no clock to stay true.
+func moment(l message.Language, at task.Time, now time.Time) string {
+	t := at.Std().In(now.Location())
+	switch {
+	case t.Sub(now).Abs() <= 6*24*time.Hour:
+		return l.Date("date.this-week", t)
+	case t.Year() == now.Year():
+		return l.Date("date.this-year", t)
+	}
+	return l.Date("date.other-year", t)
 }

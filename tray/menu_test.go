@@ -21,7 +21,7 @@ func TestTheIconShowsWhatMattersMost(t *testing.T) {
 		{ops.Status{Running: 1, NeedsYou: 2}, "attention", "2 need you · 1 running"},
 		{ops.Status{Problem: "the disk is full"}, "attention", "Cannot save"},
 	} {
-		s := snapshot{Status: c.status}
+		s := snapshot{Status: c.status, language: english}
 		if s.icon() != c.icon || s.headline() != c.headline {
 			t.Errorf("%+v shows %s and %q", c.status, s.icon(), s.headline())
 		}
@@ -41,7 +41,7 @@ func TestTheMenuKeepsItsShape(t *testing.T) {
 		full.today.Recent = append(full.today.Recent, task.Run{ID: int64(100 + i), Task: "recent"})
 		full.today.Upcoming = append(full.today.Upcoming, ops.Upcoming{Name: run.Task})
 	}
-	empty, crowded := (&snapshot{}).menu(), full.menu()
+	empty, crowded := (&snapshot{language: english}).menu(), full.menu()
 	if len(empty) != len(crowded) {
 		t.Fatalf("the menu grew from %d entries to %d", len(empty), len(crowded))
 	}
@@ -59,7 +59,7 @@ func TestTimesAreInTheUsersZoneAndNeedNoClock(t *testing.T) {
 		366 * 24 * time.Hour: {"Mar 1, 2028", "2028年3月1日"},
 	} {
 		at := task.At(now.Add(ahead))
-		if got := [2]string{english.moment(at, now), chinese.moment(at, now)}; got != want {
+		if got := [2]string{moment(english, at, now), moment(chinese, at, now)}; got != want {
 			t.Errorf("%s ahead reads %q", ahead, got)
 		}
 	}

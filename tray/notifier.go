@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -18,8 +19,8 @@ const (
 	stuckAfter  = 10 * time.Second
 )
 
-// A message is one notification.
-type message struct {
+// A notification is what the desktop shows of one notice, or of a burst.
+type notification struct {
 	title, body   string
 	quote         string // may hold a job's words, which not every system can be trusted with
 	quoteSuffices bool   // it says all that body does
@@ -43,38 +44,38 @@ func (b *batch) add(n task.Notice) {
 	}
 }
 
-func (b *batch) messages(l language) []message {
+func (b *batch) notifications(l message.Language) []notification {
 	if b.total > burstSize {
-		return []message{b.summary(l)}
+		return []notification{b.summary(l)}
 	}
-	messages := make([]message, len(b.first))
+	all := make([]notification, len(b.first))
 	for i, n := range b.first {
-		// The scheduler's messages are in English, so Chinese keeps its own line above them.
-		m := message{quote: oneLine(n.Message, messageLength), quoteSuffices: !l.chinese, place: ops.Place{Task: n.Task, Run: n.Run}}
+		// A message may be all a job's own words, which are mostly English, so other languages keep the cause above it.
+		m := notification{quote: oneLine(n.Phrase.Or(n.Message).In(l), messageLength), quoteSuffices: l == message.English, place: ops.Place{Task: n.Task, Run: n.Run}}
 		if n.Task == "" {
 			m.place = ops.Place{View: "today"}
 		}
-		m.title, m.body = l.notice(n)
-		messages[i] = m
+		m.title, m.body = describe(l, n)
+		all[i] = m
 	}
-	return messages
+	return all
 }
 
 // summary names the first few that need the user or, if none does, the first few of all.
-func (b *batch) summary(l language) message {
-	m := message{title: l.sayf("%d runs ended", "%d 次运行已结束", b.total), place: ops.Place{View: "today"}}
+func (b *batch) summary(l message.Language) notification {
+	m := notification{title: l.Say("tray.runs-ended", b.total), place: ops.Place{View: "today"}}
 	named := b.first
 	if b.urgent > 0 {
-		m.title = l.sayf("%d updates, %d for you to look at", "%d 条更新，其中 %d 条需要你查看", b.total, b.urgent)
+		m.title = l.Say("tray.updates", b.total, b.urgent)
 		named = b.firstUrgent
 	}
 	var lines []string
 	for _, n := range named {
-		title, _ := l.notice(n)
+		title, _ := describe(l, n)
 		lines = append(lines, title)
 	}
 	if more := b.total - len(named); more > 0 {
-		lines = append(lines, l.sayf("and %d more", "另有 %d 条", more))
+		lines = append(lines, l.Say("tray.more", more))
 	}
 	m.body = strings.Join(lines, "\n")
 	return m
@@ -83,8 +84,8 @@ func (b *batch) summary(l language) message {
 // A notifier stands between the scheduler and a notification service that may hang for good.
 // While it hangs, notices only add to one batch.
 type notifier struct {
-	language func() language
-	show     func(message) error
+	language func() message.Language
+	show     func(notification) error
 
 	arrived        chan struct{}
 	closing, ended chan struct{}
@@ -96,7 +97,7 @@ type notifier struct {
 	failure error     // of the last one
 }
 
-func newNotifier(l func() language, show func(message) error) *notifier {
+func newNotifier(l func() message.Language, show func(notification) error) *notifier {
 	return &notifier{language: l, show: show, arrived: make(chan struct{}, 1), closing: make(chan struct{}), ended: make(chan struct{})}
 }
 
@@ -149,14 +150,14 @@ func (n *notifier) flush() int {
 	taken := n.waiting
 	n.waiting = batch{}
 	n.mu.Unlock()
-	for _, m := range taken.messages(n.language()) {
+	for _, m := range taken.notifications(n.language()) {
 		n.send(m)
 	}
 	return taken.total
 }
 
-// send shows one message now, and reports whether that worked. It may block for good.
-func (n *notifier) send(m message) bool {
+// send shows one notification now, and reports whether that worked. It may block for good.
+func (n *notifier) send(m notification) bool {
 	n.showing.Lock()
 	defer n.showing.Unlock()
 	n.record(time.Now(), nil)
@@ -175,16 +176,16 @@ func (n *notifier) record(since time.Time, failure error) {
 }
 
 // trouble says what is wrong with notifications, if anything is.
-func (n *notifier) trouble() string {
+func (n *notifier) trouble() message.Phrase {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	switch {
 	case !n.since.IsZero() && time.Since(n.since) > stuckAfter:
-		return "The desktop's notification service has stopped answering."
+		return message.New("tray.notifier-stuck")
 	case n.failure != nil:
-		return "The last notification could not be shown: " + n.failure.Error()
+		return message.New("tray.notifier-failed", n.failure)
 	}
-	return ""
+	return message.Phrase{}
 }
 
 // close gives the last notices a moment to go out.

@@ -11,26 +11,27 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
 
-var english, chinese = language{}, language{chinese: true}
+const english, chinese = message.English, message.Chinese
 
 func ended(title string, state task.State, reason task.Reason) task.Notice {
 	return task.Notice{Kind: "ended", Task: "name", Title: title, Run: 5, State: state, Reason: reason}
 }
 
-func shown(n task.Notice, l language, system string) (title, body string) {
+func shown(n task.Notice, l message.Language, system string) (title, body string) {
 	var b batch
 	b.add(n)
-	return b.messages(l)[0].forSystem(system)
+	return b.notifications(l)[0].forSystem(system)
 }
 
 // running gives a notifier whose service takes a message only when the test does.
-func running(t *testing.T) (*notifier, chan message) {
-	service := make(chan message)
-	n := newNotifier(func() language { return english }, func(m message) error {
+func running(t *testing.T) (*notifier, chan notification) {
+	service := make(chan notification)
+	n := newNotifier(func() message.Language { return english }, func(m notification) error {
 		service <- m
 		return nil
 	})
@@ -92,22 +93,22 @@ func TestAHangingServiceIsReportedAndLosesNoFailure(t *testing.T) {
 			n.add(ended("Job", task.Done, ""))
 		}
 		n.add(ended("Backup", task.Failed, task.ReasonExit))
-		if !strings.Contains(n.trouble(), "stopped answering") {
+		if !strings.Contains(n.trouble().String(), "stopped answering") {
 			t.Errorf("the trouble is %q", n.trouble())
 		}
 		<-service
 		if m := <-service; m.body != "Backup: failed\nand 10000 more" {
 			t.Errorf("the summary is %+v", m)
 		}
-		if synctest.Wait(); n.trouble() != "" {
+		if synctest.Wait(); !n.trouble().IsZero() {
 			t.Errorf("the trouble is still %q", n.trouble())
 		}
 	})
 }
 
 func TestAFailureToShowIsReported(t *testing.T) {
-	n := newNotifier(nil, func(message) error { return errors.New("no service") })
-	if n.send(message{}) || !strings.HasSuffix(n.trouble(), "no service") {
+	n := newNotifier(nil, func(notification) error { return errors.New("no service") })
+	if n.send(notification{}) || !strings.HasSuffix(n.trouble().String(), "no service") {
 		t.Errorf("the trouble is %q", n.trouble())
 	}
 }
@@ -127,9 +128,9 @@ func TestEveryEndAndKindHasWordsOfItsOwnInBothLanguages(t *testing.T) {
 	isHan := func(r rune) bool { return unicode.Is(unicode.Han, r) }
 	var seen []string
 	for _, n := range notices {
-		for _, l := range []language{english, chinese} {
+		for _, l := range []message.Language{english, chinese} {
 			title, body := shown(n, l, "linux")
-			if body == "" || slices.Contains(seen, title+body) || strings.ContainsFunc(title, isHan) != l.chinese || strings.ContainsFunc(body, isHan) != l.chinese {
+			if body == "" || slices.Contains(seen, title+body) || strings.ContainsFunc(title, isHan) != (l == chinese) || strings.ContainsFunc(body, isHan) != (l == chinese) {
 				t.Errorf("%+v reads %q, %q", n, title, body)
 			}
 			seen = append(seen, title+body)

@@ -4,7 +4,6 @@ package tray
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
 
+	"errand/core/message"
 	"errand/core/ops"
 )
 
@@ -21,7 +21,6 @@ const (
 	iconFormat    = ".png"
 	panelName     = "org.kde.StatusNotifierWatcher"
 	notifierName  = "org.freedesktop.Notifications"
-	noBus         = "There is no session bus, so Errand has no tray icon and no notifications."
 	clickableKept = 200
 )
 
@@ -116,7 +115,7 @@ func (s *shell) DeliverSignal(_, name string, signal *dbus.Signal) {
 // notify has send show a notification, whose click leads to place. Calls come one at a time.
 func (s *shell) notify(place ops.Place, send func() error) error {
 	if s.bus == nil {
-		return errors.New("there is no session bus")
+		return message.Error("tray.no-bus")
 	}
 	s.mu.Lock()
 	s.place = place
@@ -147,25 +146,25 @@ func (s *shell) noteID(m *dbus.Message) {
 	}
 }
 
-func (s *shell) trayTrouble() (trouble, fix string) {
-	const back = "Start Errand again to get back to the board."
+func (s *shell) trayTrouble() (trouble, fix message.Phrase) {
+	back := message.New("tray.way-back")
 	switch {
 	case s.bus == nil:
-		return noBus, back
+		return message.New("tray.no-bus"), back
 	case !s.listed("ListNames", panelName):
-		return "This desktop shows no tray, so Errand has no icon.", back + " On GNOME, the AppIndicator extension adds a tray."
+		return message.New("tray.no-panel"), message.Sentences(back, message.New("tray.gnome-extension"))
 	}
-	return "", ""
+	return trouble, fix
 }
 
-func (s *shell) notifyTrouble() string {
+func (s *shell) notifyTrouble() (trouble message.Phrase) {
 	switch {
 	case s.bus == nil:
-		return noBus
+		return message.New("tray.no-bus")
 	case !s.listed("ListNames", notifierName) && !s.listed("ListActivatableNames", notifierName):
-		return "This desktop has no notification service."
+		return message.New("tray.no-notifier")
 	}
-	return ""
+	return trouble
 }
 
 // listed asks the bus itself, so a frozen panel or notification service cannot hold it up.

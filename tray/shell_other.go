@@ -2,7 +2,10 @@
 
 package tray
 
-import "errand/core/ops"
+import (
+	"errand/core/message"
+	"errand/core/ops"
+)
 
 // shell is the system's tray and notifications, which macOS and Windows always have.
 type shell struct{}
@@ -11,5 +14,5 @@ func connectShell(func(ops.Place)) *shell { return &shell{} }
 
 func (*shell) notify(_ ops.Place, send func() error) error { return send() }
 func (*shell) panelMayCome() bool                          { return false }
-func (*shell) trayTrouble() (trouble, fix string)          { return "", "" }
-func (*shell) notifyTrouble() string                       { return "" }
+func (*shell) trayTrouble() (trouble, fix message.Phrase)  { return trouble, fix }
+func (*shell) notifyTrouble() message.Phrase               { return message.Phrase{} }

@@ -3,9 +3,10 @@
 package ui
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
+
+	"errand/core/message"
 
 	"golang.org/x/sys/windows/registry"
 )
@@ -29,6 +30,5 @@ func findEngine() error {
 			return nil
 		}
 	}
-	return errors.New("the board needs the Microsoft Edge WebView2 Runtime; install it from " +
-		"https://developer.microsoft.com/microsoft-edge/webview2/ and click the tray icon again")
+	return message.Error("window.no-webview2")
 }

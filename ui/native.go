@@ -23,11 +23,12 @@ import (
 	webview "github.com/webview/webview_go"
 
 	"errand/assets"
+	"errand/core/message"
 	"errand/core/ops"
 )
 
 // ErrNoDisplay means that there is no graphical session to show a window in.
-var ErrNoDisplay = errors.New("there is no display")
+var ErrNoDisplay = message.Error("window.no-display")
 
 // Connect reaches the display. Call it on the main goroutine. Without it, webview would crash.
 func Connect() error {
@@ -118,7 +119,7 @@ func openFrame() (webview.WebView, error) {
 		return view, nil
 	}
 	closeFrame(view)
-	return nil, errors.New("the system's web view did not start")
+	return nil, message.Error("window.no-web-view")
 }
 
 func closeFrame(view webview.WebView) {

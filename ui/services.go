@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"errand/assets"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/task"
@@ -28,7 +28,7 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 	}
 	if len(request) > 0 {
 		if err := json.Unmarshal(request, &r); err != nil {
-			return nil, task.Errorf(task.Invalid, "window.%s: %v", name, err)
+			return nil, task.Refuse(task.Invalid, "common.about", "window."+name, err)
 		}
 	}
 	switch name {
@@ -56,7 +56,7 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 	case "templates":
 		return listAssets("templates", "templates", template)
 	}
-	return nil, task.Errorf(task.NotFound, "there is no call window.%s", name)
+	return nil, task.Refuse(task.NotFound, "window.unknown-call", name)
 }
 
 func (s *session) greet() any {
@@ -72,7 +72,7 @@ func (s *session) greet() any {
 func openLink(address string) error {
 	link, err := url.Parse(address)
 	if err != nil || (link.Scheme != "http" && link.Scheme != "https") || link.Host == "" {
-		return task.Errorf(task.Invalid, "only http and https links can be opened")
+		return task.Refuse(task.Invalid, "window.web-links-only")
 	}
 	return host.Open(link.String())
 }
@@ -81,7 +81,7 @@ func openLink(address string) error {
 func openFolder(name string) error {
 	folder, exists := findFolder(name)
 	if !exists {
-		return task.Errorf(task.NotFound, "there is no folder %s", name)
+		return task.Refuse(task.NotFound, "window.no-folder", name)
 	}
 	for runtime.GOOS == "darwin" && filepath.Ext(folder) != "" {
 		folder = filepath.Dir(folder) // a folder such as Some.app would be launched
@@ -119,7 +119,7 @@ func listAssets(folder, field string, describe func(name string, data []byte) (a
 			list[i], err = describe(strings.TrimSuffix(path.Base(file), ".md"), data)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
+			return nil, message.Error("common.about", file, err)
 		}
 	}
 	return map[string]any{field: list}, nil

@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
-	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -63,7 +63,7 @@ func newSession(backend ops.Backend, f frame, place ops.Place) *session {
 // call is the binding. It runs on the window's thread, so it only hands the work on.
 func (s *session) call(key string, id int64, name, request string) error {
 	if subtle.ConstantTimeCompare([]byte(key), []byte(s.key)) != 1 {
-		return task.Errorf(task.Invalid, "this page is not the board")
+		return task.Refuse(task.Invalid, "window.other-page")
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	s.mu.Lock()
@@ -86,7 +86,7 @@ func (s *session) perform(ctx context.Context, name string, request []byte) (rep
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("a call from the board panicked", "call", name, "cause", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("%s failed on a bug in Errand: %v", name, cause)
+			err = message.Error("window.bug", name, cause)
 		}
 	}()
 	if service, ok := strings.CutPrefix(name, "window."); ok {

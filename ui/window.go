@@ -4,13 +4,13 @@ package ui
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"runtime/debug"
 	"time"
 
 	webview "github.com/webview/webview_go"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -84,7 +84,7 @@ func (b *Board) open(place ops.Place) (err error) {
 	err = b.view.Bind("errandCall", func(key string, id int64, name, request string) error {
 		keepSignalsSafe()
 		if b.session == nil {
-			return errors.New("the window is not ready")
+			return message.Error("window.not-ready")
 		}
 		return b.session.call(key, id, name, request)
 	})
@@ -128,7 +128,7 @@ func (b *Board) crashed() {
 	slog.Warn("the board's web process ended")
 	if time.Since(b.lastCrash) < crashSpan {
 		b.destroy()
-		b.OnFailure(errors.New("the system's web view keeps crashing"))
+		b.OnFailure(message.Error("window.crashing"))
 		return
 	}
 	b.lastCrash = time.Now()
@@ -171,7 +171,7 @@ func (b *Board) pickFolder(ctx context.Context, start string) (string, error) {
 	case folder := <-picked:
 		return folder, nil
 	case <-ctx.Done():
-		return "", task.Errorf(task.Unavailable, "the window has closed")
+		return "", task.Refuse(task.Unavailable, "window.closed")
 	}
 }
 
