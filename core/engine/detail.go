@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"errand/core/engine/work"
 	"errand/core/goal"
 	"errand/core/ops"
 	"errand/core/report"
@@ -28,13 +29,13 @@ func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 		RunWithOutput: ops.RunWithOutput{Run: run.Run, Output: details.Output},
 		Words:         details.Words, RoundList: append([]task.Round{}, details.Rounds...),
 	}
-	s, err := ReadSnapshot(&details)
+	s, err := work.ReadSnapshot(&details)
 	if s == nil {
 		return detail, err
 	}
 	detail.Spec, detail.Folder = &s.Spec, s.Folder
 	err = e.runner.Describe(ctx, &detail)
-	if job := e.Job(run, s); run.SessionID != "" {
+	if job := (&work.Work{Run: run, Snapshot: s}).Job(e.Home, e.Settings(), e.Zone()); run.SessionID != "" {
 		job.Folder = cmp.Or(detail.Folder, s.Folder) // a copy is gone once its branch has the work
 		detail.ResumeCommand = goal.ResumeCommand(job, &run.Run)
 	}

@@ -54,7 +54,7 @@ func newWorld(t *testing.T) *world {
 	w.now.Store(int64(w.time("03-01 08:00")))
 	w.start()
 	t.Cleanup(func() {
-		if err := w.engine.Do((*engine.Change).StopRunning); err != nil {
+		if err := w.engine.StopRunning(); err != nil {
 			t.Error(err)
 		}
 		w.engine.Drain()

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"errand/core/engine/work"
+	"errand/core/message"
 	"errand/core/queue"
 	"errand/core/task"
 	"errand/core/workcopy"
@@ -16,7 +18,7 @@ func (l ledger) Env(ctx context.Context) ([]string, bool) { return l.e.Env(ctx) 
 func (l ledger) Standing(id int64) (live bool, stop task.Reason) {
 	l.e.mu.Lock()
 	defer l.e.mu.Unlock()
-	if run := l.e.runs.Get(id); run != nil {
+	if run := l.e.memory.Runs.Get(id); run != nil {
 		return true, run.Stop
 	}
 	return false, ""
@@ -26,7 +28,7 @@ func (l ledger) HasStarted(name string) bool {
 	t, err := l.e.Store.FindTask(name)
 	l.e.mu.Lock()
 	defer l.e.mu.Unlock()
-	return err != nil || t != nil && l.e.runs.Oldest(t.Key, queue.IsStarted) != nil
+	return err != nil || t != nil && l.e.memory.Runs.Oldest(t.Key, queue.IsStarted) != nil
 }
 
 func (l ledger) Copy(id int64) (*workcopy.Copy, error) {
@@ -34,11 +36,11 @@ func (l ledger) Copy(id int64) (*workcopy.Copy, error) {
 	if err != nil {
 		return nil, unlessGone(err)
 	}
-	w, err := loadWork(l.e.Store.Reader, run)
-	if err != nil || w.snapshot == nil {
+	w, err := work.Load(l.e.Store.Reader, run)
+	if err != nil || w.Snapshot == nil {
 		return nil, err
 	}
-	return w.snapshot.Worktree, nil
+	return w.Snapshot.Worktree, nil
 }
 
 func (l ledger) SaveCopy(id int64, made workcopy.Copy) error {
@@ -47,21 +49,21 @@ func (l ledger) SaveCopy(id int64, made workcopy.Copy) error {
 		if err != nil {
 			return unlessGone(err)
 		}
-		w, err := loadWork(c.Tx.Reader, run)
-		if err != nil || w.snapshot == nil || w.snapshot.TaskID != made.TaskID { // a restored backup has other runs under the same ids
+		w, err := work.Load(c.Tx.Reader, run)
+		if err != nil || w.Snapshot == nil || w.Snapshot.TaskID != made.TaskID { // a restored backup has other runs under the same ids
 			return err
 		}
-		w.snapshot.Worktree = &made
-		return c.saveWork(w)
+		w.Snapshot.Worktree = &made
+		return w.Save(c.Tx)
 	})
 }
 
-func (l ledger) Say(id int64, message string) {
+func (l ledger) Say(id int64, text string) {
 	_ = l.e.Do(func(c *Change) error { // it is only news of progress
-		run, t, err := c.runAndTask(id)
-		if err == nil && run.State == task.Running && run.Message != message {
-			run.Message = message
-			c.saveRun(t, run)
+		run, t, err := c.RunAndTask(id)
+		if err == nil && run.State == task.Running && run.Message != text {
+			run.SetMessage(message.Plain(text))
+			c.SaveRun(t, run)
 		}
 		return err
 	})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"errand/core/engine"
+	"errand/core/engine/tasks"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -76,8 +77,8 @@ func (n night) act() (what string, err error) {
 	case "reply":
 		_, err = ops.RunReply.Call(ctx, n.service, ops.Reply{RunRef: ops.RunRef{Name: name}, Text: "Go on"})
 	case "verb":
-		verb := pick(n, (*engine.Change).Stop, (*engine.Change).Pause, (*engine.Change).Resume, (*engine.Change).Skip, (*engine.Change).Unskip,
-			(*engine.Change).Archive, (*engine.Change).Restore, (*engine.Change).Delete)
+		verb := pick(n, tasks.Stop, tasks.Pause, tasks.Resume, tasks.Skip, tasks.Unskip,
+			tasks.Archive, tasks.Restore, tasks.Delete)
 		err = n.engine.Do(func(c *engine.Change) error {
 			t, err := c.Task(name)
 			if err != nil {

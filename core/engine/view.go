@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
+	"errand/core/engine/change"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/queue"
 	"errand/core/store"
@@ -14,19 +17,25 @@ import (
 // View is a consistent look at the live runs. Why a run waits is worked out when asked,
 // not stored: pausing must not rewrite ten thousand rows.
 type View struct {
-	e     *Engine
-	gates *queue.Gates
+	memory  *change.Memory
+	gates   *queue.Gates
+	problem message.Phrase
+	lost    message.Phrase // what was missing from the database at this start
 }
 
 // Look calls see, which must be quick, while nothing changes.
 func (e *Engine) Look(see func(View)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	see(View{e, e.runs.Under(e.conditions(task.At(e.Now()), e.Zone()))})
+	see(e.view(task.At(e.Now()), e.Zone()))
 }
 
-// View is Look from inside a change.
-func (c *Change) View() View { return View{c.Engine, c.runs.Under(c.conditions(c.Now, c.zone))} }
+// ViewOf is Look from inside a change.
+func (e *Engine) ViewOf(c *Change) View { return e.view(c.Now, c.Zone) }
+
+func (e *Engine) view(now task.Time, zone *time.Location) View {
+	return View{e.memory, e.memory.Runs.Under(e.memory.Conditions(now, zone)), e.storage.problem, message.Plain(e.Store.Warning)}
+}
 
 // ExplainTask fills in what follows from a task and its runs.
 func (v View) ExplainTask(t *task.Task) {
@@ -35,16 +44,19 @@ func (v View) ExplainTask(t *task.Task) {
 }
 
 // Activity is the most that any of a task's runs is doing.
-func (v View) Activity(key int64) task.Activity { return v.e.runs.Activity(key) }
+func (v View) Activity(key int64) task.Activity { return v.memory.Runs.Activity(key) }
 
 // Explain fills in a run's verdict and, if it is pending, why it waits.
 func (v View) Explain(run *task.Run) {
 	if run == nil {
 		return
 	}
-	if live := v.e.runs.Get(run.ID); live != nil && run.State == task.Pending && live.State == task.Pending {
+	if live := v.memory.Runs.Get(run.ID); live != nil && run.State == task.Pending && live.State == task.Pending {
 		if w := v.gates.WaitOf(live); w.Reason != "" {
-			run.Reason, run.WaitUntil, run.Message = w.Reason, w.Until, cmp.Or(w.Message, run.Message)
+			run.Reason, run.WaitUntil = w.Reason, w.Until
+			if w.Why != "" {
+				run.SetMessage(message.New(w.Why))
+			}
 		}
 	}
 	run.ShownReason = run.Verdict()
@@ -52,42 +64,46 @@ func (v View) Explain(run *task.Run) {
 
 // ExplainRow shows a task's live run in its row, rather than a newer time that was skipped.
 func (v View) ExplainRow(row *store.Row) {
-	runs := v.e.runs.Of(row.Key)
+	runs := v.memory.Runs.Of(row.Key)
 	if len(runs) == 0 {
 		return
 	}
-	run := cmp.Or(v.e.runs.Oldest(row.Key, queue.IsStarted), runs[0])
+	run := cmp.Or(v.memory.Runs.Oldest(row.Key, queue.IsStarted), runs[0])
 	if row.State, row.Reason = run.State, run.Reason; run.State == task.Pending {
 		row.Reason = cmp.Or(v.gates.WaitOf(run).Reason, run.Reason)
 	}
 }
 
 // IsLive is true until a run has ended.
-func (v View) IsLive(run int64) bool { return v.e.runs.Get(run) != nil }
-
-// IsRunning is true while a task has a process.
-func (c *Change) IsRunning(key int64) bool { return c.runs.Oldest(key, queue.IsRunning) != nil }
+func (v View) IsLive(run int64) bool { return v.memory.Runs.Get(run) != nil }
 
 // Resolve fills in a definition's defaults.
-func (v View) Resolve(spec task.Spec) task.Spec {
-	return v.gates.Settings.Resolve(spec, v.e.defaultAgent())
-}
+func (v View) Resolve(spec task.Spec) task.Spec { return v.memory.Resolve(spec) }
 
 // Status fills in what only the engine knows.
 func (v View) Status(s *ops.Status) {
-	s.Paused, s.Quitting, s.Problem = v.gates.Settings.Paused, v.e.quitting, v.e.problem
-	s.Running, s.Warning = v.e.runs.Running(), v.e.Store.Warning
-	if v.gates.Settings == v.e.loaded { // else they have been saved since
-		s.Warning = cmp.Or(s.Warning, settingsWarning(v.e.health))
+	s.Paused, s.Quitting, s.Running = v.memory.Settings.Paused, v.memory.Quitting, v.memory.Runs.Running()
+	s.Waiting = v.memory.Runs.Len() - s.Running
+	s.ProblemPhrase, s.WarningPhrase = v.problem, firstSaid(v.lost, settingsWarning(v.memory.SettingsHealth))
+	s.Problem, s.Warning = s.ProblemPhrase.String(), s.WarningPhrase.String()
+}
+
+func settingsWarning(health store.Health) message.Phrase {
+	switch health {
+	case store.FromSpare:
+		return message.New("engine.settings-from-spare")
+	case store.Lost:
+		return message.New("engine.settings-lost")
+	default:
+		return message.Phrase{}
 	}
-	s.Waiting = v.e.runs.Len() - s.Running
 }
 
 // Today fills in spending and agents, and gives the ids of what is running.
 func (v View) Today(today *ops.Today) (running []int64) {
-	today.CostUSD, today.Tokens, today.Agents = v.e.spent.USD, v.e.spent.Tokens, []ops.AgentState{}
-	for _, name := range slices.Sorted(maps.Keys(v.e.agents)) {
-		agent, state := v.e.agents[name], ops.AgentState{Agent: name}
+	today.CostUSD, today.Tokens, today.Agents = v.memory.Day.Spent.USD, v.memory.Day.Spent.Tokens, []ops.AgentState{}
+	for _, name := range slices.Sorted(maps.Keys(v.memory.Agents)) {
+		agent, state := v.memory.Agents[name], ops.AgentState{Agent: name}
 		if agent.Until > v.gates.Now {
 			state.Reason, state.HeldUntil = agent.Reason, agent.Until
 		}
@@ -96,7 +112,7 @@ func (v View) Today(today *ops.Today) (running []int64) {
 			today.Agents = append(today.Agents, state)
 		}
 	}
-	for run := range v.e.runs.Active() {
+	for run := range v.memory.Runs.Active() {
 		if queue.IsRunning(run) {
 			running = append(running, run.ID)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"errand/core/message"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -20,14 +21,6 @@ type Conditions struct {
 	OverBudget   bool
 	NoShareLeft  bool      // what remains of the day's budget is set aside
 	Tomorrow     task.Time // when the next day's begins
-}
-
-// Agent is what all of one agent's runs share.
-type Agent struct {
-	Reason     task.Reason  `json:"reason,omitempty"`
-	Until      task.Time    `json:"until,omitempty"`
-	Quotas     []task.Quota `json:"quotas,omitempty"`
-	ToldOfAuth task.Time    `json:"toldOfAuth,omitempty"`
 }
 
 // Gates is what stands between waiting runs and a start, at one instant. The dispatcher
@@ -62,11 +55,11 @@ func (g *Gates) Occupy(run *Run) {
 	}
 }
 
-// Wait is why a run may not start. An empty Message means that the run has its own.
+// Wait is why a run may not start. An empty Why means that the run has its own.
 type Wait struct {
-	Reason  task.Reason
-	Until   task.Time
-	Message string
+	Reason task.Reason
+	Until  task.Time
+	Why    message.Code
 }
 
 // WaitOf gives the zero value if a pending run may start now.
@@ -75,17 +68,17 @@ func (g *Gates) WaitOf(run *Run) Wait {
 	case run.WaitUntil > g.Now || run.Reason == task.ReasonAfter:
 		return Wait{Reason: run.Reason, Until: run.WaitUntil}
 	case g.Quitting:
-		return Wait{task.ReasonHeld, 0, "Errand is quitting; this runs after its next start."}
+		return Wait{task.ReasonHeld, 0, "queue.quitting"}
 	case g.NoRoom:
-		return Wait{task.ReasonHeld, 0, "Errand's disk is full, or cannot be written to; this starts when there is room."}
+		return Wait{task.ReasonHeld, 0, "queue.no-room"}
 	case run.TaskHeld && !ByHand(run):
-		return Wait{task.ReasonHeld, 0, "Its task is paused or needs approval; resume or approve it."}
+		return Wait{task.ReasonHeld, 0, "queue.task-held"}
 	case g.Settings.Paused && !ByHand(run):
-		return Wait{task.ReasonHeld, 0, "Everything is paused; resume, or run this by hand."}
+		return Wait{task.ReasonHeld, 0, "queue.all-paused"}
 	case !g.Settings.Dispatch && (FromQueue(run) || run.Trigger == task.ByCatchUp && !IsStarted(run)):
-		return Wait{task.ReasonHeld, 0, "Dispatch is off; switch it on, or run this by hand."}
+		return Wait{task.ReasonHeld, 0, "queue.dispatch-off"}
 	case g.queueOpens != 0 && FromQueue(run):
-		return Wait{task.ReasonHeld, g.queueOpens, "It is outside the queue hours; wait, or run this by hand."}
+		return Wait{task.ReasonHeld, g.queueOpens, "queue.outside-hours"}
 	}
 	if run.IsAgent {
 		if w := g.agentWait(run); w.Reason != "" {
@@ -93,26 +86,26 @@ func (g *Gates) WaitOf(run *Run) Wait {
 		}
 	}
 	if holder, taken := g.folders[run.Folder]; taken && holder != run.ID {
-		return Wait{task.ReasonFolder, 0, "Another agent is working in the same folder; a worktree would let both run."}
+		return Wait{task.ReasonFolder, 0, "queue.folder-taken"}
 	}
 	if !IsStarted(run) && g.runs.Oldest(run.Task, IsStarted) != nil {
-		return Wait{task.ReasonSlot, 0, "It starts when this task's present run has ended."}
+		return Wait{task.ReasonSlot, 0, "queue.own-run"}
 	}
 	if needsSlot(run) && g.slotsUsed >= g.Settings.MaxConcurrent {
-		return Wait{task.ReasonSlot, 0, "Every slot is in use; it starts when one is free."}
+		return Wait{task.ReasonSlot, 0, "queue.no-slot"}
 	}
 	return Wait{}
 }
 
 func (g *Gates) agentWait(run *Run) Wait {
 	if g.DefaultAgent == "" {
-		return Wait{task.ReasonHeld, 0, "Errand is reading the login shell's environment."}
+		return Wait{task.ReasonHeld, 0, "queue.reading-environment"}
 	}
 	if g.OverBudget {
-		return Wait{task.ReasonBudget, g.Tomorrow, "The daily budget is spent; wait for the next day, or raise daily-budget."}
+		return Wait{task.ReasonBudget, g.Tomorrow, "queue.budget-spent"}
 	}
 	if g.NoShareLeft {
-		return Wait{task.ReasonBudget, 0, "The rest of the daily budget is set aside for the running agents; wait for them, or raise daily-budget."}
+		return Wait{task.ReasonBudget, 0, "queue.budget-set-aside"}
 	}
 	if ByHand(run) {
 		return Wait{}
@@ -122,13 +115,13 @@ func (g *Gates) agentWait(run *Run) Wait {
 	movesOver := agent.Reason == task.ReasonLimit && run.Fallback != "" && run.Fallback != run.Agent && g.Agents[run.Fallback].Until <= g.Now
 	switch {
 	case agent.Until > g.Now && agent.Reason == task.ReasonOffline:
-		return Wait{agent.Reason, agent.Until, "Its agent cannot reach its service; it starts when that is back."}
+		return Wait{agent.Reason, agent.Until, "queue.agent-offline"}
 	case agent.Until > g.Now && !movesOver:
-		return Wait{agent.Reason, agent.Until, "Its agent has reached a usage limit; it starts after the reset."}
+		return Wait{agent.Reason, agent.Until, "queue.agent-limited"}
 	case FromQueue(run) && !movesOver:
 		for _, quota := range agent.Quotas {
 			if quota.ResetsAt > g.Now && quota.Used*100 > float64(g.Settings.QuotaLimit) {
-				return Wait{task.ReasonHeld, quota.ResetsAt, "The rest of its agent's quota is kept for you; wait, raise quota-limit or run this by hand."}
+				return Wait{task.ReasonHeld, quota.ResetsAt, "queue.quota-kept"}
 			}
 		}
 	}

@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"errand/core/engine"
+	"errand/core/engine/tasks"
 	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
 )
 
-// errStopping says that a delete has to wait for processes to end.
-var errStopping = task.Errorf(task.Conflict, "it is still stopping")
+// errStopping says that a delete has to wait for processes to end. It is a refusal, so that
+// the engine takes it for no fault, but no caller sees it.
+var errStopping = error(&task.Error{Code: task.Conflict})
 
 // whenStopped tries a deletion, and whenever one of its tasks turns out to be running,
 // stops them and tries again once they have ended.
@@ -36,7 +38,7 @@ func (s *Service) whenStopped(ctx context.Context, names []string, try func(read
 		return false, s.engine.Do(func(c *engine.Change) error {
 			for _, name := range running {
 				if t, err := c.Task(name); err == nil && c.IsRunning(t.Key) {
-					if err := c.Stop(t); err != nil {
+					if err := tasks.Stop(c, t); err != nil {
 						return err
 					}
 				}
@@ -53,7 +55,7 @@ func (s *Service) deleteTask(ctx context.Context, r ops.Name) (ops.None, error) 
 			if err = cmp.Or(err, ready(c)); err != nil {
 				return ops.None{}, err
 			}
-			return ops.None{}, c.Delete(t)
+			return ops.None{}, tasks.Delete(c, t)
 		})
 		return err
 	})
@@ -62,24 +64,24 @@ func (s *Service) deleteTask(ctx context.Context, r ops.Name) (ops.None, error) 
 const maxBatch = 10_000
 
 func (s *Service) batch(ctx context.Context, r ops.Batch) (reply ops.BatchReply, err error) {
-	do := map[string]verb{
-		"stop": (*engine.Change).Stop, "pause": (*engine.Change).Pause, "resume": (*engine.Change).Resume,
-		"restore": (*engine.Change).Restore, "delete": (*engine.Change).Delete,
+	do := map[string]tasks.Action{
+		"stop": tasks.Stop, "pause": tasks.Pause, "resume": tasks.Resume,
+		"restore": tasks.Restore, "delete": tasks.Delete,
 		"run": func(c *engine.Change, t *store.Task) error {
-			_, err := c.Run(t, ops.RunRequest{})
+			_, err := tasks.Run(c, t, ops.RunRequest{})
 			return err
 		},
 		"archive": func(c *engine.Change, t *store.Task) error {
 			if t.Archived {
 				return nil
 			}
-			return c.Archive(t)
+			return tasks.Archive(c, t)
 		},
 	}[r.Action]
 	if do == nil {
-		return reply, task.FieldErrorf("action", "it is missing")
+		return reply, task.RefuseField("action", "request.missing")
 	} else if len(r.Names) > maxBatch {
-		return reply, task.Errorf(task.TooLarge, "names: a batch holds %d at most", maxBatch)
+		return reply, task.Refuse(task.TooLarge, "request.batch-too-large", maxBatch)
 	}
 	var mustStop []string
 	if r.Action == "delete" {
@@ -97,7 +99,7 @@ func (s *Service) batch(ctx context.Context, r ops.Batch) (reply ops.BatchReply,
 	return reply, err
 }
 
-func eachTask(c *engine.Change, names []string, do verb) (ops.BatchReply, error) {
+func eachTask(c *engine.Change, names []string, do tasks.Action) (ops.BatchReply, error) {
 	results := make([]ops.BatchResult, len(names))
 	for i, name := range names {
 		results[i].Name = name

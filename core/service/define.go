@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"errand/core/engine"
+	"errand/core/engine/inspect"
+	"errand/core/engine/tasks"
 	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
@@ -14,33 +16,33 @@ import (
 // hangs then holds up this one request, and not the engine.
 
 func (s *Service) createTask(_ context.Context, r ops.NewTask) (task.Task, error) {
-	seen := s.engine.Inspect(task.Spec{}, r.Task)
+	seen := s.engine.Inspector().Folder(task.Spec{}, r.Task)
 	return s.withWarnings(change(s, ops.TaskCreate, r, func(c *engine.Change, r ops.NewTask) (task.Task, error) {
-		if err := c.Admit(seen); err != nil {
+		if err := tasks.Admit(c, seen); err != nil {
 			return task.Task{}, err
 		}
-		t, err := c.Create(r)
+		t, err := tasks.Create(c, r)
 		if err != nil {
 			return task.Task{}, err
 		}
-		return settled(c, t)
+		return s.taskAfter(c, t)
 	}))
 }
 
 func (s *Service) updateTask(_ context.Context, r ops.TaskChange) (task.Task, error) {
-	seen := s.inspect(r)
+	seen := s.inspectFolder(r)
 	return s.withWarnings(change(s, ops.TaskUpdate, r, func(c *engine.Change, r ops.TaskChange) (task.Task, error) {
-		return act(c, r.Name, func(c *engine.Change, t *store.Task) error {
-			if err := c.Admit(seen); err != nil {
+		return s.act(c, r.Name, func(c *engine.Change, t *store.Task) error {
+			if err := tasks.Admit(c, seen); err != nil {
 				return err
 			}
-			return c.Update(t, r)
+			return tasks.Update(c, t, r)
 		})
 	}))
 }
 
 func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec, err error) {
-	seen := s.inspect(r)
+	seen := s.inspectFolder(r)
 	err = s.engine.Do(func(c *engine.Change) error {
 		t := &store.Task{}
 		if r.Name != "" {
@@ -52,10 +54,10 @@ func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec
 		if err = cmp.Or(err, seen.Err); err != nil {
 			return err
 		}
-		if spec, err = c.Check(t.Spec, patch); err != nil {
+		if spec, err = tasks.Check(c, t.Spec, patch); err != nil {
 			return err
 		}
-		if err := c.CheckNameFree(t, spec.Name); err != nil {
+		if err := tasks.CheckNameFree(c, t, spec.Name); err != nil {
 			return err
 		}
 		spec = c.Resolve(spec)
@@ -64,23 +66,23 @@ func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec
 	return spec, err
 }
 
-// inspect leaves a request that is wrong in itself for the change to refuse.
-func (s *Service) inspect(r ops.TaskChange) engine.Inspection {
+// inspectFolder leaves a request that is wrong in itself for the change to refuse.
+func (s *Service) inspectFolder(r ops.TaskChange) inspect.Folder {
 	var old task.Spec
 	if t, _ := s.store.FindTask(r.Name); t != nil {
 		old = t.Spec
 	} else if r.Name != "" {
-		return engine.Inspection{}
+		return inspect.Folder{}
 	}
 	patch, _ := r.Over(old, r.Task)
-	return s.engine.Inspect(old, patch)
+	return s.engine.Inspector().Folder(old, patch)
 }
 
 func (s *Service) withWarnings(t task.Task, err error) (task.Task, error) {
 	if err == nil {
 		var resolved task.Spec
 		s.engine.Look(func(v engine.View) { resolved = v.Resolve(t.Spec) })
-		t.Warnings = s.engine.Warnings(resolved)
+		t.SetWarnings(s.engine.Inspector().Warnings(resolved)...)
 	}
 	return t, err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -20,7 +21,7 @@ const (
 func (s *Service) serveOutput() {
 	Handle(s, ops.RunLog, func(ctx context.Context, q ops.LogQuery) (chunk ops.LogChunk, err error) {
 		if q.Limit > largestChunk {
-			return chunk, task.Errorf(task.TooLarge, "limit: a piece of output is 4 MiB at most")
+			return chunk, task.Refuse(task.TooLarge, "request.chunk-too-large")
 		}
 		err = s.follow(ctx, q.RunRef, q.Wait, func(run *task.Run, rounds []task.Round) (bool, error) {
 			chunk, err = s.readLog(run, rounds, q)
@@ -67,7 +68,7 @@ func (s *Service) follow(ctx context.Context, ref ops.RunRef, wait bool, read fu
 		if dir := s.engine.Home.Round(id, run.Round); run.State == task.Running && (watched == nil || watched.dir != dir) {
 			s.output.release(watched)
 			if watched, err = s.output.watch(dir); err != nil {
-				return fmt.Errorf("cannot follow the run's output: %w", err)
+				return message.Error("request.cannot-follow", err)
 			}
 			continue // something may have been written before the watch began
 		}
@@ -131,7 +132,7 @@ func (s *Service) readTranscript(run *task.Run, rounds []task.Round, cursor stri
 	var index int
 	var offset int64
 	if _, err := fmt.Sscanf(cmp.Or(cursor, "0:0"), "%d:%d", &index, &offset); err != nil || index < 0 || offset < 0 {
-		return batch, task.FieldErrorf("cursor", "it did not come from an earlier reply")
+		return batch, task.RefuseField("cursor", "request.bad-cursor")
 	}
 	for size := 0; index < len(rounds) && size < usualChunk; {
 		round := rounds[index]

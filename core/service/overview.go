@@ -113,7 +113,7 @@ func (s *Service) digest(_ context.Context, q ops.DigestQuery) (ops.Digest, erro
 
 func (s *Service) stats(_ context.Context, q ops.StatsQuery) (stats ops.Stats, err error) {
 	if q.Days > maxDays {
-		return stats, task.FieldErrorf("days", "%d is more than %d", q.Days, maxDays)
+		return stats, task.RefuseField("days", "request.too-many", q.Days, maxDays)
 	}
 	zone := s.engine.Zone()
 	stats.Days = make([]ops.Day, cmp.Or(q.Days, 30))

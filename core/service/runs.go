@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"errand/core/engine"
+	"errand/core/engine/tasks"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/report"
 	"errand/core/store"
@@ -19,13 +21,13 @@ func (s *Service) serveRuns() {
 	Handle(s, ops.QueueList, s.listQueue)
 	handleChange(s, ops.RunReply, func(c *engine.Change, r ops.Reply) (task.Run, error) {
 		if strings.TrimSpace(r.Text) == "" && len(r.Allow) == 0 {
-			return task.Run{}, task.FieldErrorf("text", "say something, or allow something")
+			return task.Run{}, task.RefuseField("text", "request.empty-reply")
 		}
 		id, err := findRun(c.Tx.Reader, r.RunRef)
 		if err != nil {
 			return task.Run{}, err
 		}
-		return settledRun(c)(c.Reply(id, r))
+		return s.runAfter(c)(tasks.Reply(c, id, r))
 	})
 	Handle(s, ops.RunMarkRead, func(_ context.Context, r ops.ReadMark) (ops.None, error) {
 		return ops.None{}, s.engine.Do(func(c *engine.Change) error {
@@ -42,7 +44,7 @@ func (s *Service) serveRuns() {
 // currentRun gives 0 for a task that has not run yet.
 func currentRun(r *store.Reader, ref ops.RunRef) (int64, error) {
 	if ref.Name == "" && ref.Run == 0 {
-		return 0, task.FieldErrorf("name", "give a task's name or a run's id")
+		return 0, task.RefuseField("name", "request.no-run-named")
 	} else if ref.Name == "" {
 		return ref.Run, nil
 	}
@@ -54,7 +56,7 @@ func currentRun(r *store.Reader, ref ops.RunRef) (int64, error) {
 	}
 	run, err := r.Run(ref.Run)
 	if err == nil && run.TaskKey != t.Key {
-		err = task.Errorf(task.NotFound, "run %d is not one of %s's", ref.Run, t.Name)
+		err = task.Refuse(task.NotFound, "request.run-of-another", ref.Run, t.Name)
 	}
 	return ref.Run, err
 }
@@ -62,7 +64,7 @@ func currentRun(r *store.Reader, ref ops.RunRef) (int64, error) {
 func findRun(r *store.Reader, ref ops.RunRef) (int64, error) {
 	id, err := currentRun(r, ref)
 	if err == nil && id == 0 {
-		err = task.Errorf(task.NotFound, "%s has not run yet", ref.Name)
+		err = task.Refuse(task.NotFound, "request.not-run-yet", ref.Name)
 	}
 	return id, err
 }
@@ -90,7 +92,7 @@ func (s *Service) offer(run *task.Run, undoable bool) error {
 
 func (s *Service) listRuns(_ context.Context, q ops.RunQuery) (page ops.RunPage, err error) {
 	if _, known := task.Reasons[q.State]; !known && q.State != "" {
-		return page, task.FieldErrorf("state", "%.40q is not one of pending, running, done, failed, stopped, skipped", q.State)
+		return page, task.RefuseField("state", "task.not-a-choice", message.Quote(string(q.State), 40), "pending, running, done, failed, stopped, skipped")
 	}
 	var key int64
 	if q.Name != "" {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"errand/core/engine"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
@@ -82,8 +83,6 @@ func Handle[Request, Reply any](s *Service, op ops.Op[Request, Reply], perform f
 	}}
 }
 
-var errQuitting = task.Errorf(task.Unavailable, "Errand is quitting")
-
 // Call implements ops.Caller.
 func (s *Service) Call(ctx context.Context, name string, request, reply any) error {
 	result, err := s.perform(ctx, name, func(reflect.Type) (any, error) { return request, nil })
@@ -107,11 +106,11 @@ func (s *Service) Invoke(ctx context.Context, name string, request []byte) (any,
 func (s *Service) perform(ctx context.Context, name string, read func(reflect.Type) (any, error)) (reply any, err error) {
 	h, ok := s.handlers[name]
 	if !ok {
-		return nil, task.Errorf(task.NotFound, "there is no operation named %.60q", name)
+		return nil, task.Refuse(task.NotFound, "request.unknown-operation", message.Quote(name, 60))
 	}
 	// Not RLock: an operation may call another, which must not queue up behind Close.
 	if s.closed.Err() != nil || !s.calls.TryRLock() {
-		return nil, errQuitting
+		return nil, task.ErrQuitting
 	}
 	defer s.calls.RUnlock()
 	defer s.rest.Reset(restAfter)
@@ -121,9 +120,9 @@ func (s *Service) perform(ctx context.Context, name string, read func(reflect.Ty
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("an operation panicked", "operation", name, "cause", cause, "stack", string(debug.Stack()))
-			err = task.Errorf(task.Internal, "%s failed because of a bug in Errand: %v", name, cause)
+			err = task.Refuse(task.Internal, "request.bug", name, cause)
 		} else if errors.Is(err, context.Canceled) && s.closed.Err() != nil {
-			err = errQuitting
+			err = task.ErrQuitting
 		} else if err != nil && ctx.Err() == nil {
 			err = task.AsError(s.store.Explain(err))
 		}
@@ -150,11 +149,11 @@ func checkRequest(request reflect.Value) error {
 				return err
 			}
 		case enum != "" && v.String() != "" && !slices.Contains(strings.Split(enum, ","), v.String()):
-			return task.FieldErrorf(name, "%.40q is not one of %s", v.String(), strings.ReplaceAll(enum, ",", ", "))
+			return task.RefuseField(name, "task.not-a-choice", message.Quote(v.String(), 40), strings.ReplaceAll(enum, ",", ", "))
 		case v.Kind() == reflect.Int && v.Int() < 0:
-			return task.FieldErrorf(name, "it may not be negative")
+			return task.RefuseField(name, "request.negative")
 		case name == "requestId" && len([]rune(v.String())) > maxRequestID:
-			return task.FieldErrorf(name, "it is longer than %d characters", maxRequestID)
+			return task.RefuseField(name, "request.too-long", maxRequestID)
 		}
 	}
 	return nil
@@ -186,7 +185,7 @@ func change[Request repeatable, Reply any](s *Service, op ops.Op[Request, Reply]
 			case bytes.Equal(known, fingerprint):
 				return json.Unmarshal(stored, &reply)
 			case known != nil:
-				return &task.Error{Code: task.Invalid, Field: "requestId", Message: "requestId: it has been used for a different request"}
+				return task.Refusal(task.Invalid, message.New("request.id-used")).Of("requestId")
 			}
 		}
 		if reply, err = perform(c, request); err == nil && id != "" {
@@ -223,7 +222,7 @@ func (s *Service) await(ctx context.Context, one, other <-chan struct{}) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-s.closed.Done():
-		return errQuitting
+		return task.ErrQuitting
 	}
 	return nil
 }

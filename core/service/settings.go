@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"errand/core/engine"
+	"errand/core/engine/inspect"
+	"errand/core/engine/tasks"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/schedule"
@@ -12,6 +14,7 @@ import (
 	"errand/core/store"
 	"errand/core/task"
 	"errand/core/taskfile"
+	"errand/core/timetable"
 )
 
 const (
@@ -48,7 +51,7 @@ func (s *Service) Configure(r ops.SettingsChange, prepare func(*settings.Setting
 // adoptInbox is for a user who has asked that a folder's files be run.
 func (s *Service) adoptInbox(ctx context.Context, r ops.InboxFolder) (settings.Settings, error) {
 	if r.Folder == "" {
-		return settings.Settings{}, task.FieldErrorf("folder", "it is missing")
+		return settings.Settings{}, task.RefuseField("folder", "request.missing")
 	}
 	next, err := s.configure(ops.SettingsChange{Values: map[string]any{"inbox": r.Folder}}, func(next *settings.Settings) error {
 		return reach.Folder(s.engine.Home.Inbox(next.Inbox))
@@ -61,18 +64,18 @@ func (s *Service) adoptInbox(ctx context.Context, r ops.InboxFolder) (settings.S
 
 // configure does all that touches the disk before the change, which holds the engine.
 func (s *Service) configure(r ops.SettingsChange, prepareInbox func(*settings.Settings) error) (settings.Settings, error) {
-	var seen engine.Survey
+	var seen inspect.Survey
 	old := s.engine.Settings()
 	if next, err := old.With(r.Values); err == nil { // else the change refuses it
-		if seen = s.engine.Survey(next); seen.Err == nil && next.Inbox != old.Inbox {
+		if seen = s.engine.Inspector().Survey(s.store.Reader, next); seen.Err == nil && next.Inbox != old.Inbox {
 			_, err := reach.Look("the inbox "+s.engine.Home.Inbox(next.Inbox), func() (any, error) { return nil, prepareInbox(next) })
 			if seen.Err = err; err != nil && task.AsError(err).Field == "" {
-				seen.Err = task.FieldErrorf("inbox", "%v", err)
+				seen.Err = task.Blame("inbox", err)
 			}
 		}
 	}
 	return change(s, ops.SettingsSet, r, func(c *engine.Change, r ops.SettingsChange) (settings.Settings, error) {
-		next, err := c.Configure(r.Values, seen)
+		next, err := tasks.Configure(c, r.Values, seen)
 		return task.Value(next), err
 	})
 }
@@ -84,28 +87,28 @@ func (s *Service) preview(_ context.Context, q ops.PreviewQuery) (preview ops.Pr
 	case err != nil:
 		return preview, err
 	case !spec.Scheduled():
-		return preview, task.FieldErrorf("cron", "give one of cron, every and at")
+		return preview, task.RefuseField("cron", "request.no-schedule")
 	case q.Count > maxPreviewTimes:
-		return preview, task.FieldErrorf("count", "%d is more than %d", q.Count, maxPreviewTimes)
+		return preview, task.RefuseField("count", "request.too-many", q.Count, maxPreviewTimes)
 	}
-	zone := engine.ZoneOf(&spec, s.engine.Zone())
+	zone := timetable.Zone(&spec, s.engine.Zone())
 	from := cmp.Or(q.From, task.At(s.engine.Now()))
 	preview = ops.Preview{Timezone: zone.String(), Times: []task.Time{}, Hints: []ops.Hint{}}
 	if q.At != "" {
 		at, err := schedule.ParseTime(q.At, from.Std().In(zone))
 		if err != nil {
-			return preview, task.FieldErrorf("at", "%v", err)
+			return preview, task.Blame("at", err)
 		}
 		preview.Times = append(preview.Times, task.At(at))
 		return preview, nil
 	}
 	if cron, err := schedule.ParseCron(q.Cron); err == nil {
 		preview.Cron = cron.String()
-		for _, hint := range cron.Hints() {
-			preview.Hints = append(preview.Hints, ops.Hint{Kind: hint.Kind, Message: hint.Message, Suggest: hint.Suggest})
+		for _, hint := range cron.Advice() {
+			preview.Hints = append(preview.Hints, ops.Hint{Kind: hint.Kind, Message: hint.Phrase.String(), Phrase: hint.Phrase, Suggest: hint.Suggest})
 		}
 	}
-	table, err := engine.NewTimetable(q.Cron, q.Every, zone)
+	table, err := timetable.New(q.Cron, q.Every, zone)
 	for range cmp.Or(q.Count, 5) {
 		from = table.After(from)
 		preview.Times = append(preview.Times, from)

@@ -5,27 +5,26 @@ import (
 	"context"
 
 	"errand/core/engine"
+	"errand/core/engine/tasks"
+	"errand/core/engine/work"
 	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
 )
 
-// A verb is something done to one task.
-type verb = func(*engine.Change, *store.Task) error
-
 func (s *Service) serveTasks() {
-	for op, do := range map[ops.Op[ops.Name, task.Task]]verb{
-		ops.TaskStop: (*engine.Change).Stop, ops.TaskPause: (*engine.Change).Pause, ops.TaskResume: (*engine.Change).Resume,
-		ops.TaskSkip: (*engine.Change).Skip, ops.TaskUnskip: (*engine.Change).Unskip,
-		ops.TaskArchive: (*engine.Change).Archive, ops.TaskRestore: (*engine.Change).Restore,
+	for op, do := range map[ops.Op[ops.Name, task.Task]]tasks.Action{
+		ops.TaskStop: tasks.Stop, ops.TaskPause: tasks.Pause, ops.TaskResume: tasks.Resume,
+		ops.TaskSkip: tasks.Skip, ops.TaskUnskip: tasks.Unskip,
+		ops.TaskArchive: tasks.Archive, ops.TaskRestore: tasks.Restore,
 	} {
-		handleChange(s, op, func(c *engine.Change, r ops.Name) (task.Task, error) { return act(c, r.Name, do) })
+		handleChange(s, op, func(c *engine.Change, r ops.Name) (task.Task, error) { return s.act(c, r.Name, do) })
 	}
 	handleChange(s, ops.TaskSetNext, func(c *engine.Change, r ops.NextTime) (task.Task, error) {
-		return act(c, r.Name, func(c *engine.Change, t *store.Task) error { return c.SetNext(t, r.At) })
+		return s.act(c, r.Name, func(c *engine.Change, t *store.Task) error { return tasks.SetNext(c, t, r.At) })
 	})
 	handleChange(s, ops.TaskApprove, func(c *engine.Change, r ops.Approval) (task.Task, error) {
-		return act(c, r.Name, func(c *engine.Change, t *store.Task) error { return c.Approve(t, r.UpdatedAt) })
+		return s.act(c, r.Name, func(c *engine.Change, t *store.Task) error { return tasks.Approve(c, t, r.UpdatedAt) })
 	})
 	Handle(s, ops.TaskUpdate, s.updateTask)
 	Handle(s, ops.TaskCreate, s.createTask)
@@ -34,11 +33,11 @@ func (s *Service) serveTasks() {
 		if err != nil {
 			return task.Run{}, err
 		}
-		return settledRun(c)(c.Run(t, r))
+		return s.runAfter(c)(tasks.Run(c, t, r))
 	})
 	Handle(s, ops.TaskCheck, s.checkTask)
 	Handle(s, ops.TaskImport, func(_ context.Context, r ops.ImportedTask) (reply ops.ImportedReply, err error) {
-		err = s.engine.Do(func(c *engine.Change) error { reply, err = c.Import(r); return err })
+		err = s.engine.Do(func(c *engine.Change) error { reply, err = tasks.Import(c, r); return err })
 		return reply, err
 	})
 	Handle(s, ops.TaskDelete, s.deleteTask)
@@ -48,7 +47,7 @@ func (s *Service) serveTasks() {
 	Handle(s, ops.TaskRows, s.listRows)
 }
 
-func act(c *engine.Change, name string, do verb) (task.Task, error) {
+func (s *Service) act(c *engine.Change, name string, do tasks.Action) (task.Task, error) {
 	t, err := c.Task(name)
 	if err == nil {
 		err = do(c, t)
@@ -56,27 +55,27 @@ func act(c *engine.Change, name string, do verb) (task.Task, error) {
 	if err != nil {
 		return task.Task{}, err
 	}
-	return settled(c, t)
+	return s.taskAfter(c, t)
 }
 
-// settled gives a task as it will be once this change has taken effect.
-func settled(c *engine.Change, t *store.Task) (task.Task, error) {
-	if err := c.Settle(); err != nil {
+// taskAfter gives a task as it will be once this change has taken effect.
+func (s *Service) taskAfter(c *engine.Change, t *store.Task) (task.Task, error) {
+	if err := s.engine.PlanWhatIsDue(c); err != nil {
 		return task.Task{}, err
 	}
-	tasks, err := c.Tx.WithLastRuns(*t)
+	found, err := c.Tx.WithLastRuns(*t)
 	if err != nil {
 		return task.Task{}, err
 	}
-	c.View().ExplainTask(&tasks[0])
-	return tasks[0], nil
+	s.engine.ViewOf(c).ExplainTask(&found[0])
+	return found[0], nil
 }
 
-// settledRun is settled for a step that gives a run's id.
-func settledRun(c *engine.Change) func(int64, error) (task.Run, error) {
+// runAfter is taskAfter for a step that gives a run's id.
+func (s *Service) runAfter(c *engine.Change) func(int64, error) (task.Run, error) {
 	return func(id int64, err error) (task.Run, error) {
 		if err == nil {
-			err = c.Settle()
+			err = s.engine.PlanWhatIsDue(c)
 		}
 		if err != nil {
 			return task.Run{}, err
@@ -85,7 +84,7 @@ func settledRun(c *engine.Change) func(int64, error) (task.Run, error) {
 		if err != nil {
 			return task.Run{}, err
 		}
-		c.View().Explain(&run.Run)
+		s.engine.ViewOf(c).Explain(&run.Run)
 		return run.Run, nil
 	}
 }
@@ -95,16 +94,16 @@ func (s *Service) getTask(_ context.Context, r ops.Name) (detail ops.TaskDetail,
 	if err != nil {
 		return detail, err
 	}
-	tasks, err := s.store.WithLastRuns(*t)
+	found, err := s.store.WithLastRuns(*t)
 	if err != nil {
 		return detail, err
 	}
-	detail.Task, detail.CommandLine = tasks[0], t.CommandLine()
+	detail.Task, detail.CommandLine = found[0], t.CommandLine()
 	s.engine.Look(func(v engine.View) {
 		v.ExplainTask(&detail.Task)
 		detail.Effective = v.Resolve(t.Spec)
 	})
-	detail.Folder = s.engine.Folder(&detail.Effective)
+	detail.Folder = work.Folder(s.engine.Home, &detail.Effective)
 	return detail, nil
 }
 

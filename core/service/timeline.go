@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"errand/core/engine"
 	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
+	"errand/core/timetable"
 )
 
 const timelineHours = 48
@@ -41,7 +41,7 @@ func (s *Service) countDue(start task.Time, now time.Time) (counts [timelineHour
 	end := start.Add(timelineHours * time.Hour)
 	groups, err := s.store.DueInZones(end, s.zones())
 	for _, due := range groups {
-		table, _ := engine.NewTimetable(due.Cron, due.Every, engine.ZoneOf(&task.Spec{Timezone: due.Timezone}, now.Location()))
+		table, _ := timetable.New(due.Cron, due.Every, timetable.Zone(&task.Spec{Timezone: due.Timezone}, now.Location()))
 		for at := max(due.Next, task.At(now)); at != 0 && at < end; at = table.After(at) {
 			hour, times := int(at.Sub(start)/time.Hour), 1
 			if due.Every != 0 { // there may be thousands in the hour

@@ -3,7 +3,7 @@ package service
 import (
 	"context"
 
-	"errand/core/engine"
+	"errand/core/engine/work"
 	"errand/core/ops"
 	"errand/core/queue"
 	"errand/core/task"
@@ -21,11 +21,11 @@ func (s *Service) undoRun(ctx context.Context, r ops.UndoRequest) (ops.Undo, err
 	case err != nil:
 		return ops.Undo{}, err
 	case run.State.Live():
-		return ops.Undo{}, task.Errorf(task.Conflict, "run %d has not ended yet; wait for it, stop it, or name an earlier run", id)
+		return ops.Undo{}, task.Refuse(task.Conflict, "request.undo-not-ended", id)
 	case run.Branch != "":
-		return ops.Undo{}, task.Errorf(task.Conflict, "run %d worked in a copy, so the checkout was not touched; its work is on the branch %s", id, run.Branch)
+		return ops.Undo{}, task.Refuse(task.Conflict, "request.undo-on-branch", id, run.Branch)
 	case run.Copy != nil:
-		return ops.Undo{}, task.Errorf(task.Conflict, "run %d worked in a copy, so the checkout was not touched", id)
+		return ops.Undo{}, task.Refuse(task.Conflict, "request.undo-in-copy", id)
 	}
 	env, _ := s.engine.Env(ctx)
 	done, err := checkpoint.Store{Home: s.engine.Home, Env: env}.Undo(ctx, checkpoint.Undoing{
@@ -53,14 +53,14 @@ func (s *Service) idle(checkout string) error {
 		if err != nil {
 			return err
 		}
-		snapshot, err := engine.ReadSnapshot(&details)
+		snapshot, err := work.ReadSnapshot(&details)
 		if err != nil {
 			return err
 		} else if snapshot == nil || task.Value(snapshot.Spec.Worktree) {
 			continue
 		}
 		if root, _ := git.Root(snapshot.Folder); root == checkout {
-			return task.Errorf(task.Conflict, "%s is running in %s; wait for it, or stop it", snapshot.Spec.Name, checkout)
+			return task.Refuse(task.Conflict, "request.checkout-in-use", snapshot.Spec.Name, checkout)
 		}
 	}
 	return nil

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"os"
+
+	"errand/core/engine/change"
+	"errand/core/engine/inspect"
+	"errand/core/engine/runs"
+	"errand/core/host"
+	"errand/core/store"
+	"errand/core/supervisor"
+	"errand/core/upkeep"
+	"errand/core/workcopy"
+)
+
+// act does what a committed change has planned. It holds the lock, so all that is slow goes to a worker.
+func (e *Engine) act(c *Change) {
+	then := &c.Then
+	e.requestStop(then.Stop...)
+	for _, rename := range then.Renamed {
+		moveFolders(e.Home, rename)
+	}
+	for _, name := range then.Deleted {
+		removeCache(e.Home, name)
+	}
+	for _, id := range then.Abandoned {
+		e.workers.Go(func() { e.runner.Stopped(e.ctx, id) })
+	}
+	for _, run := range then.Ended {
+		for round := range run.Round {
+			supervisor.Forget(e.Home.Round(run.ID, round+1))
+		}
+		e.workers.Go(func() { e.writeReport(run.ID) })
+	}
+	for _, root := range then.Locate {
+		go e.locate(root) // not a worker: a folder that hangs must not hold up quitting
+	}
+	for _, launch := range then.Launch {
+		if launch.SlowAt != 0 {
+			c.SlowAt[launch.Run.ID] = launch.SlowAt
+		}
+		e.workers.Go(func() { e.supervise(launch.Work) })
+	}
+	if then.Sweep {
+		e.upkeep.Sweep()
+	}
+	if then.Posted {
+		e.Posted.Tick()
+	}
+	if then.Warm {
+		e.workers.Go(func() { e.launcher.Warm(e.Home.Spare()) })
+	}
+	// Upkeep rides on the passes, so that it needs no timer of its own.
+	if wait := e.nextUpkeep.Sub(c.Now); wait <= 0 || wait > upkeep.Interval {
+		e.nextUpkeep = c.Now.Add(upkeep.Interval)
+		e.upkeep.Hourly()
+	}
+	e.followRunning()
+}
+
+func (e *Engine) requestStop(stopping ...*store.Run) {
+	for _, run := range stopping {
+		e.runner.Stop(run.ID, run.Round, run.Stop)
+	}
+}
+
+// locate looks at a folder again. What is wrong with it is for the run to report.
+func (e *Engine) locate(known change.Root) {
+	found, _ := inspect.FindCheckout(known.Folder)
+	if root := cmp.Or(found.Root, known.Checkout, known.Folder); root != known.Checkout {
+		_ = e.Do(func(c *Change) error { return runs.SaveRoot(c, known.Folder, root) }) // a failure shows in the status, and the wait runs out
+	}
+}
+
+func moveFolders(home host.Home, rename change.Rename) {
+	for _, folder := range []func(string) string{home.Work, home.Cache} {
+		if err := os.Rename(folder(rename.From), folder(rename.To)); err != nil && !errors.Is(err, os.ErrNotExist) {
+			slog.Error("a renamed task's folder keeps its old name", "cause", err)
+		}
+	}
+}
+
+// removeCache first moves a deleted task's cache out of the way of a new task of that name.
+func removeCache(home host.Home, name string) {
+	_ = os.Remove(home.Work(name)) // only if it is empty
+	if err := (workcopy.Store{Home: home}).Discard(home.Cache(name)); err != nil {
+		slog.Warn("cannot remove a task's cache", "task", name, "cause", err)
+	}
+}
+
+// followRunning keeps the machine awake while something runs, and lets a quit go on once nothing does.
+func (e *Engine) followRunning() {
+	running := e.memory.Runs.Running() > 0
+	e.keepAwake(running && e.memory.Settings.KeepAwake)
+	if e.memory.Quitting && !running {
+		select {
+		case <-e.idle:
+		default:
+			close(e.idle)
+		}
+	}
+}
+
+func (e *Engine) keepAwake(wanted bool) {
+	if wanted && e.awake == nil {
+		e.awake = host.KeepAwake()
+	} else if !wanted && e.awake != nil {
+		e.awake()
+		e.awake = nil
+	}
+}

@@ -1,0 +1,105 @@
+package dispatch
+
+import (
+	"cmp"
+
+	"errand/core/engine/change"
+	"errand/core/engine/work"
+	"errand/core/goal"
+	"errand/core/store"
+	"errand/core/task"
+	"errand/core/timetable"
+	"errand/core/workcopy"
+)
+
+// begin fixes the run's snapshot. A reply has had one since it was made.
+func begin(c *change.Change, t *store.Task, w *work.Work) error {
+	run := w.Run
+	if w.Snapshot == nil {
+		w.Snapshot = c.Snapshot(t.ID, t.Spec)
+		if err := gather(c, t, w.Snapshot); err != nil {
+			return err
+		}
+		if task.Value(w.Snapshot.Spec.Worktree) {
+			w.Snapshot.Worktree = workcopy.Plan(c.Home, &run.Run, t.ID)
+		}
+	}
+	if given := &w.Snapshot.Given; given.Session != "" {
+		spent, err := c.Tx.SessionSpending(given.Session)
+		if err != nil {
+			return err
+		}
+		given.SessionUSD, given.SessionTokens = spent.USD, spent.Tokens
+	}
+	run.StartedAt = c.Now
+	if run.ScheduledFor == 0 {
+		run.Deadline = timetable.Deadline(&w.Snapshot.Spec, c.Zone, c.Now)
+	}
+	w.Progress = goal.Start(w.Job(c.Home, c.Settings, c.Zone), &run.Run)
+	return nil
+}
+
+// BeginAgain makes an agent the default, for a run too whose first round has yet to be launched.
+func BeginAgain(c *change.Change, w *work.Work, agent string) error {
+	run, t, err := c.RunAndTask(w.Run.ID)
+	if err != nil {
+		return err
+	}
+	c.FoundAgent, w.Run = agent, run
+	w.Snapshot.Spec = c.Resolve(t.Spec)
+	w.Progress = goal.Start(w.Job(c.Home, c.Settings, c.Zone), &run.Run)
+	c.SaveRun(t, run)
+	return w.Save(c.Tx)
+}
+
+// gather finds what a starting run is told of earlier ones.
+func gather(c *change.Change, t *store.Task, s *work.Snapshot) (err error) {
+	if t.Follows() {
+		if s.Given.After, err = earlierReports(c.Tx, t); err != nil {
+			return err
+		}
+	}
+	if !s.Spec.IsAgent() {
+		return nil
+	}
+	switch s.Spec.Session {
+	case "new":
+	case "continue":
+		last, err := c.Tx.LastSession(t.Key)
+		if err != nil {
+			return err
+		} else if last != nil {
+			s.Given.Session, s.Given.SessionAgent = last.SessionID, last.Agent
+		}
+	default:
+		s.Given.Session = s.Spec.Session
+	}
+	if t.Recurs() && task.Value(s.Spec.Memory) {
+		s.Given.Previous, err = c.Tx.LastWords(t.Key)
+	}
+	return err
+}
+
+// earlierReports hands over the successes that a starting run follows, and uses them up.
+func earlierReports(tx *store.Tx, t *store.Task) (reports []goal.Earlier, err error) {
+	list, err := tx.EarlierTasks(t.Key)
+	if err != nil {
+		return nil, err
+	}
+	for _, earlier := range list {
+		if earlier.Fresh == 0 {
+			continue // a run by hand does not wait for one
+		}
+		details, err := tx.Details(earlier.Fresh)
+		if err != nil {
+			return nil, err
+		}
+		report := cmp.Or(details.Words, details.Output)
+		if s, _ := work.ReadSnapshot(&details); s != nil && s.Worktree != nil && s.Worktree.Result() != "" {
+			report += "\n\nIts changes are on the git branch " + s.Worktree.Branch + "."
+		}
+		reports = append(reports, goal.Earlier{Task: earlier.Name, Report: report})
+	}
+	tx.UseSuccesses(t.Key)
+	return reports, nil
+}

@@ -1,0 +1,151 @@
+package tasks
+
+import (
+	"cmp"
+	"slices"
+
+	"errand/core/engine/change"
+	"errand/core/engine/runs"
+	"errand/core/message"
+	"errand/core/ops"
+	"errand/core/queue"
+	"errand/core/store"
+	"errand/core/task"
+)
+
+// Action is something done to one task that needs nothing more said.
+type Action = func(*change.Change, *store.Task) error
+
+func permit(c *change.Change, t *store.Task, action task.Action) error {
+	return t.Permit(action, c.Runs.Activity(t.Key))
+}
+
+// unarchive is for a task that is given work.
+func unarchive(c *change.Change, t *store.Task) {
+	if t.Archived {
+		t.ArchivedAt = 0
+		c.Times(t).Rejoin()
+	}
+}
+
+// Run starts a task by hand, or queues it, and gives the run's id.
+func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error) {
+	activity := c.Runs.Activity(t.Key)
+	if r.Follow {
+		activity = task.Idle // it waits for the present run
+	}
+	if err := t.Permit(task.ActRun, activity); err != nil {
+		return 0, err
+	}
+	betweenRounds := func(run *queue.Run) bool { return queue.IsStarted(run) && !queue.IsRunning(run) }
+	waiting := cmp.Or(c.Runs.Oldest(t.Key, betweenRounds), c.Runs.Oldest(t.Key, queue.IsUnstarted))
+	run := runs.New(c, t, task.ByQueue, 0)
+	if waiting == nil {
+		runs.IssueTicket(c, run, c.Snapshot(t.ID, t.Spec))
+	} else if run, err = c.Tx.Run(waiting.ID); err != nil {
+		return 0, err
+	}
+	if !r.Queue {
+		run.Trigger, run.Reason, run.WaitUntil = task.ByHand, task.ReasonSlot, 0
+		run.SetMessage(message.Phrase{})
+	}
+	c.SaveRun(t, run)
+	unarchive(c, t)
+	if waiting == nil {
+		c.Times(t).RanByHand()
+	}
+	c.SaveTask(t)
+	return run.ID, nil
+}
+
+// Stop stops a task's live runs.
+func Stop(c *change.Change, t *store.Task) error {
+	if err := permit(c, t, task.ActStop); err != nil {
+		return err
+	}
+	return runs.StopAll(c, c.Runs.Of(t.Key))
+}
+
+// Pause keeps the next time, and lets a running round go on.
+func Pause(c *change.Change, t *store.Task) error {
+	t.Paused = true
+	c.Touch(t)
+	return nil
+}
+
+// Resume goes on from the next future time.
+func Resume(c *change.Change, t *store.Task) error {
+	if t.Paused {
+		t.Paused, t.Failures = false, 0
+		c.Times(t).Rejoin()
+		c.Touch(t)
+	}
+	return nil
+}
+
+// Skip passes over the next time. It is recorded as a skipped run when that time comes.
+func Skip(c *change.Change, t *store.Task) error {
+	if err := permit(c, t, task.ActSkip); err != nil {
+		return err
+	}
+	c.Times(t).Skip()
+	c.Touch(t)
+	return nil
+}
+
+// Unskip undoes Skip.
+func Unskip(c *change.Change, t *store.Task) error {
+	if err := permit(c, t, task.ActUnskip); err != nil {
+		return err
+	}
+	t.NextRunAt, t.SkipAt = t.SkipAt, 0
+	c.Touch(t)
+	return nil
+}
+
+// Archive puts a task away, and stops a run that waits.
+func Archive(c *change.Change, t *store.Task) error {
+	if err := permit(c, t, task.ActArchive); err != nil {
+		return err
+	}
+	t.ArchivedAt, t.Attention = c.Now, 0
+	c.Touch(t)
+	return runs.StopAll(c, c.Runs.Of(t.Key))
+}
+
+// Restore brings a task back from the archive.
+func Restore(c *change.Change, t *store.Task) error {
+	if err := permit(c, t, task.ActRestore); err != nil {
+		return err
+	}
+	unarchive(c, t)
+	c.Touch(t)
+	return nil
+}
+
+// Approve lets an assistant's task run. seen is its UpdatedAt as the user read it, or 0.
+func Approve(c *change.Change, t *store.Task, seen task.Time) error {
+	if err := permit(c, t, task.ActApprove); err != nil {
+		return err
+	}
+	if seen != 0 && seen != t.UpdatedAt {
+		return task.Refuse(task.Conflict, "action.changed-since", t.Name)
+	}
+	t.NeedsApproval = false
+	c.Times(t).Rejoin()
+	c.Touch(t)
+	return nil
+}
+
+// Delete removes a task that is not running, with its history. Its folder stays: that is the user's work.
+func Delete(c *change.Change, t *store.Task) error {
+	if c.IsRunning(t.Key) {
+		return task.Refuse(task.Conflict, "action.stop-first", t.Name)
+	}
+	for _, run := range slices.Clone(c.Runs.Of(t.Key)) {
+		c.Runs.Put(queue.Run{ID: run.ID, Task: t.Key})
+	}
+	c.Tx.DeleteTask(t.Key)
+	c.Then.Deleted, c.Then.Sweep = append(c.Then.Deleted, t.Name), true
+	return c.EachFollower(t.Name, func(later *store.Task) error { return runs.ReviewFollower(c, later) })
+}
