@@ -97,7 +97,7 @@ func (e *Engine) seeOut(run *store.Run) {
 
 func (e *Engine) failUnreadableTasks() {
 	err := e.Store.EachTask(func(t *store.Task) error {
-		if t.Unreadable == "" || t.Archived {
+		if t.Fault.IsZero() || t.Archived {
 			return e.ctx.Err()
 		}
 		return e.Do(func(c *Change) error { return dispatch.FailUnreadableTask(c, t.Name) })

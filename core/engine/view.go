@@ -34,7 +34,7 @@ func (e *Engine) Look(see func(View)) {
 func (e *Engine) ViewOf(c *Change) View { return e.view(c.Now, c.Zone) }
 
 func (e *Engine) view(now task.Time, zone *time.Location) View {
-	return View{e.memory, e.memory.Runs.Under(e.memory.Conditions(now, zone)), e.storage.problem, message.Plain(e.Store.Warning)}
+	return View{e.memory, e.memory.Runs.Under(e.memory.Conditions(now, zone)), e.storage.problem, e.Store.Loss}
 }
 
 // ExplainTask fills in what follows from a task and its runs.

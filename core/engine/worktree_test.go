@@ -45,7 +45,7 @@ func TestEachRunGetsItsOwnBranch(t *testing.T) {
 		if got := w.sh(repo, "git show "+run.Branch+":sub/file"); got != fmt.Sprint("one\n", i) {
 			t.Errorf("%s has %q", run.Branch, got)
 		}
-		if len(diff.Files) != 2 || diff.Files[1] != (ops.ChangedFile{Path: "sub/新", Added: 1}) || !strings.Contains(diff.Patch, fmt.Sprintf("+%d\n", i)) {
+		if len(diff.Files) != 2 || diff.Files[1].Path != "sub/新" || diff.Files[1].Added != 1 || diff.Files[1].Removed != 0 || !strings.Contains(diff.Patch, fmt.Sprintf("+%d\n", i)) {
 			t.Errorf("%+v", diff)
 		}
 	}

@@ -176,7 +176,7 @@ type Quit struct {
 	Runs string `json:"runs,omitempty" enum:"leave,wait,stop"`
 }
 
-// SettingsChange maps dotted keys, such as max-concurrent or agents.claude.command, to
+// SettingsChange maps dotted keys, such as max-concurrent or agents.NAME.command, to
 // values. Text is read as it would be on the command line. Null restores the default, or
 // removes a preset or workspace.
 type SettingsChange struct {

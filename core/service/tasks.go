@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 
 	"errand/core/engine"
@@ -139,18 +138,7 @@ func (s *Service) listRows(_ context.Context, q ops.TaskQuery) (ops.TaskRowPage,
 		for i := range rows {
 			v.ExplainRow(&rows[i])
 			page.Rows[i] = rows[i].TaskRow
-			page.Rows[i].Trigger = cmp.Or(rows[i].Trigger, triggerOf(&rows[i].TaskRow))
 		}
 	})
 	return page, err
-}
-
-func triggerOf(row *ops.TaskRow) task.TriggerKind {
-	spec := task.Spec{Cron: row.Cron, Every: row.Every}
-	if row.OneShot {
-		spec.At = "some time"
-	} else if row.Follows {
-		spec.After = []string{"some task"}
-	}
-	return spec.TriggerKind()
 }

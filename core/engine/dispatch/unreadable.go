@@ -16,9 +16,9 @@ import (
 // whyUnreadable says nothing of a definition that can be used.
 func whyUnreadable(t *store.Task) message.Phrase {
 	if err := timetable.Check(&t.Spec); err != nil {
-		return message.Plain(store.Unreadable(t.Name, err))
+		return store.Fault(t.Name, err)
 	}
-	return message.Plain(t.Unreadable)
+	return t.Fault
 }
 
 // FailUnreadableRun ends a run that lacks what its next round would go on from.

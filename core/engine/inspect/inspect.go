@@ -97,10 +97,7 @@ func (in Inspector) Warnings(resolved task.Spec) (warnings []message.Phrase) {
 	if err != nil {
 		warnings = append(warnings, message.Of(err))
 	}
-	for _, warning := range goal.Warnings(resolved, in.Settings, folder, env) {
-		warnings = append(warnings, message.Plain(warning))
-	}
-	return warnings
+	return append(warnings, goal.Cautions(resolved, in.Settings, folder, env)...)
 }
 
 // DefaultAgent is the first that is installed, or "" while the environment is unknown.

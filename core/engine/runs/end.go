@@ -95,7 +95,7 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 	run.ShownReason, run.EndedAt, run.WaitUntil = run.Verdict(), cmp.Or(run.EndedAt, c.Now), 0
 	spec := c.Resolve(t.Spec)
 	then := ending.Decide(ending.Facts{
-		Run: &run.Run, ByAgent: run.IsAgent, Task: &t.Task, Resolved: &spec, Record: task.Record(t.Record), PauseAfter: c.Settings.PauseAfterFailures, Now: c.Now,
+		Run: &run.Run, ByAgent: run.IsAgent, Task: &t.Task, Resolved: &spec, Record: t.Record, PauseAfter: c.Settings.PauseAfterFailures, Now: c.Now,
 	})
 	var paused message.Phrase
 	if then.Pause {
@@ -104,7 +104,7 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 	run.Unread = then.Unread
 	run.SetMessage(message.Sentences(run.Caveat(), why, paused))
 	c.SaveRun(t, run)
-	ending.Book((*task.Record)(&t.Record), &run.Run)
+	ending.Book(&t.Record, &run.Run)
 
 	told := run.Run
 	if then.Pause { // that has a notice of its own
