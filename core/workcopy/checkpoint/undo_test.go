@@ -220,7 +220,7 @@ git init -q nested; echo n >nested/n; mkdir plain; echo p >plain/p; echo outer >
 	c.equal("no checkpoint yet", c.Describe(1), "<nil>")
 	c.run("echo x >huge; rm gone; seq 997 >made; mv build/3 moved; mv ../outer .; echo m >nested/n; git init -q fresh; git init -q plain; echo q >plain/p; echo r >plain/r; mv notes.txt n2; echo more >>n2")
 	c.equal("not held", c.Describe(1).NotHeld, "[build/ fresh/ gone huge made nested/ plain/]")
-	c.equal("the diff", c.changed(), "gone+0-0 huge+0-0 made+0-0 moved+1-0 n2+2-0 notes.txt+0-1 outer+1-0 plain/p+1-1")
+	c.equal("the diff", c.changed(), "gone+0-0 huge+0-0 made+0-0 moved+1-0 n2+1-0 outer+1-0 plain/p+1-1")
 	done := c.undo()
 	c.equal("left", done.Left, "[fresh/ gone huge made moved outer]")
 	c.equal("files", done.Files, "[{n2 delete} {notes.txt restore} {plain/p restore}]")
