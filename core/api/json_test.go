@@ -7,12 +7,21 @@ import (
 
 	fastjson "github.com/segmentio/encoding/json"
 
+	"errand/core/api/wire"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
 
-// BenchmarkJSON is why long replies do not use encoding/json: it sends and reads lists of 10,000 with both libraries.
+func TestBothLibrariesWriteRowsAlike(t *testing.T) {
+	page := ops.TaskRowPage{Rows: []ops.TaskRow{{}, {Name: "<名>", Every: 1e9, NextRunAt: 1}}}
+	fast, err := wire.Encode(wire.Long{Body: page})
+	if standard, _ := wire.Encode(page); err != nil || string(fast) != string(standard) {
+		t.Errorf("%s is not %s (%v)", fast, standard, err)
+	}
+}
+
+// BenchmarkJSON is what earns the second JSON library its place: it sends and reads lists of 10,000 with both libraries.
 func BenchmarkJSON(b *testing.B) {
 	var brief ops.TaskRowPage
 	var whole ops.TaskPage

@@ -77,6 +77,9 @@ func routes(backend ops.Backend) http.Handler {
 			return wire.Reply{}, err
 		}
 		reply, err := backend.Invoke(r.Context(), r.PathValue("name"), body)
+		if rows, ok := reply.(ops.TaskRowPage); ok {
+			reply = wire.Long{Body: rows}
+		}
 		return wire.OK(reply), err
 	}))
 	timeragent.Register(mux, backend)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"errand/core/ops"
+	"errand/core/settings"
 	"errand/core/task"
 )
 
@@ -119,7 +120,7 @@ func (b builder) addFields(object *Schema, t reflect.Type) {
 			continue
 		}
 		field := b.use(f.Type)
-		if enum := f.Tag.Get("enum"); enum != "" {
+		if enum := settings.Fill(f.Tag.Get("enum")); enum != "" {
 			field = oneOf(strings.Split(enum, ",")...)
 		}
 		if low, high := task.TagRange(f.Tag); low != high {
@@ -131,7 +132,7 @@ func (b builder) addFields(object *Schema, t reflect.Type) {
 				field = orNull(field)
 			}
 		}
-		if help := f.Tag.Get("help"); help != "" {
+		if help := settings.Fill(f.Tag.Get("help")); help != "" {
 			field.Description = help
 		}
 		object.Properties[name] = field

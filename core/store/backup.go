@@ -14,6 +14,9 @@ const dailyBackupsKept = 7
 // Backup makes the day's copy, unless it exists, and removes the oldest. A damaged
 // database displaces no backup, and is not written to again.
 func (s *Store) Backup(day time.Time) error {
+	if hasTasks, err := orZero(s.q.HasTasks(ctx)); !hasTasks { // an empty home must not displace the backups of a lost one
+		return err
+	}
 	s.backingUp.Lock()
 	defer s.backingUp.Unlock()
 	name := "errand-" + day.Format(time.DateOnly) + ".db"
@@ -39,8 +42,8 @@ func (s *Store) Backup(day time.Time) error {
 
 // FirstBackup makes a copy if there are tasks and no backup has them yet.
 func (s *Store) FirstBackup(day time.Time) error {
-	if hasTasks, err := orZero(s.q.HasTasks(ctx)); err != nil || !hasTasks || len(s.dailyBackups()) > 0 {
-		return err
+	if len(s.dailyBackups()) > 0 {
+		return nil
 	}
 	return s.Backup(day)
 }

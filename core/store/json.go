@@ -1,7 +1,9 @@
 package store
 
 import (
-	"github.com/segmentio/encoding/json"
+	"encoding/json"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"errand/core/message"
 )
@@ -13,7 +15,7 @@ func decode[T any, Text string | []byte](text Text) (value T, err error) {
 		return value, nil
 	}
 	var read T
-	if err = json.Unmarshal([]byte(text), &read); err == nil {
+	if err = fastjson.Unmarshal([]byte(text), &read); err == nil {
 		value = read
 	}
 	return value, err

@@ -3,9 +3,9 @@ package store
 import (
 	"reflect"
 
-	"errand/core/store/queries"
+	"encoding/json"
 
-	"github.com/segmentio/encoding/json"
+	"errand/core/store/queries"
 )
 
 // spareSuffix marks the key of a value's second copy.

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"errand/core/host"
-	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
 	"errand/core/workcopy"
@@ -71,7 +70,7 @@ func (s *Service) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-s.hourly:
-			if err := errors.Join(s.backUp(), s.forget(atStart)); err != nil {
+			if err := errors.Join(s.Store.Backup(s.Now()), s.forget(atStart)); err != nil {
 				slog.Error("the daily backup and clean-up failed", "cause", err)
 				s.Failed()
 			}
@@ -86,14 +85,6 @@ func (s *Service) Run(ctx context.Context) {
 			s.Files.EmptyTrash(ctx)
 		}
 	}
-}
-
-func (s *Service) backUp() error {
-	var counts ops.Status
-	if err := s.Store.Counts(&counts); err != nil || counts.Tasks == 0 { // an empty home must not displace the backups of a lost one
-		return err
-	}
-	return s.Store.Backup(s.Now())
 }
 
 func (s *Service) forget(atStart bool) error {

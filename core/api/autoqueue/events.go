@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/segmentio/encoding/json"
-
 	"errand/core/api/wire"
 	"errand/core/ops"
 	"errand/core/task"
@@ -79,7 +77,7 @@ func (s *stream) current(ctx context.Context, archived bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.Marshal(state)
+	data, err := wire.Encode(wire.Long{Body: state})
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func (d door) getState(r *http.Request) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	state, err := d.state(r.Context(), status, wantsArchived(r))
-	return wire.OK(state), err
+	return wire.OK(wire.Long{Body: state}), err
 }
 
 func (d door) state(ctx context.Context, status ops.Status, archived bool) (object, error) {

@@ -50,7 +50,7 @@ func (d door) list(r *http.Request) (wire.Reply, error) {
 	for i, t := range page.Tasks {
 		jobs[i] = newJob(t, page.Runs[t.Name])
 	}
-	return wire.OK(map[string]any{"jobs": jobs}), err
+	return wire.OK(wire.Long{Body: map[string]any{"jobs": jobs}}), err
 }
 
 // show replies with a job as it now stands.

@@ -4,13 +4,14 @@ package wire
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/segmentio/encoding/json"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"errand/core/task"
 )
@@ -90,9 +91,21 @@ func status(code task.Code) int {
 	}
 }
 
+// Long marks a body that may list every task, which a second library writes in half the time.
+// That one does not know omitzero, so nothing inside may rely on it.
+type Long struct{ Body any }
+
+// Encode gives a body as JSON.
+func Encode(body any) ([]byte, error) {
+	if long, ok := body.(Long); ok {
+		return fastjson.Marshal(long.Body)
+	}
+	return json.Marshal(body)
+}
+
 // Send writes the reply.
 func (r Reply) Send(w http.ResponseWriter) {
-	data, err := json.Marshal(r.Body)
+	data, err := Encode(r.Body)
 	if err != nil {
 		Reply{http.StatusInternalServerError, task.AsError(err)}.Send(w)
 		return
