@@ -70,9 +70,12 @@ func Plain(text string) Phrase {
 }
 
 // Or is p, or the English that was stored without one.
-func (p Phrase) Or(english string) Phrase {
+func (p Phrase) Or(english string) Phrase { return p.OrElse(Plain(english)) }
+
+// OrElse is p, unless that says nothing.
+func (p Phrase) OrElse(other Phrase) Phrase {
 	if p.IsZero() {
-		return Plain(english)
+		return other
 	}
 	return p
 }
@@ -90,6 +93,24 @@ func Sentences(parts ...Phrase) Phrase { return join(sentences, parts) }
 
 // List is a, b, c.
 func List(parts ...Phrase) Phrase { return join(list, parts) }
+
+// Some names the first few of a list.
+func Some(names []string) Phrase {
+	parts := make([]Phrase, len(names))
+	for i, name := range names {
+		parts[i] = Plain(name)
+	}
+	return SomeOf(parts)
+}
+
+// SomeOf is Some for phrases.
+func SomeOf(parts []Phrase) Phrase {
+	const most = 5
+	if len(parts) > most {
+		return New("common.more", List(parts[:most]...), len(parts)-most)
+	}
+	return List(parts...)
+}
 
 // Clauses is a; b; c.
 func Clauses(parts ...Phrase) Phrase { return join(clauses, parts) }

@@ -23,13 +23,13 @@ func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
 	name = cmp.Or(name, "HEAD")
 	if name == "HEAD" || strings.HasSuffix(name, "/HEAD") {
 		if branch, _ := src.Run(ctx, "rev-parse", "--abbrev-ref", name, "--"); branch != "" {
-			if branch, _, _ = strings.Cut(branch, "\n"); commit(ctx, src.Git, branch) != "" {
+			if branch, _, _ = strings.Cut(branch, "\n"); src.Commit(ctx, branch) != "" {
 				name = branch
 			}
 		}
 	}
 	s.Base = name
-	if s.BaseCommit = commit(ctx, src.Git, "refs/heads/"+name); s.BaseCommit != "" {
+	if s.BaseCommit = src.Commit(ctx, "refs/heads/"+name); s.BaseCommit != "" {
 		s.OwnCode = !strings.HasPrefix(name, branchPrefix)
 		return nil
 	}
@@ -38,7 +38,7 @@ func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
 		o.progress("copy.fetching", name)
 		offline = src.fetch(ctx, remote, fmt.Sprintf("+refs/heads/%s:refs/remotes/%s/%[1]s", branch, remote))
 	}
-	s.BaseCommit = commit(ctx, src.Git, name)
+	s.BaseCommit = src.Commit(ctx, name)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -61,7 +61,7 @@ func (s *source) defaultBranch(ctx context.Context) string {
 	upstream, _ := s.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	named := strings.TrimPrefix(upstream, "refs/remotes/origin/")
 	for _, ref := range []string{"heads/" + named, "remotes/origin/" + named, "heads/" + s.get("init.defaultbranch"), "heads/main", "heads/master"} {
-		if !strings.HasSuffix(ref, "/") && commit(ctx, s.Git, "refs/"+ref) != "" {
+		if !strings.HasSuffix(ref, "/") && s.Commit(ctx, "refs/"+ref) != "" {
 			_, name, _ := strings.Cut(ref, "/")
 			return name
 		}
@@ -83,16 +83,10 @@ func (s *source) remoteOf(name string) (remote, branch string) {
 	return "", ""
 }
 
-func (s *source) fetch(ctx context.Context, remote, spec string) (err error) {
+func (s *source) fetch(ctx context.Context, remote, spec string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, fetchLimit, message.Error("copy.remote-silent"))
 	defer cancel()
-	for range 3 { // runs that start together race for the ref
-		_, err = s.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote, spec)
-		if err == nil || !strings.Contains(err.Error(), "lock") {
-			break
-		}
-	}
-	return err
+	return s.Fetch(ctx, remote, spec)
 }
 
 // isAgents is true for a commit that is on none of the user's own branches or tags.
@@ -105,12 +99,12 @@ func (s *source) isAgents(ctx context.Context, id string) bool {
 // user has added to the branch since.
 func (s *site) continueFrom(ctx context.Context, src *source, earlier *Copy) bool {
 	if earlier.ResultOnDisk() != "" {
-		s.Expect = commit(ctx, src.Git, "refs/heads/"+earlier.Branch)
+		s.Expect = src.Commit(ctx, "refs/heads/"+earlier.Branch)
 	}
 	older, _ := earlier.worktreeRecord()
 	s.Base, s.BaseCommit, s.Stale = cmp.Or(earlier.Base, "HEAD"), cmp.Or(earlier.BaseCommit, older), earlier.Stale
 	if s.Start = s.Expect; s.Start == "" && earlier.Start != "" {
-		s.Start = commit(ctx, src.Git, cmp.Or(earlier.Tip, earlier.Start))
+		s.Start = src.Commit(ctx, cmp.Or(earlier.Tip, earlier.Start))
 	}
 	if s.Start == "" && earlier.ResultOnDisk() != "" {
 		s.note("copy.earlier-gone", earlier.Branch)

@@ -79,7 +79,7 @@ func (s *site) bringPlainly(ctx context.Context, names []string, o *Options) err
 		}
 	}
 	if len(s.LeftOut) > 0 {
-		s.Advice = append(s.Advice, "The user's checkout has these, and this copy lacks them: "+some(s.LeftOut).String()+".")
+		s.Advice = append(s.Advice, "The user's checkout has these, and this copy lacks them: "+message.Some(s.LeftOut).String()+".")
 	}
 	if s.Mounted {
 		return nil
@@ -123,7 +123,7 @@ func (s *site) withinLimit(ctx context.Context, names []string) (chosen []string
 	if slices.Reverse(left); len(left) > 0 {
 		s.LeftOut = append(s.LeftOut, left[:min(len(left), maxListed)]...)
 		s.note("copy.ignored-too-large",
-			copyLimit.bytes>>30, copyLimit.files, some(left), includeFile)
+			copyLimit.bytes>>30, copyLimit.files, message.Some(left), includeFile)
 	}
 	return chosen, total
 }

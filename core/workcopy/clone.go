@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/agent/builtin"
 	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/workcopy/git"
@@ -71,7 +72,7 @@ func (s *site) makeBox(ctx context.Context, writable ...string) {
 	for _, p := range s.Parts {
 		readable = append(readable, p.Objects, p.LFS)
 	}
-	s.box, s.boxEnv = sandbox.Box(ctx, s.Env, s.Home, append(writable, s.path("git")), readable)
+	s.box, s.boxEnv = sandbox.Box(ctx, s.Env, s.Home, append(writable, s.path("git")), readable, builtin.Files()...)
 }
 
 // makePart writes both git folders. `git clone --shared` would not do: it copies a shallow
@@ -151,7 +152,7 @@ func (s *site) checkOut(ctx context.Context, p *part) error {
 		return message.Error("copy.filter-failed",
 			last[2]+last[3], filepath.Join(s.Repo, p.Dir), &git.Error{Stderr: warnings})
 	} else if err != nil {
-		return message.Error("copy.not-checked-out", short(p.Start), err)
+		return message.Error("copy.not-checked-out", git.Short(p.Start), err)
 	}
 	w := &writer{}
 	for _, name := range []string{"index", "objects/pack"} { // a partial clone has just fetched what it lacked

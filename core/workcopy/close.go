@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"errand/core/message"
 	"errand/core/supervisor"
 	"errand/core/task"
+	"errand/core/workcopy/git"
 )
 
 // closeLimit ends a git that waits for ever, as on a pipe that the run put in a file's place.
@@ -58,7 +60,7 @@ func (s Store) Close(ctx context.Context, c Copy) (Copy, error) {
 	case err != nil:
 		at.Lose(message.New("copy.not-committed", task.Brief(message.Of(err), 600), at.Path))
 	case len(lost) > 0:
-		at.Lose(message.New("copy.work-left", someOf(distinct(lost)), at.Path))
+		at.Lose(message.New("copy.work-left", message.SomeOf(distinct(lost)), at.Path))
 	default:
 		at.State = Closed
 	}
@@ -105,6 +107,9 @@ func (s *site) collect(ctx context.Context) (lost []message.Phrase, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if open := l.unresolved(ctx); len(open) > 0 {
+		l.lost, isWork = append(l.lost, message.New("copy.left-conflict", message.Some(open))), false
+	}
 	if isWork {
 		if err := l.deliver(ctx, tip); err != nil {
 			return nil, err
@@ -119,29 +124,28 @@ func (s *site) collect(ctx context.Context) (lost []message.Phrase, err error) {
 	return nil, s.keepIgnored(append(ignored, l.ignored(ctx)...))
 }
 
-const closingEmail = "errand@localhost"
-
 // commitRest commits what the run did not, and gives the last commit.
 func (l *look) commitRest(ctx context.Context) (string, error) {
 	parent := l.head
 	if l.head != l.Start && l.Start != l.BaseCommit {
 		// A reply in a kept copy has the earlier run's closing commit only as files.
-		if made, _ := l.Run(ctx, "rev-list", "-1", "--format=%ce %P", l.Start); strings.Contains(made, "\n"+closingEmail+" "+l.head) {
+		if made, _ := l.Run(ctx, "rev-list", "-1", "--format=%ce %P", l.Start); strings.Contains(made, "\n"+git.OwnEmail+" "+l.head) {
 			parent = l.Start
 		}
 	}
 	args := []string{"commit-tree", "--no-gpg-sign", l.tree, "-p", parent}
+	merges := false
 	for other := range strings.FieldsSeq(readPlain(filepath.Join(l.gitDir, "MERGE_HEAD"))) {
-		if isID(other) && commit(ctx, l.Git, other) != "" {
-			args = append(args, "-p", other)
+		if isID(other) && l.Commit(ctx, other) != "" {
+			args, merges = append(args, "-p", other), true
 		}
 	}
-	if committed, err := l.Run(ctx, "rev-parse", parent+"^{tree}"); err != nil || committed == l.tree {
+	if committed, err := l.Run(ctx, "rev-parse", parent+"^{tree}"); err != nil || committed == l.tree && !merges {
 		return parent, err
 	}
 	g := l.Git
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		g = g.WithEnv(role+"NAME=Errand", role+"EMAIL="+closingEmail, fmt.Sprintf("%sDATE=@%d +0000", role, l.ClosedAt))
+		g = g.WithEnv(role+"NAME=Errand", role+"EMAIL="+git.OwnEmail, fmt.Sprintf("%sDATE=@%d +0000", role, l.ClosedAt))
 	}
 	return g.Feed(ctx, cmp.Or(l.Title, l.Name)+"\n", args...)
 }
@@ -157,3 +161,8 @@ func (s Store) Release(c *Copy) error {
 
 // maxListed bounds the lists that are stored with a run.
 const maxListed = 200
+
+// distinct drops what repeats the part before it.
+func distinct(parts []message.Phrase) []message.Phrase {
+	return slices.CompactFunc(parts, func(a, b message.Phrase) bool { return a.String() == b.String() })
+}

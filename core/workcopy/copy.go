@@ -18,6 +18,7 @@ import (
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
+	"errand/core/workcopy/git"
 )
 
 // State is where a copy stands.
@@ -45,6 +46,12 @@ type Copy struct {
 
 	// Earlier is the copy of the run that a reply answers, until this one is open.
 	Earlier *Copy `json:"earlier,omitempty"`
+	Answers int64 `json:"answers,omitempty"` // the id of that run
+	// Leaders are the runs from whose results it started.
+	Leaders []int64 `json:"leaders,omitempty"`
+	Merging *Merge  `json:"merging,omitempty"`
+	// Trial is set for a copy in which results are only checked. It is never closed.
+	Trial bool `json:"trial,omitempty"`
 
 	Base       string     `json:"base,omitempty"`
 	BaseCommit string     `json:"baseCommit,omitempty"`
@@ -54,15 +61,17 @@ type Copy struct {
 	Confined   bool       `json:"confined,omitempty"` // so nothing that it wrote may run with more rights
 	Mounted    bool       `json:"mounted,omitempty"`
 	LeftOut    []string   `json:"leftOut,omitempty"`
-	Unmoved    task.Notes `json:"unmoved,omitempty"` // what works only at the checkout's own path
-	Notes      task.Notes `json:"notes,omitempty"`   // for the user
+	Unmoved    task.Notes `json:"unmoved,omitempty"`    // what works only at the checkout's own path
+	OtherLocks bool       `json:"otherLocks,omitempty"` // its lock files differ from the checkout's
+	Notes      task.Notes `json:"notes,omitempty"`      // for the user
 
 	// Idle is set for closing if neither the agent nor the command had a round, as behind a closed gate.
 	Idle bool `json:"-"`
 
-	From       string            `json:"from,omitempty"` // the run's own work is the change from this to Tip
-	Tip        string            `json:"tip,omitempty"`  // empty if there is no branch
-	Lost       string            `json:"lost,omitempty"` // why it is kept, in English
+	From       string            `json:"from,omitempty"`   // the run's own work is the change from this to Tip
+	Tip        string            `json:"tip,omitempty"`    // empty if there is no branch
+	Others     []string          `json:"others,omitempty"` // the commits of others that it merged or rebased onto
+	Lost       string            `json:"lost,omitempty"`   // why it is kept, in English
 	LostPhrase message.Phrase    `json:"lostPhrase,omitzero"`
 	Ignored    []ops.IgnoredFile `json:"ignored,omitempty"`
 }
@@ -78,6 +87,9 @@ func (c *Copy) Reply(home host.Home, run *task.Run) *Copy {
 	next := Plan(home, run, c.TaskID)
 	if next.Earlier = c; c.State == Planned { // it was never made
 		next.Earlier = c.Earlier
+	}
+	if next.Earlier != nil {
+		next.Answers = next.Earlier.Run
 	}
 	return next
 }
@@ -128,7 +140,7 @@ func (c *Copy) Result() string {
 
 // ResultOnDisk is Result for a worktree too.
 func (c *Copy) ResultOnDisk() string {
-	if base, _ := c.worktreeRecord(); base != "" {
+	if c.WorktreeBase() != "" {
 		return c.Branch
 	}
 	return c.Result()
@@ -150,15 +162,15 @@ type Store struct {
 // so that the work is found again even if the run has left the database.
 type books struct {
 	Copy
-	Parts    []part            `json:"parts"`
-	Expect   string            `json:"expect,omitempty"`  // where the user's branch stood at the start
-	Brought  []string          `json:"brought,omitempty"` // files and folders that preparation put there
-	Layers   []string          `json:"layers,omitempty"`  // those of them that are copy-on-write
-	Advice   []string          `json:"advice,omitempty"`  // for the agent
-	Mark     int64             `json:"mark"`              // what has changed since this instant is the run's
-	Before   string            `json:"before,omitempty"`  // the tree that setup began with
-	Setup    map[string]change `json:"setup,omitempty"`   // what setup did to tracked files
-	ClosedAt int64             `json:"closedAt,omitempty"`
+	Parts    []part                `json:"parts"`
+	Expect   string                `json:"expect,omitempty"`  // where the user's branch stood at the start
+	Brought  []string              `json:"brought,omitempty"` // files and folders that preparation put there
+	Layers   []string              `json:"layers,omitempty"`  // those of them that are copy-on-write
+	Advice   []string              `json:"advice,omitempty"`  // for the agent
+	Mark     int64                 `json:"mark"`              // what has changed since this instant is the run's
+	Before   string                `json:"before,omitempty"`  // the tree that setup began with
+	Setup    map[string]git.Change `json:"setup,omitempty"`   // what setup did to tracked files
+	ClosedAt int64                 `json:"closedAt,omitempty"`
 }
 
 // site is a copy whose lock is held.

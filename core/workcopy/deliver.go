@@ -96,13 +96,13 @@ func (l *look) putBranch(ctx context.Context, theirs git.Git, tip string) (err e
 		if n > 1 {
 			name = fmt.Sprintf("%s-%d", name, n)
 		}
-		switch now := commit(ctx, theirs, "refs/heads/"+name); {
+		switch now := theirs.Commit(ctx, "refs/heads/"+name); {
 		case now == tip:
 		case now == "":
 			if _, err := theirs.Run(ctx, "branch", "--no-track", name, tip); err != nil {
 				return err
 			}
-		case n == 0 && now == l.Expect && isAncestor(ctx, theirs, now, tip):
+		case n == 0 && now == l.Expect && theirs.IsAncestor(ctx, now, tip):
 			if _, err = theirs.Run(ctx, "branch", "--force", "--no-track", name, tip); err != nil { // git refuses this wherever it is in use
 				continue
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/workcopy/git"
 )
 
@@ -65,7 +66,7 @@ func (g gathering) findLinks(ctx context.Context) error {
 	var gone []string
 	for _, index := range []map[string]entry{g.tracked, g.staged} {
 		for name, e := range index {
-			if e.mode != gitlink {
+			if e.mode != git.Gitlink {
 				continue
 			}
 			if info, err := g.lstat(name); err == nil && info.IsDir() || g.staged[name].skipped || g.tracked[name].skipped {
@@ -82,7 +83,7 @@ func (g gathering) findLinks(ctx context.Context) error {
 func (g gathering) takeTracked(ctx context.Context) error {
 	var present, removed, changed []string
 	for name, e := range g.tracked {
-		if e.skipped && e.mode != gitlink && g.has(name) {
+		if e.skipped && e.mode != git.Gitlink && g.has(name) {
 			present = append(present, name)
 		}
 	}
@@ -98,7 +99,7 @@ func (g gathering) takeTracked(ctx context.Context) error {
 		switch {
 		case g.isFile(name):
 			changed = append(changed, name)
-		case g.tracked[name].mode == gitlink:
+		case g.tracked[name].mode == git.Gitlink:
 		case !g.has(name) && (g.staged[name].skipped || covers(layers, g.name(name))): // out of sight, and not deleted
 		default:
 			removed = append(removed, name)
@@ -109,7 +110,7 @@ func (g gathering) takeTracked(ctx context.Context) error {
 	}
 	for name, e := range g.tracked {
 		// After `git rm --cached` a file comes back as a new one, unless it is now ignored.
-		if _, stays := g.staged[name]; !stays && len(g.staged) > 0 && e.mode != gitlink {
+		if _, stays := g.staged[name]; !stays && len(g.staged) > 0 && e.mode != git.Gitlink {
 			removed = append(removed, name)
 		}
 	}
@@ -151,7 +152,7 @@ func (g gathering) takeNew(ctx context.Context) error {
 		return err
 	}
 	for name, e := range g.staged {
-		if _, isTracked := g.tracked[name]; !isTracked && e.mode != gitlink && g.isFile(name) {
+		if _, isTracked := g.tracked[name]; !isTracked && e.mode != git.Gitlink && g.isFile(name) {
 			names = append(names, name)
 		}
 	}
@@ -176,19 +177,21 @@ func (g gathering) takeNew(ctx context.Context) error {
 func (g gathering) takeStaged(ctx context.Context) error {
 	var differ, unmerged, behind []string
 	for name, e := range g.staged {
-		if was := g.tracked[name]; e.unmerged {
+		if was := g.tracked[name]; e.unmerged && g.dir == "" && g.Merging != nil && slices.Contains(g.Merging.Conflicts, name) {
+			g.unmerged = append(g.unmerged, name)
+		} else if e.unmerged {
 			unmerged = append(unmerged, g.name(name))
 		} else if e.mode != was.mode || e.id != was.id {
 			differ = append(differ, name)
 		}
 	}
 	if slices.Sort(unmerged); len(unmerged) > 0 {
-		g.leave("copy.left-conflict", some(unmerged))
+		g.leave("copy.left-conflict", message.Some(unmerged))
 	}
 	if len(differ) == 0 {
 		return nil
 	}
-	inFolder, err := g.changes(ctx, g.head, g.tree)
+	inFolder, err := g.Changes(ctx, g.head, g.tree)
 	if err != nil {
 		return err
 	}
@@ -199,15 +202,15 @@ func (g gathering) takeStaged(ctx context.Context) error {
 	for _, name := range differ {
 		e, was := g.staged[name], g.tracked[name]
 		switch _, changed := inFolder[name]; {
-		case changed, was.id == "" && (g.has(name) || e.mode == gitlink || moved[e.mode+" "+e.id] || slices.Contains(emptyBlobs, e.id)):
-		case e.id == was.id, e.skipped, e.mode == gitlink && was.mode == gitlink:
+		case changed, was.id == "" && (g.has(name) || e.mode == git.Gitlink || moved[e.mode+" "+e.id] || slices.Contains(emptyBlobs, e.id)):
+		case e.id == was.id, e.skipped, e.mode == git.Gitlink && was.mode == git.Gitlink:
 			taken[name] = e.mode + " " + e.id
 		default:
 			behind = append(behind, g.name(name))
 		}
 	}
 	if slices.Sort(behind); len(behind) > 0 {
-		g.leave("copy.left-staged", some(behind))
+		g.leave("copy.left-staged", message.Some(behind))
 	}
 	return g.set(ctx, taken)
 }

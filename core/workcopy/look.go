@@ -22,11 +22,12 @@ type look struct {
 	gitDir string // the run's
 	index  string
 
-	head   string
-	tree   string
-	links  map[string]string // the submodules' commits, by folder
-	passed []string          // what preparation brought and git no longer ignores
-	lost   []message.Phrase  // work that the tree does not hold
+	head     string
+	tree     string
+	links    map[string]string // the submodules' commits, by folder
+	unmerged []string          // those of Merging's conflicts that the run has not marked as resolved
+	passed   []string          // what preparation brought and git no longer ignores
+	lost     []message.Phrase  // work that the tree does not hold
 }
 
 // newLook starts from the keeper's index, which knows what has not been touched. Unlike the
@@ -100,21 +101,4 @@ func (l *look) set(ctx context.Context, entries map[string]string) (err error) {
 		l.tree, err = l.Run(ctx, "write-tree", "--missing-ok")
 	}
 	return err
-}
-
-// change is a file's "MODE ID" on each side.
-type change struct {
-	Before string `json:"before"`
-	After  string `json:"after"`
-}
-
-func (l *look) changes(ctx context.Context, from, to string) (map[string]change, error) {
-	list, err := l.List(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", from, to)
-	changes := map[string]change{}
-	for pair := range slices.Chunk(list, 2) {
-		if f := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(f) == 5 && len(pair) == 2 {
-			changes[pair[1]] = change{f[0] + " " + f[2], f[1] + " " + f[3]}
-		}
-	}
-	return changes, err
 }

@@ -31,10 +31,14 @@ func (l *look) startOfWork(ctx context.Context, tip string, fetched []string) (f
 			known = append(known, id)
 		}
 	}
+	l.Others = slices.DeleteFunc(slices.Clone(known), func(id string) bool { return id == l.Start || l.IsAncestor(ctx, id, l.Start) })
+	if m := l.Merging; m != nil && l.IsAncestor(ctx, m.Commit, tip) {
+		return m.Tree, true
+	}
 	switch onBranch := l.isOnBranch(ctx); {
 	case err == nil && list == "" && !onBranch:
 		return tip, false
-	case err == nil && list == "" && isAncestor(ctx, l.Git, l.Start, tip): // it has only caught up
+	case err == nil && list == "" && l.IsAncestor(ctx, l.Start, tip): // it has only caught up
 		return tip, l.Expect != ""
 	case len(known) == 0 || len(known) == 1 && known[0] == l.Start:
 		return l.Start, true
@@ -74,7 +78,7 @@ func (l *look) fetched(ctx context.Context, refs []ref) (ids []string) {
 	}
 	offered := l.offered(ctx) // a run could hide its own commits behind a made-up ref
 	return slices.DeleteFunc(ids, func(id string) bool {
-		return !offered[id] || slices.ContainsFunc(pushed, func(own string) bool { return isAncestor(ctx, l.Git, own, id) })
+		return !offered[id] || slices.ContainsFunc(pushed, func(own string) bool { return l.IsAncestor(ctx, own, id) })
 	})
 }
 

@@ -37,7 +37,7 @@ func (s *site) mount(ctx context.Context) (rest []string, err error) {
 		return s.Brought, ctx.Err()
 	}
 	if s.Mounted = true; len(s.Layers) > 0 {
-		s.Advice = append(s.Advice, "These folders are mount points, so they can be changed and emptied, but not removed or renamed: "+some(s.Layers).String()+".")
+		s.Advice = append(s.Advice, "These folders are mount points, so they can be changed and emptied, but not removed or renamed: "+message.Some(s.Layers).String()+".")
 	}
 	return rest, nil
 }

@@ -27,6 +27,7 @@ type Options struct {
 	Confined bool
 	Mount    bool     // at the checkout's own path, if the system allows
 	Granted  []string // folders that the run may write to, beside its copy
+	Origin   Origin
 	Progress func(message.Phrase)
 }
 
@@ -114,19 +115,13 @@ func (s *site) make(ctx context.Context, earlier *Copy, o *Options) error {
 	if err != nil {
 		return err
 	}
-	if earlier == nil || !s.continueFrom(ctx, src, earlier) {
-		if err := s.findBase(ctx, src, o); err != nil {
-			return err
-		}
-		s.Start = s.BaseCommit
+	if err := s.findStart(ctx, src, earlier, o); err != nil {
+		return err
 	}
 	o.progress("copy.checking-out", s.Base)
 	top, err := s.makeTop(ctx, src, s.Start)
 	if err == nil {
-		err = s.checkOut(ctx, top)
-	}
-	if err == nil {
-		err = s.addSubmodules(ctx, top, o)
+		err = s.fill(ctx, *top, o)
 	}
 	if listing.Wait(); err == nil && listErr != nil {
 		err = message.Error("copy.ignored-not-listed", listErr)
@@ -147,6 +142,19 @@ func (s *site) make(ctx context.Context, earlier *Copy, o *Options) error {
 		}
 	}
 	return s.finishOpening()
+}
+
+// fill checks the files out, with the base merged in if that is asked for.
+func (s *site) fill(ctx context.Context, top part, o *Options) error {
+	if s.Merging != nil {
+		top.Start = s.Merging.Tree
+	}
+	if err := s.checkOut(ctx, &top); err != nil {
+		return err
+	} else if err := s.beginMerge(ctx, &top, o.Origin.Stages); err != nil {
+		return err
+	}
+	return s.addSubmodules(ctx, &top, o)
 }
 
 // makeTop makes the git folders of the copy itself, and keeps the user's gc from what they borrow.
@@ -202,6 +210,10 @@ func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken b
 	old.Notes, old.From, old.Tip, old.ClosedAt, old.Before = nil, "", "", 0, ""
 	old.Lose(message.Phrase{})
 	old.Parts[0].Start = old.Start
+	old.Answers, old.Others = s.Answers, nil
+	if m := o.Origin.Merge; m != nil && old.Merging == nil {
+		old.Advice = append(old.Advice, "The new base has not been merged in for you, because this folder holds earlier work. Begin with: git merge "+m.Commit)
+	}
 	s.books = old
 	w := &writer{}
 	w.file(filepath.Join(s.keeperDir(&s.Parts[0]), "HEAD"), s.Start+"\n")
@@ -241,21 +253,24 @@ var lockFiles = []string{
 	"packages.lock.json", "gradle.lockfile",
 }
 
+// IsLockFile is true for a file that says which dependencies are to be installed.
+func IsLockFile(name string) bool { return slices.Contains(lockFiles, path.Base(name)) }
+
 // compareLockFiles says so if the dependencies that came along were installed for other code.
 func (s *site) compareLockFiles(ctx context.Context, top *part, o *Options) {
-	if o.HasSetup {
+	if o.HasSetup && !s.Trial {
 		return
 	}
 	tracked, _ := s.trusted(top).List(ctx, "ls-files", "-z")                                      // it is only advice
 	text := func(file string) string { return strings.ReplaceAll(readPlain(file), "\r\n", "\n") } // autocrlf changes only the copy's
 	var differ []string
 	for _, name := range tracked {
-		if slices.Contains(lockFiles, path.Base(name)) && exists(s.inTree(name)) && text(s.inTree(name)) != text(filepath.Join(s.Repo, name)) {
+		if IsLockFile(name) && exists(s.inTree(name)) && text(s.inTree(name)) != text(filepath.Join(s.Repo, name)) {
 			differ = append(differ, name)
 		}
 	}
-	if len(differ) > 0 {
-		sentence := message.New("copy.lock-files-differ", some(differ))
+	if s.OtherLocks = len(differ) > 0; s.OtherLocks {
+		sentence := message.New("copy.lock-files-differ", message.Some(differ))
 		s.Advice = append(s.Advice, sentence.String())
 		s.note("copy.install-with-setup", sentence)
 	}

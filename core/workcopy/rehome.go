@@ -63,8 +63,8 @@ func (s *site) rehome(marks []string, o *Options) error {
 		}
 	}
 	if s.Unmoved = distinct(s.Unmoved); len(s.Unmoved) > 0 && !o.HasSetup {
-		s.Advice = append(s.Advice, "This copy is at another path than the user's checkout, so it lacks "+someOf(s.Unmoved).String()+". If you need that, report that the task needs a setup line.")
-		s.note("copy.lacks", someOf(s.Unmoved))
+		s.Advice = append(s.Advice, "This copy is at another path than the user's checkout, so it lacks "+message.SomeOf(s.Unmoved).String()+". If you need that, report that the task needs a setup line.")
+		s.note("copy.lacks", message.SomeOf(s.Unmoved))
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (s *site) rehomeVenv(name string) error {
 func (c *Copy) Lacks(output string) []message.Phrase {
 	lacks := slices.Clone(c.Unmoved)
 	if len(c.LeftOut) > 0 {
-		lacks = append(lacks, some(c.LeftOut))
+		lacks = append(lacks, message.Some(c.LeftOut))
 	}
 	if !c.Mounted && c.Repo != "" && len(lacks) == 0 && strings.Contains(output, c.Repo+string(filepath.Separator)) {
 		lacks = append(lacks, message.New("copy.lacks-sought", c.Repo))

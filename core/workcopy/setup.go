@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"errand/core/message"
+	"errand/core/workcopy/git"
 )
 
 var errRemoved = message.Error("copy.removed")
@@ -46,7 +47,7 @@ func (s Store) AfterSetup(ctx context.Context, c *Copy) error {
 		if l.Before == "" {
 			return nil
 		}
-		changes, err := l.changes(ctx, l.Before, l.tree)
+		changes, err := l.Changes(ctx, l.Before, l.tree)
 		if err != nil {
 			return err
 		}
@@ -56,7 +57,7 @@ func (s Store) AfterSetup(ctx context.Context, c *Copy) error {
 		}
 		var created, altered []string
 		if l.Setup == nil {
-			l.Setup = map[string]change{}
+			l.Setup = map[string]git.Change{}
 		}
 		for name, c := range changes {
 			if strings.HasPrefix(c.Before, "000000") {
@@ -103,13 +104,17 @@ func (l *look) undoSetup(ctx context.Context) error {
 	if len(l.Setup) == 0 {
 		return nil
 	}
-	uncommitted, err := l.changes(ctx, l.head, l.tree)
+	uncommitted, err := l.Changes(ctx, l.head, l.tree)
 	if err != nil {
 		return err
 	}
 	entries := map[string]string{}
 	for name, setup := range l.Setup {
-		switch now, changed := uncommitted[name]; {
+		now, changed := uncommitted[name]
+		if l.Merging != nil && l.head == l.Start { // what the merge changed is not committed yet
+			now.Before = setup.Before
+		}
+		switch {
 		case !changed:
 		case now.After == setup.After && now.Before != setup.Before:
 			entries[name] = now.Before
@@ -125,7 +130,7 @@ func (l *look) undoSetup(ctx context.Context) error {
 }
 
 // withoutChange gives a file's entry with one change taken back, or "" if the run built on that.
-func (l *look) withoutChange(ctx context.Context, now string, c change) string {
+func (l *look) withoutChange(ctx context.Context, now string, c git.Change) string {
 	args := []string{"merge-file", "--stdout", "--quiet"}
 	for i, e := range []string{now, c.After, c.Before} {
 		var content strings.Builder

@@ -121,16 +121,3 @@ func configLine(key, value string) string {
 	}
 	return fmt.Sprintf("[%s]\n\t%s = \"%s\"\n", section, key[last+1:], quote(value))
 }
-
-// commit gives the commit that a name stands for, or "".
-func commit(ctx context.Context, g git.Git, name string) string {
-	id, _ := g.Run(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
-	return id
-}
-
-func isAncestor(ctx context.Context, g git.Git, older, newer string) bool {
-	_, err := g.Run(ctx, "merge-base", "--is-ancestor", older, newer)
-	return err == nil
-}
-
-func short(id string) string { return id[:min(len(id), 7)] }

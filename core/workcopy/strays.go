@@ -8,6 +8,7 @@ import (
 
 	"errand/core/host"
 	"errand/core/message"
+	"errand/core/workcopy/git"
 )
 
 // Git can hold work in many places that a branch does not reach. This file finds them.
@@ -47,7 +48,7 @@ func (r ref) phrase() message.Phrase {
 	case r.name == "refs/stash":
 		return message.New("copy.left-stash")
 	case r.name == "":
-		return message.New("copy.left-commit", short(r.id))
+		return message.New("copy.left-commit", git.Short(r.id))
 	}
 	return message.Plain(r.name)
 }
@@ -86,8 +87,8 @@ func (l *look) findStrays(ctx context.Context, refs []ref, fetched []string, tip
 		case r.isRemote():
 		case r.id != l.head && l.isNew(ctx, r.id, tip, known):
 			l.lost = append(l.lost, r.phrase())
-		case isTag && isAncestor(ctx, l.Git, r.id, tip) && len(l.Notes) < maxListed:
-			l.note("copy.tag-stays", r.phrase(), short(commit(ctx, l.Git, r.id)))
+		case isTag && l.IsAncestor(ctx, r.id, tip) && len(l.Notes) < maxListed:
+			l.note("copy.tag-stays", r.phrase(), git.Short(l.Commit(ctx, r.id)))
 		}
 	}
 	others, _ := os.ReadDir(filepath.Join(l.gitDir, "worktrees")) // mostly there are none

@@ -23,18 +23,18 @@ func (s *site) addSubmodules(ctx context.Context, parent *part, o *Options) erro
 		p := part{Dir: path.Join(parent.Dir, dir), GitDir: path.Join(parent.GitDir, "modules", name)}
 		entry, _ := s.trusted(parent).Run(ctx, "ls-tree", parent.Start, "--", dir)
 		theirs := filepath.Join(s.Repo, p.Dir)
-		if root, inGit := git.Root(theirs); !inGit || root != theirs || !strings.HasPrefix(entry, gitlink) || exists(s.inTree(p.GitDir)) {
+		if root, inGit := git.Root(theirs); !inGit || root != theirs || !strings.HasPrefix(entry, git.Gitlink) || exists(s.inTree(p.GitDir)) {
 			continue // the user's checkout lacks it too
 		}
 		src, err := readSource(ctx, theirs, s.Env)
 		if err != nil {
 			return err
 		}
-		if p.Start = strings.Fields(entry)[2]; commit(ctx, src.Git, p.Start) == "" {
+		if p.Start = strings.Fields(entry)[2]; src.Commit(ctx, p.Start) == "" {
 			o.progress("copy.fetching-submodule", p.Dir)
 			if src.fetch(ctx, "origin", p.Start) != nil {
 				s.LeftOut = append(s.LeftOut, p.Dir+"/")
-				s.note("copy.submodule-left-out", p.Dir, short(p.Start))
+				s.note("copy.submodule-left-out", p.Dir, git.Short(p.Start))
 				continue
 			}
 		}
@@ -51,8 +51,6 @@ func (s *site) addSubmodules(ctx context.Context, parent *part, o *Options) erro
 	}
 	return nil
 }
-
-const gitlink = "160000"
 
 // submodules gives the names of a tree's submodules by their folders.
 func submodules(ctx context.Context, g git.Git, tree string) map[string]string {
@@ -88,7 +86,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		p := l.partAt(name)
 		if p == nil {
 			was, _ := l.Run(ctx, "ls-tree", start, "--", dir)
-			if p = l.adoptPart(ctx, name); p == nil || declared[dir] == "" && !strings.HasPrefix(was, gitlink) {
+			if p = l.adoptPart(ctx, name); p == nil || declared[dir] == "" && !strings.HasPrefix(was, git.Gitlink) {
 				l.leave("copy.left-repository", name)
 				continue
 			}
@@ -116,7 +114,7 @@ func (l *look) followSubmodules(ctx context.Context, start string) (ignored []st
 		}) {
 			l.leave("copy.left-in-submodule", name)
 		} else if sub.head != p.Start || l.partAt(name) == nil {
-			moved[dir] = gitlink + " " + sub.head
+			moved[dir] = git.Gitlink + " " + sub.head
 		}
 	}
 	return ignored, l.set(ctx, moved)

@@ -35,6 +35,7 @@ func (s Store) Unclosed() (copies []Copy) {
 		c := &Copy{Path: s.Home.Path("worktrees", entry.Name())}
 		b, found := s.readBooks(c)
 		switch info, err := entry.Info(); {
+		case found && b.Trial:
 		case found && (b.State != Kept || !exists(b.Path)):
 			copies = append(copies, b.Copy)
 		case !found && err == nil && time.Since(info.ModTime()) > unfinishedAt && !exists(c.Path+".base") && !exists(s.side(c, booksFile)):

@@ -67,8 +67,8 @@ func (s *site) convert(ctx context.Context, old *Copy, isReply bool) error {
 	if err != nil {
 		return err
 	}
-	s.Expect = commit(ctx, src.Git, "refs/heads/"+s.Branch)
-	head := cmp.Or(commit(ctx, src.With("--git-dir", gitDir), "HEAD"), s.Expect, base)
+	s.Expect = src.Commit(ctx, "refs/heads/"+s.Branch)
+	head := cmp.Or(src.With("--git-dir", gitDir).Commit(ctx, "HEAD"), s.Expect, base)
 	if s.Base, s.BaseCommit, s.Start = "HEAD", base, base; isReply {
 		s.Start = head
 	}
@@ -130,7 +130,7 @@ func movesOf(ctx context.Context, g git.Git, branch string) (moves []move) {
 		id, rest, _ := strings.Cut(line, " ")
 		stamp, why, _ := strings.Cut(rest[strings.Index(rest, "@{")+2:], "} ")
 		at, _ := strconv.ParseInt(stamp, 10, 64)
-		moves = append(moves, move{id, at, strings.HasPrefix(why, closingEmail+" commit: ")})
+		moves = append(moves, move{id, at, strings.HasPrefix(why, git.OwnEmail+" commit: ")})
 	}
 	slices.Reverse(moves)
 	return moves
@@ -167,7 +167,18 @@ func (s Store) retireWorktree(ctx context.Context, c *Copy) {
 	_, gitDir := c.worktreeRecord()
 	g := git.In(c.Repo, s.Env)
 	there := g.With("--git-dir", gitDir, "--work-tree", c.Path, "-C", c.Path)
-	if others, err := there.Run(ctx, "ls-files", "--others", "--directory"); err == nil && others == "" && commit(ctx, there, "HEAD") == commit(ctx, g, "refs/heads/"+c.Branch) {
-		_, _ = g.Run(ctx, "worktree", "remove", c.Path) // refused if it has changes or a nested repository
+	if others, err := there.Run(ctx, "ls-files", "--others", "--directory"); err == nil && others == "" && there.Commit(ctx, "HEAD") == g.Commit(ctx, "refs/heads/"+c.Branch) {
+		s.removeWorktree(ctx, c)
 	}
+}
+
+// removeWorktree is refused by git if the folder has changes or a nested repository.
+func (s Store) removeWorktree(ctx context.Context, c *Copy) {
+	_, _ = git.In(c.Repo, s.Env).Run(ctx, "worktree", "remove", c.Path)
+}
+
+// WorktreeBase is the commit that a worktree of format 1 started from, or "".
+func (c *Copy) WorktreeBase() string {
+	base, _ := c.worktreeRecord()
+	return base
 }

@@ -90,18 +90,24 @@ func (g Git) List(ctx context.Context, args ...string) ([]string, error) {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
+// CommandLine is for a caller that starts git by itself.
+func (g Git) CommandLine(args ...string) (argv, env []string, err error) {
+	program, err := host.LookPath("git", "", g.Env)
+	argv = slices.Concat(g.Box, []string{
+		program, "-C", g.Dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+	}, g.Flags, args)
+	return argv, host.Setenv(g.Env, "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LANGUAGE=en"), err
+}
+
 // Stream connects git's input and output, and gives what it said on standard error.
 func (g Git) Stream(ctx context.Context, in io.Reader, out io.Writer, args ...string) (warnings string, err error) {
-	program, err := host.LookPath("git", "", g.Env)
+	argv, env, err := g.CommandLine(args...)
 	if err != nil {
 		return "", err
 	}
-	argv := slices.Concat(g.Box, []string{
-		program, "-C", g.Dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-	}, g.Flags, args)
 	cmd := host.Command(ctx, argv[0], argv[1:]...)
 	var stderr bytes.Buffer
-	cmd.Env = host.Setenv(g.Env, "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LANGUAGE=en")
+	cmd.Env = env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in, out, &stderr, time.Second
 	endWithChildren(cmd)
 	err = cmd.Run()
