@@ -36,7 +36,7 @@ linters:
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
         pure:
-          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
+          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
           deny:
             - { pkg: os, desc: &pure this package does no I/O }
             - { pkg: syscall, desc: *pure }
@@ -71,6 +71,13 @@ linters:
             - { pkg: errand/core/mcp, desc: *below-the-service }
             - { pkg: errand/core/importer, desc: *below-the-service }
             - { pkg: errand/core/service, desc: *below-the-service }
+        planning:
+          files: ["**/core/engine/change/*.go", "**/core/engine/work/*.go", "**/core/engine/runs/*.go", "**/core/engine/due/*.go", "**/core/engine/dispatch/*.go", "**/core/engine/tasks/*.go", "!$test"]
+          deny:
+            - { pkg: os/exec, desc: &planning a change only plans and the engine acts }
+            - { pkg: net/http, desc: *planning }
+            - { pkg: errand/core/upkeep, desc: *planning }
+            - { pkg: errand/core/supervisor, desc: *planning }
         below-the-engine:
           files: ["**/core/runner/**", "**/core/goal/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "!$test"]
           deny:
@@ -104,7 +111,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - { linters: [forbidigo], path-except: core/(outcome|queue|report)/ }
+      - { linters: [forbidigo], path-except: core/(budget|chain|ending|outcome|queue|report|timetable)/ }
 
 formatters:
   enable: [gofmt]

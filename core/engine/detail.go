@@ -55,7 +55,7 @@ func (e *Engine) Diff(ctx context.Context, id int64) (ops.Diff, error) {
 func (e *Engine) writeReport(id int64) {
 	detail, err := e.Detail(e.ctx, id)
 	if err == nil {
-		err = os.WriteFile(filepath.Join(e.Home.Run(id), "report.md"), []byte(report.Page(&detail)), 0o600)
+		err = os.WriteFile(filepath.Join(e.Home.Run(id), "report.md"), []byte(report.Page(&detail).String()), 0o600)
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) && task.AsError(err).Code != task.NotFound { // pruned already
 		slog.Warn("cannot write a report", "run", id, "cause", err)

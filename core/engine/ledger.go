@@ -58,11 +58,11 @@ func (l ledger) SaveCopy(id int64, made workcopy.Copy) error {
 	})
 }
 
-func (l ledger) Say(id int64, text string) {
+func (l ledger) Say(id int64, says message.Phrase) {
 	_ = l.e.Do(func(c *Change) error { // it is only news of progress
 		run, t, err := c.RunAndTask(id)
-		if err == nil && run.State == task.Running && run.Message != text {
-			run.SetMessage(message.Plain(text))
+		if err == nil && run.State == task.Running && run.Message != says.String() {
+			run.SetMessage(says)
 			c.SaveRun(t, run)
 		}
 		return err

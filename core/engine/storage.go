@@ -43,7 +43,7 @@ func (e *Engine) noteRoom(lack error) bool {
 // showProblem brings the status up to date, tells the user when trouble begins, and says whether there is any.
 func (e *Engine) showProblem() bool {
 	s := &e.storage
-	problem := firstSaid(s.unsaved, s.noRoom, message.Plain(e.launcher.Full()))
+	problem := firstSaid(s.unsaved, s.noRoom, e.launcher.Full())
 	if text := problem.String(); text != s.problem.String() {
 		if text != "" {
 			slog.Error("runs are held back", "cause", text)

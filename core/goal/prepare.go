@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -14,8 +15,8 @@ import (
 
 // Prepare builds the process of the next round, and its environment from the login
 // environment env. Its error is fit for users.
-func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spec, []string, error) {
-	r := &round{job: job, p: progress{p}, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
+func Prepare(job Job, p outcome.Progress, roundDir string, env []string) (supervisor.Spec, []string, error) {
+	r := &round{job: job, p: p, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
 	for _, name := range slices.Sorted(maps.Keys(job.Spec.Env)) {
 		r.setEnv(name, job.Spec.Env[name])
 	}
@@ -25,13 +26,13 @@ func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spe
 	}
 	var err error
 	switch p.Kind {
-	case KindGate:
+	case outcome.KindGate:
 		err = r.gate()
-	case KindCommand:
+	case outcome.KindCommand:
 		err = r.command()
-	case KindSetup:
+	case outcome.KindSetup:
 		err = r.setup()
-	case KindCheck:
+	case outcome.KindCheck:
 		err = r.check()
 	default:
 		err = r.agent()
@@ -42,7 +43,7 @@ func Prepare(job Job, p Progress, roundDir string, env []string) (supervisor.Spe
 // round is one call of Prepare.
 type round struct {
 	job  Job
-	p    progress
+	p    outcome.Progress
 	dir  string
 	env  []string
 	view sandbox.View     // that the round's process starts in

@@ -40,7 +40,7 @@ func (r *round) agent() error {
 	if r.job.ScheduledFor != 0 {
 		req.ScheduledFor = r.job.ScheduledFor.Std().In(r.job.Zone).Format(time.RFC3339)
 	}
-	left := r.p.left(r.job)
+	left := r.p.Left(r.job.Spec, r.job.Given)
 	req.MaxUSD = left.USD
 	watch := watchConfig{
 		Agent: true, Adapter: traits.Name, Session: req.Session, SessionFile: r.sessionFile(),

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"errand/core/agent"
+	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/task"
 )
@@ -91,8 +92,8 @@ func (r *round) context(adapter agent.Adapter, inherited bool) string {
 	spec, given := r.job.Spec, r.job.Given
 	c := struct {
 		Gate, Previous, Words string
-		After                 []Earlier
-		Handover              Handover
+		After                 []outcome.Earlier
+		Handover              outcome.Handover
 	}{Gate: strings.TrimSpace(r.p.Gate), Words: r.p.Words, After: given.After, Handover: r.p.Handover}
 	if adapter == agent.Plain && r.p.Cue.Step != "" || given.IsReply && !inherited { // there is no session that remembers
 		c.Handover.Why = cmp.Or(c.Handover.Why, "lost")

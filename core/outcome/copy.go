@@ -32,7 +32,6 @@ func AddCopy(step *Step, p *Progress, notes []message.Phrase, lost message.Phras
 	default:
 		step.State, step.Reason, step.Phrase = task.Failed, task.ReasonCopy, lost
 	}
-	step.Message = step.Phrase.String()
 }
 
 func (t *turn) afterSetup() Step {

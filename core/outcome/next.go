@@ -124,7 +124,6 @@ func (t *turn) note(step string, says message.Phrase) {
 
 func (t *turn) end(state task.State, reason task.Reason, says message.Phrase) Step {
 	t.step.State, t.step.Reason, t.step.Phrase = state, reason, says
-	t.step.Message = says.String()
 	return t.step
 }
 

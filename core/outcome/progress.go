@@ -140,7 +140,6 @@ type Parked struct {
 type Step struct {
 	State     task.State
 	Reason    task.Reason
-	Message   string
 	Phrase    message.Phrase // the run's message
 	WaitUntil task.Time
 	Hold      Hold

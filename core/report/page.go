@@ -16,11 +16,8 @@ const (
 	itemLength  = 400
 )
 
-// Page is PagePhrase in English.
-func Page(d *ops.RunDetail) string { return PagePhrase(d).String() }
-
-// PagePhrase is a run's report in Markdown. Every run has one, however it ended.
-func PagePhrase(d *ops.RunDetail) message.Phrase {
+// Page is a run's report in Markdown. Every run has one, however it ended.
+func Page(d *ops.RunDetail) message.Phrase {
 	top := message.New("report.headline", headline(&d.Run))
 	if says := d.Says(); !says.IsZero() {
 		top = message.New("report.headline-and-message", top, inline(says))

@@ -34,7 +34,7 @@ func TestADeniedCommandKeepsItsSpaces(t *testing.T) {
 	d := &ops.RunDetail{}
 	d.State, d.Denials = task.Done, []task.Denial{{Tool: "Bash", Detail: "grep 'a   b' \\\n\tx"}}
 	d.Message = d.Caveat().String()
-	if page := Page(d); strings.Count(page, `grep 'a   b' \ x`) != 2 {
+	if page := Page(d).String(); strings.Count(page, `grep 'a   b' \ x`) != 2 {
 		t.Errorf("the caveat or the list changed the command:\n%s", page)
 	}
 }
@@ -43,7 +43,7 @@ func TestPageOfAFailedAgentRun(t *testing.T) {
 	d := &ops.RunDetail{Words: "I got halfway.", RoundList: []task.Round{{Kind: "check", Steps: []task.Event{{Text: "Steered: [x](http://a)\n<b>"}}}}}
 	d.Run = task.Run{State: task.Failed, Reason: task.ReasonCheck, Message: "The check failed.", Agent: "codex", Rounds: 2, Tokens: new(int64(7)), StartedAt: 1, EndedAt: 61_001}
 	d.Denials, d.Output = []task.Denial{{Tool: "Bash", Detail: "git push"}}, "```\nFAIL"
-	page := Page(d)
+	page := Page(d).String()
 	for _, want := range []string{
 		"**Failed: check.** The check failed.", "I got halfway.", "````text\n```\nFAIL\n````", "- Bash: git push",
 		`- Steered: [x]\(http://a) \<b>`, "Took 1m1s · codex · 2 rounds · 7 tokens · cost unknown",
@@ -66,7 +66,7 @@ func TestAFailedRunsPageReadsInEachLanguage(t *testing.T) {
 		message.Chinese: "**失败：出错退出。** 命令无法启动（\\<b> [x]\\(y)）；请查看它的输出。\n\n## 输出的末尾\n\n```text\nOUT\n```\n\n" +
 			"## Errand 做了什么\n\n- 检查已通过。\n\n## 独立副本\n\n- 起点是 B 的提交 0123456。\n- /R 的普通副本，位于自己的路径。\n\n---\n\n耗时 1s · 2 次尝试 · 退出码 3\n",
 	} {
-		if got := PagePhrase(d).In(language); got != want {
+		if got := Page(d).In(language); got != want {
 			t.Errorf("got:\n%s\nwant:\n%s", got, want)
 		}
 	}

@@ -65,11 +65,11 @@ func (r *Runner) slowly(ctx context.Context, due *Round, work func(ctx context.C
 		case <-ticks.C:
 			if says := latest.Load().(message.Phrase); says.String() != shown {
 				shown = says.String()
-				r.say(id, says)
+				r.Ledger.Say(id, says)
 			}
 		case err := <-done:
 			if shown != "" {
-				r.say(id, message.Phrase{})
+				r.Ledger.Say(id, message.Phrase{})
 			}
 			if err != nil && ctx.Err() != nil {
 				return context.Cause(ctx)

@@ -32,7 +32,7 @@ type Ledger interface {
 	Copy(run int64) (*workcopy.Copy, error)
 	SaveCopy(run int64, c workcopy.Copy) error
 	// Say gives a running run its message.
-	Say(run int64, message string)
+	Say(run int64, says message.Phrase)
 }
 
 // Runner works for one home.
@@ -116,8 +116,6 @@ func (o *Outcome) decide(err error, now task.Time) {
 	}
 }
 
-func (r *Runner) say(run int64, says message.Phrase) { r.Ledger.Say(run, says.String()) }
-
 // Stop asks a run's round, or its preparation, to end. It returns at once.
 func (r *Runner) Stop(run int64, number int, cause task.Reason) {
 	if cancel, ok := r.preparing.Load(run); ok {
@@ -152,7 +150,7 @@ func (r *Runner) whenThereIsRoom(ctx context.Context, run int64, try func() erro
 		if !supervisor.IsDiskFull(err) {
 			return err
 		}
-		r.say(run, message.New("runner.disk-full"))
+		r.Ledger.Say(run, message.New("runner.disk-full"))
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)

@@ -118,7 +118,8 @@ func (s *Service) getRun(ctx context.Context, ref ops.RunRef) (detail ops.RunDet
 	if err := s.offer(&detail.Run, task.Value(detail.Checkpoint).Undoable); err != nil {
 		return detail, err
 	}
-	detail.Report = report.Page(&detail)
+	detail.ReportPhrase = report.Page(&detail)
+	detail.Report = detail.ReportPhrase.String()
 	detail.Deliveries, err = s.store.Deliveries(id)
 	return detail, err
 }

@@ -48,11 +48,8 @@ func (l *Launcher) awaitRoom(ctx context.Context, dir string, why message.Phrase
 	return stop
 }
 
-// Full is WhyFull in English.
-func (l *Launcher) Full() string { return l.WhyFull().String() }
-
-// WhyFull says why a round waits for room on a disk, or nothing if none does.
-func (l *Launcher) WhyFull() (why message.Phrase) {
+// Full says why a round waits for room on a disk, or nothing if none does.
+func (l *Launcher) Full() (why message.Phrase) {
 	for dir, cause := range l.waiting.Range {
 		if _, begun := readStarted(dir.(string)); !begun && cause.(message.Phrase).String() > why.String() { // the same one each time
 			why = cause.(message.Phrase)

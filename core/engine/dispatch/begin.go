@@ -5,7 +5,7 @@ import (
 
 	"errand/core/engine/change"
 	"errand/core/engine/work"
-	"errand/core/goal"
+	"errand/core/outcome"
 	"errand/core/store"
 	"errand/core/task"
 	"errand/core/timetable"
@@ -35,7 +35,7 @@ func begin(c *change.Change, t *store.Task, w *work.Work) error {
 	if run.ScheduledFor == 0 {
 		run.Deadline = timetable.Deadline(&w.Snapshot.Spec, c.Zone, c.Now)
 	}
-	w.Progress = goal.Start(w.Job(c.Home, c.Settings, c.Zone), &run.Run)
+	w.Progress = outcome.Start(w.Snapshot.Spec, w.Snapshot.Given, &run.Run)
 	return nil
 }
 
@@ -47,7 +47,7 @@ func BeginAgain(c *change.Change, w *work.Work, agent string) error {
 	}
 	c.FoundAgent, w.Run = agent, run
 	w.Snapshot.Spec = c.Resolve(t.Spec)
-	w.Progress = goal.Start(w.Job(c.Home, c.Settings, c.Zone), &run.Run)
+	w.Progress = outcome.Start(w.Snapshot.Spec, w.Snapshot.Given, &run.Run)
 	c.SaveRun(t, run)
 	return w.Save(c.Tx)
 }
@@ -81,7 +81,7 @@ func gather(c *change.Change, t *store.Task, s *work.Snapshot) (err error) {
 }
 
 // earlierReports hands over the successes that a starting run follows, and uses them up.
-func earlierReports(tx *store.Tx, t *store.Task) (reports []goal.Earlier, err error) {
+func earlierReports(tx *store.Tx, t *store.Task) (reports []outcome.Earlier, err error) {
 	list, err := tx.EarlierTasks(t.Key)
 	if err != nil {
 		return nil, err
@@ -94,11 +94,12 @@ func earlierReports(tx *store.Tx, t *store.Task) (reports []goal.Earlier, err er
 		if err != nil {
 			return nil, err
 		}
-		report := cmp.Or(details.Words, details.Output)
-		if s, _ := work.ReadSnapshot(&details); s != nil && s.Worktree != nil && s.Worktree.Result() != "" {
-			report += "\n\nIts changes are on the git branch " + s.Worktree.Branch + "."
+		report := outcome.Earlier{Task: earlier.Name, Report: cmp.Or(details.Words, details.Output)}
+		if s, _ := work.ReadSnapshot(&details); s != nil && s.Worktree != nil {
+			report.Run = earlier.Fresh // the runner looks on the disk, unless the branch is known here
+			report.OnBranch(s.Worktree.Result())
 		}
-		reports = append(reports, goal.Earlier{Task: earlier.Name, Report: report})
+		reports = append(reports, report)
 	}
 	tx.UseSuccesses(t.Key)
 	return reports, nil

@@ -9,8 +9,8 @@ import (
 	"errand/core/engine/change"
 	"errand/core/engine/runs"
 	"errand/core/engine/work"
-	"errand/core/goal"
 	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -77,9 +77,9 @@ func nextRound(c *change.Change, t *store.Task, w *work.Work) error {
 	run.State, run.Reason, run.WaitUntil = task.Running, "", 0
 	run.SetMessage(message.Phrase{})
 	run.Round++
-	goal.Begin(&run.Run, w.Progress)
+	outcome.Begin(&run.Run, w.Progress)
 	w.Details.Rounds = append(w.Details.Rounds, task.Round{Number: run.Round, Kind: w.Progress.Kind, StartedAt: c.Now})
-	if w.Progress.Kind == goal.KindAgent {
+	if w.Progress.Kind == outcome.KindAgent {
 		share := budget.Share(c.Settings.DailyBudget, c.Claimed())
 		c.Shares[run.ID], w.Snapshot.Given.DailyUSD, w.Snapshot.Given.DailyTokens = share, share.USD, share.Tokens
 	}
@@ -101,7 +101,7 @@ func Adopt(c *change.Change, id int64) (*work.Work, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if given := &w.Snapshot.Given; w.Progress.Kind == goal.KindAgent {
+	if given := &w.Snapshot.Given; w.Progress.Kind == outcome.KindAgent {
 		c.Shares[id] = budget.Amount{USD: given.DailyUSD, Tokens: given.DailyTokens}
 	}
 	if at := slowAt(t, w); at != 0 {

@@ -8,8 +8,8 @@ import (
 	"errand/core/engine/change"
 	"errand/core/engine/runs"
 	"errand/core/engine/work"
-	"errand/core/goal"
 	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/queue"
 	"errand/core/report"
 	"errand/core/runner"
@@ -30,9 +30,9 @@ func Record(c *change.Change, w work.Work, played runner.Outcome) error {
 		return err
 	}
 	result, step := played.Result, played.Step
-	if w.Progress.Kind == goal.KindAgent {
-		noteAgent(c, run.Agent, step, step.State == task.Done || played.Progress.Kind == goal.KindCheck)
-	} else if w.Progress.Kind == goal.KindCommand && result.Cause == "" && task.Value(result.ExitCode) == 0 {
+	if w.Progress.Kind == outcome.KindAgent {
+		noteAgent(c, run.Agent, step, step.State == task.Done || played.Progress.Kind == outcome.KindCheck)
+	} else if w.Progress.Kind == outcome.KindCommand && result.Cause == "" && task.Value(result.ExitCode) == 0 {
 		t.Usual = (2*cmp.Or(t.Usual, result.Elapsed) + result.Elapsed + 2) / 3
 		if step.State.Live() { // else its end saves it
 			c.SaveTask(t)
@@ -43,7 +43,7 @@ func Record(c *change.Change, w work.Work, played runner.Outcome) error {
 	w.Details.Rounds = slices.Clone(w.Details.Rounds)
 	round := w.LastRound()
 	round.EndedAt, round.ExitCode, round.Steps = cmp.Or(result.EndedAt, c.Now), result.ExitCode, step.Events
-	if round.Kind == goal.KindCommand || round.Kind == goal.KindAgent || step.State != task.Done && result.Tail != "" {
+	if round.Kind == outcome.KindCommand || round.Kind == outcome.KindAgent || step.State != task.Done && result.Tail != "" {
 		w.Details.Output = result.Tail
 	}
 	w.Details.Words = w.Progress.Words
@@ -52,13 +52,13 @@ func Record(c *change.Change, w work.Work, played runner.Outcome) error {
 }
 
 // take goes on to the next round, waits, or ends the run.
-func take(c *change.Change, t *store.Task, w *work.Work, step goal.Step) error {
+func take(c *change.Change, t *store.Task, w *work.Work, step outcome.Step) error {
 	run, round := w.Run, w.LastRound()
-	if step.State == task.Running && w.Progress.Kind == goal.KindAgent && c.NoShareLeft() {
+	if step.State == task.Running && w.Progress.Kind == outcome.KindAgent && c.NoShareLeft() {
 		// It has no time to wait for: the queue holds it, and lets go if the budget is raised.
 		why := message.New("engine.no-share")
 		round.Steps = append(slices.Clip(round.Steps), task.Event{At: c.Now, Kind: "step", Step: "wait", Text: why.String(), Phrase: why})
-		step = goal.Step{State: task.Pending, Reason: task.ReasonBudget}
+		step = outcome.Step{State: task.Pending, Reason: task.ReasonBudget}
 	}
 	if step.State == task.Running && run.Stop == "" {
 		return nextRound(c, t, w)
@@ -71,13 +71,13 @@ func take(c *change.Change, t *store.Task, w *work.Work, step goal.Step) error {
 		return runs.StopBetweenRounds(c, t, run, run.Stop)
 	case step.State == task.Pending:
 		run.State, run.Reason, run.WaitUntil = step.State, step.Reason, step.WaitUntil
-		run.SetMessage(message.Plain(step.Message))
+		run.SetMessage(step.Phrase)
 		c.SaveRun(t, run)
 		return nil
 	}
 	// The round may have ended long ago, while the app was not running.
 	run.EndedAt = max(run.StartedAt, min(round.EndedAt, c.Now))
-	return runs.End(c, t, run, step.State, step.Reason, message.Plain(step.Message))
+	return runs.End(c, t, run, step.State, step.Reason, step.Phrase)
 }
 
 // spend books a round's cost, and tells the user once when it uses up the day's budget.
@@ -95,7 +95,7 @@ func spend(c *change.Change, before, after *task.Run) error {
 }
 
 // noteAgent keeps what a round showed about its agent, for the agent's other runs.
-func noteAgent(c *change.Change, name string, step goal.Step, finished bool) {
+func noteAgent(c *change.Change, name string, step outcome.Step, finished bool) {
 	agent := c.Agents[name]
 	changed := len(step.Quotas) > 0
 	if changed {

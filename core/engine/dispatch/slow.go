@@ -5,8 +5,8 @@ import (
 
 	"errand/core/engine/change"
 	"errand/core/engine/work"
-	"errand/core/goal"
 	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/store"
 	"errand/core/task"
 	"errand/core/timetable"
@@ -18,7 +18,7 @@ func slowAt(t *store.Task, w *work.Work) task.Time {
 		return 0
 	}
 	long := 2 * time.Hour // for a first run, a gate or a check, which have no usual time
-	if w.Progress.Kind == goal.KindCommand && t.Usual > 0 {
+	if w.Progress.Kind == outcome.KindCommand && t.Usual > 0 {
 		long = max(5*t.Usual, t.Usual+10*time.Minute)
 	}
 	return w.LastRound().StartedAt.Add(long)

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"errand/core/engine/change"
-	"errand/core/goal"
 	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
@@ -42,7 +42,7 @@ func StopAll(c *change.Change, live []*queue.Run) error {
 func StopBetweenRounds(c *change.Change, t *store.Task, run *store.Run, reason task.Reason) error {
 	why := message.New("engine.stopped-unstarted")
 	if run.Round > 0 {
-		why = message.Plain(goal.StopMessage(reason))
+		why = outcome.StopMessage(reason)
 		c.Then.Abandoned = append(c.Then.Abandoned, run.ID)
 	} else if reason == task.ReasonDeadline {
 		why = message.New("engine.deadline-unstarted")

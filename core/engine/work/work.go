@@ -10,6 +10,7 @@ import (
 	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
+	"errand/core/outcome"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
@@ -21,7 +22,7 @@ type Work struct {
 	Run      *store.Run
 	Details  store.Details
 	Snapshot *Snapshot // nil until the run starts; a reply has it from the outset
-	Progress goal.Progress
+	Progress outcome.Progress
 }
 
 // Snapshot is what a run works from. It is fixed when the run starts, so later edits to
@@ -31,7 +32,7 @@ type Snapshot struct {
 	TaskID   string         `json:"taskId"`
 	Folder   string         `json:"folder"`
 	Worktree *workcopy.Copy `json:"worktree,omitempty"`
-	Given    goal.Given     `json:"given,omitzero"`
+	Given    outcome.Given  `json:"given,omitzero"`
 	// DefaultAgent is set when nothing names the agent, so it may still change while waiting.
 	DefaultAgent bool `json:"-"`
 }
