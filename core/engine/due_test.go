@@ -110,7 +110,7 @@ func TestOneShot(t *testing.T) {
 			t.Errorf("%s: archived %v, unread %v", name, got.Archived, got.LastRun.Unread)
 		}
 	}
-	w.verb(ops.TaskRestore, "late")
+	w.apply(ops.TaskRestore, "late")
 	w.expectNext("late", "none")
 	refused(w, ops.TaskSkip, ops.Name{Name: "late"}, task.Conflict, "does not recur")
 }
@@ -127,20 +127,20 @@ func TestOneShotStaysDueDuringARun(t *testing.T) {
 }
 
 func TestPauseAndArchiveDoNotCatchUp(t *testing.T) {
-	for _, verbs := range [][2]ops.Op[ops.Name, task.Task]{{ops.TaskPause, ops.TaskResume}, {ops.TaskArchive, ops.TaskRestore}} {
-		t.Run(verbs[0].Name, func(t *testing.T) {
+	for _, pair := range [][2]ops.Op[ops.Name, task.Task]{{ops.TaskPause, ops.TaskResume}, {ops.TaskArchive, ops.TaskRestore}} {
+		t.Run(pair[0].Name, func(t *testing.T) {
 			w := newWorld(t)
 			w.add("every", "every", "25m")
 			w.add("cron", "cron", "0 9 * * *")
 			w.add("once", "at", "2060-03-01T09:00")
 			w.reach("03-01 08:25")
 			for _, name := range []string{"every", "cron", "once"} {
-				w.verb(verbs[0], name)
+				w.apply(pair[0], name)
 			}
 			w.reach("03-01 10:00")
 			w.expectNext("every", "03-01 08:50")
 			for _, name := range []string{"every", "cron", "once"} {
-				w.verb(verbs[1], name)
+				w.apply(pair[1], name)
 			}
 			w.rest()
 			w.expect("every", "done 03-01 08:25")
@@ -172,11 +172,11 @@ func TestPauseAll(t *testing.T) {
 func TestSkipOnceAndUndo(t *testing.T) {
 	w := newWorld(t)
 	w.add("a", "cron", "0 9 * * *")
-	w.verb(ops.TaskSkip, "a")
+	w.apply(ops.TaskSkip, "a")
 	w.expectNext("a", "03-02 09:00")
-	w.verb(ops.TaskUnskip, "a")
+	w.apply(ops.TaskUnskip, "a")
 	w.expectNext("a", "03-01 09:00")
-	w.verb(ops.TaskSkip, "a")
+	w.apply(ops.TaskSkip, "a")
 	w.reach("03-01 09:00")
 	refused(w, ops.TaskUnskip, ops.Name{Name: "a"}, task.Conflict, "not skipping")
 	w.reach("03-02 09:00")

@@ -225,7 +225,7 @@ func (w *world) release(name string) {
 	}
 }
 
-func (w *world) verb(op ops.Op[ops.Name, task.Task], name string) task.Task {
+func (w *world) apply(op ops.Op[ops.Name, task.Task], name string) task.Task {
 	w.t.Helper()
 	return do(w, op, ops.Name{Name: name})
 }

@@ -97,7 +97,7 @@ func TestWritersNeverShareARepository(t *testing.T) {
 	if used := do(w, ops.QueueList, ops.Page{}).SlotsUsed; used != 2 {
 		t.Errorf("%d slots in use", used)
 	}
-	w.verb(ops.TaskStop, "first")
+	w.apply(ops.TaskStop, "first")
 	if run := do(w, ops.RunWait, ops.RunRef{Name: "second"}); run.State != task.Done {
 		t.Errorf("%+v", run)
 	}

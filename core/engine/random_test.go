@@ -63,7 +63,7 @@ func (n night) fields() task.Patch {
 
 func (n night) act() (what string, err error) {
 	ctx, name := n.t.Context(), n.name()
-	switch what = pick(n, "add", "add", "edit", "edit", "edit", "run", "run", "reply", "verb", "verb", "set", "time", "time", "rest", "restart"); what {
+	switch what = pick(n, "add", "add", "edit", "edit", "edit", "run", "run", "reply", "action", "action", "set", "time", "time", "rest", "restart"); what {
 	case "add":
 		patch := n.fields()
 		if patch["name"] = name; patch["prompt"] == nil && patch["command"] == nil {
@@ -76,15 +76,15 @@ func (n night) act() (what string, err error) {
 		_, err = ops.TaskRun.Call(ctx, n.service, ops.RunRequest{Name: name, Queue: pick(n, true, false), Follow: pick(n, true, false)})
 	case "reply":
 		_, err = ops.RunReply.Call(ctx, n.service, ops.Reply{RunRef: ops.RunRef{Name: name}, Text: "Go on"})
-	case "verb":
-		verb := pick(n, tasks.Stop, tasks.Pause, tasks.Resume, tasks.Skip, tasks.Unskip,
+	case "action":
+		action := pick(n, tasks.Stop, tasks.Pause, tasks.Resume, tasks.Skip, tasks.Unskip,
 			tasks.Archive, tasks.Restore, tasks.Delete)
 		err = n.engine.Do(func(c *engine.Change) error {
 			t, err := c.Task(name)
 			if err != nil {
 				return err
 			}
-			return verb(c, t)
+			return action(c, t)
 		})
 	case "set":
 		err = n.trySet(pick(n, []any{"paused", n.random.IntN(4) == 0}, []any{"dispatch", n.random.IntN(4) > 0}, []any{"keep-runs", pick(n, 1, 50)})...)

@@ -1,10 +1,9 @@
-// Package notify drains the outbox: webhooks, and the desktop's notices. A message is
-// delivered at least once, and a receiver that is slow or dead delays only itself.
+// Package notify drains the outbox, each message through the Channel that takes its address.
+// A message is delivered at least once, and a receiver that is slow or dead delays only itself.
 package notify
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net/url"
 	"sync"
@@ -21,12 +20,19 @@ const (
 	maxPerServer, maxSenders = 32, 512
 )
 
+// retryDelays are the waits after each failed call. Together they cover about a day.
+var retryDelays = [...]time.Duration{
+	time.Second, 5 * time.Second, 30 * time.Second, 2 * time.Minute, 10 * time.Minute,
+	30 * time.Minute, 2 * time.Hour, 6 * time.Hour, 15 * time.Hour,
+}
+
 // Outbox delivers what the engine has posted.
 type Outbox struct {
-	engine  *engine.Engine
-	secret  string
-	stop    context.CancelFunc
-	workers sync.WaitGroup
+	engine   *engine.Engine
+	secret   string
+	channels []Channel
+	stop     context.CancelFunc
+	workers  sync.WaitGroup
 }
 
 // Start delivers in the background, beginning with what an earlier start left.
@@ -36,7 +42,7 @@ func Start(e *engine.Engine) (*Outbox, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	o := &Outbox{engine: e, secret: secret, stop: stop}
+	o := &Outbox{engine: e, secret: secret, channels: channels(Setup{Alert: e.Alert, Secret: secret}), stop: stop}
 	o.workers.Go(func() { o.drain(ctx) })
 	return o, nil
 }
@@ -88,12 +94,9 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 	}
 	var shown []int64
 	for _, m := range messages {
-		var notice task.Notice
 		switch {
-		case m.URL == "":
-			if json.Unmarshal([]byte(m.Body), &notice) == nil && o.engine.Alert != nil {
-				o.engine.Alert(notice)
-			}
+		case m.URL == "": // for this machine: in order, tried once, and not kept
+			o.channelFor(m.URL).Send(ctx, m.URL, []byte(m.Body))
 			shown = append(shown, m.ID)
 		case !busy[m.URL] && len(busy) < maxSenders && calls[serverOf(m.URL)] < maxPerServer:
 			busy[m.URL] = true
@@ -115,6 +118,37 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 	}
 	next, err := o.engine.Store.NextMessage(now)
 	return max(0, next.Sub(now)), err
+}
+
+// deliver makes one try and records how it went.
+func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
+	receipt := o.channelFor(m.URL).Send(ctx, m.URL, []byte(m.Body))
+	if ctx.Err() != nil {
+		return
+	}
+	m.Result, m.LastAt, m.NextAt = receipt.Result, task.At(o.engine.Now()), 0
+	switch m.Attempts++; {
+	case receipt.Fate == Delivered:
+		m.State = "delivered"
+	case receipt.Fate == Gone || m.Attempts > len(retryDelays):
+		m.State = "failed"
+	default:
+		m.NextAt = m.LastAt.Add(retryDelays[m.Attempts-1])
+	}
+	if err := o.engine.Store.Update(func(tx *store.Tx) error {
+		// Each try at a dead receiver may take many seconds. One by one, its backlog would only grow.
+		if tx.SaveDelivery(m); receipt.Fate == Unanswered {
+			tx.ShareFailure(m, retryDelays[:])
+		}
+		return nil
+	}); err != nil {
+		slog.Error("cannot record a delivery", "cause", err)
+		select { // it still counts as due, and must not be sent again in a loop
+		case <-ctx.Done():
+		case <-time.After(longestNap):
+		}
+	}
+	o.engine.Changed.Tick()
 }
 
 func serverOf(address string) string {

@@ -1,36 +1,28 @@
 package notify
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"errand/core/host"
 	"errand/core/store"
-	"errand/core/task"
 )
 
 const (
 	callLimit = 10 * time.Second
 	keySecret = "webhook-secret"
 )
-
-// retryDelays are the waits after each failed call. Together they cover about a day.
-var retryDelays = [...]time.Duration{
-	time.Second, 5 * time.Second, 30 * time.Second, 2 * time.Minute, 10 * time.Minute,
-	30 * time.Minute, 2 * time.Hour, 6 * time.Hour, 15 * time.Hour,
-}
 
 func loadSecret(s *store.Store) (secret string, err error) {
 	err = s.Update(func(tx *store.Tx) error {
@@ -46,56 +38,41 @@ func loadSecret(s *store.Store) (secret string, err error) {
 	return secret, err
 }
 
-// deliver makes one call and records how it went.
-func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
-	status, err := o.call(ctx, m)
-	if ctx.Err() != nil {
-		return
-	}
-	m.Result, m.LastAt, m.NextAt = fmt.Sprint(status, " ", http.StatusText(status)), task.At(o.engine.Now()), 0
+// webhook posts the body as it is, signed.
+type webhook struct{ secret string }
+
+func (webhook) Takes(string) bool { return true }
+
+func (w webhook) Send(ctx context.Context, address string, body []byte) Receipt {
+	status, err := w.call(ctx, address, body)
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		err = cause.Err // without the URL, which may hold a secret
 	}
 	if err != nil {
-		m.Result = err.Error()
+		return Receipt{Unanswered, err.Error()}
 	}
-	switch m.Attempts++; {
-	case status/100 == 2:
-		m.State = "delivered"
-	case status == http.StatusGone || m.Attempts > len(retryDelays):
-		m.State = "failed"
-	default:
-		m.NextAt = m.LastAt.Add(retryDelays[m.Attempts-1])
+	receipt := Receipt{Refused, fmt.Sprint(status, " ", http.StatusText(status))}
+	if status/100 == 2 {
+		receipt.Fate = Delivered
+	} else if status == http.StatusGone {
+		receipt.Fate = Gone
 	}
-	if err := o.engine.Store.Update(func(tx *store.Tx) error {
-		// Each call to a dead receiver may take callLimit. One by one, its backlog would only grow.
-		if tx.SaveDelivery(m); status == 0 {
-			tx.ShareFailure(m, retryDelays[:])
-		}
-		return nil
-	}); err != nil {
-		slog.Error("cannot record a webhook's delivery", "cause", err)
-		select { // it still counts as due, and must not be sent again in a loop
-		case <-ctx.Done():
-		case <-time.After(longestNap):
-		}
-	}
-	o.engine.Changed.Tick()
+	return receipt
 }
 
-func (o *Outbox) call(ctx context.Context, m *store.Message) (status int, err error) {
-	signer, err := webhooks.NewWebhook(o.secret)
+func (w webhook) call(ctx context.Context, address string, body []byte) (status int, err error) {
+	signer, err := webhooks.NewWebhook(w.secret)
 	if err != nil {
 		return 0, err
 	}
 	// The same on each retry, so that a receiver can drop repeats.
-	id := fmt.Sprintf("msg_%.16x", sha256.Sum256([]byte(m.Body)))
+	id := fmt.Sprintf("msg_%.16x", sha256.Sum256(body))
 	now := time.Now()
-	signature, err := signer.Sign(id, now, []byte(m.Body))
+	signature, err := signer.Sign(id, now, body)
 	if err != nil {
 		return 0, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.URL, strings.NewReader(m.Body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return 0, err
 	}

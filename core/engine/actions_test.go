@@ -107,7 +107,7 @@ func TestDeletingLeavesTheFoldersOfANewTaskOfThatName(t *testing.T) {
 func TestARestoredTaskDoesNotSlipPastTheDailyBudget(t *testing.T) {
 	w := newWorld(t)
 	w.addAgent("a", "true", "cron", "@yearly")
-	w.verb(ops.TaskArchive, "a")
+	w.apply(ops.TaskArchive, "a")
 	w.set("daily-budget", "$5")
 	w.run("a")
 	if run := w.task("a").LastRun; run.Reason != task.ReasonSpawn || !strings.Contains(run.Message, "daily-budget") {
