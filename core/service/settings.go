@@ -3,10 +3,12 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"errand/core/engine"
 	"errand/core/engine/inspect"
 	"errand/core/engine/tasks"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/schedule"
@@ -68,7 +70,10 @@ func (s *Service) configure(r ops.SettingsChange, prepareInbox func(*settings.Se
 	old := s.engine.Settings()
 	if next, err := old.With(r.Values); err == nil { // else the change refuses it
 		if seen = s.engine.Inspector().Survey(s.store.Reader, next); seen.Err == nil && next.Inbox != old.Inbox {
-			_, err := reach.Look("the inbox "+s.engine.Home.Inbox(next.Inbox), func() (any, error) { return nil, prepareInbox(next) })
+			_, err := reach.Look(s.engine.Home.Inbox(next.Inbox), func() (any, error) { return nil, prepareInbox(next) })
+			if errors.Is(err, reach.ErrHung) {
+				err = message.Error("request.inbox-hung", err)
+			}
 			if seen.Err = err; err != nil && task.AsError(err).Field == "" {
 				seen.Err = task.Blame("inbox", err)
 			}
