@@ -59,7 +59,7 @@ func runNumber(run *task.Run) cell { return text(strconv.FormatInt(run.ID, 10)) 
 
 // sayRun gives a run's outcome in a line.
 func (c *cli) sayRun(run *task.Run) {
-	details := message.List(message.New("cli.run-number", run.ID), message.Plain(c.took(run)), message.Plain(c.costOf(run)))
+	details := joined(c.words("cli.comma"), c.words("cli.run-number", run.ID), c.took(run), c.costOf(run))
 	c.say("cli.run-outcome", cell{run.Task, bold}, c.outcome(run.State, run.Verdict()), details)
 	if run.Message != "" {
 		c.line(cleanLine(c.in(run.Says())))
