@@ -52,7 +52,7 @@ func (b *bench) Invoke(ctx context.Context, name string, request []byte) (any, e
 		<-b.waiting
 		return nil, ctx.Err()
 	case "refuse":
-		return nil, task.FieldErrorf("cron", "no")
+		return nil, task.Blame("cron", errors.New("no"))
 	case "panic":
 		panic("a bug")
 	case "unencodable":

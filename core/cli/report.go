@@ -2,6 +2,7 @@ package cli
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,7 +71,7 @@ func (c *cli) offerToAllow(run *ops.RunDetail) {
 			words, offered[denial.Allow] = append(words, "--allow", denial.Allow), true
 		}
 	}
-	if len(offered) > 1 && !run.State.Live() && !run.Clean() {
+	if len(offered) > 1 && slices.Contains(run.Actions, task.ActReply) && !run.Clean() {
 		c.note("cli.offer-to-allow", cleanLine(command(words...)))
 	}
 }

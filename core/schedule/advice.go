@@ -15,17 +15,6 @@ type Advice struct {
 	Suggest string // an expression to use instead, if there is one
 }
 
-// Hint is Advice in English.
-type Hint struct{ Kind, Message, Suggest string }
-
-// Hints is Advice in English.
-func (c Cron) Hints() (hints []Hint) {
-	for _, a := range c.Advice() {
-		hints = append(hints, Hint{a.Kind, a.Phrase.String(), a.Suggest})
-	}
-	return hints
-}
-
 // Advice lists what may surprise the expression's author.
 func (c Cron) Advice() []Advice {
 	var hints []Advice

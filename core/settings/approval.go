@@ -64,6 +64,3 @@ func concern(f task.Field) message.Phrase {
 	}
 	return message.New("settings.sets-field", f.Key)
 }
-
-// NeedsApproval is WhyApprove in English.
-func (s *Settings) NeedsApproval(spec task.Spec) string { return s.WhyApprove(spec).String() }
