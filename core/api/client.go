@@ -16,6 +16,7 @@ import (
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -67,7 +68,7 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	}
 	conn, err := (&net.Dialer{KeepAlive: -1}).DialContext(ctx, "tcp4", address)
 	if err != nil {
-		return nil, task.Errorf(task.Unavailable, "Errand is running but cannot be reached: %v", err)
+		return nil, task.Refuse(task.Unavailable, "api.unreachable", err)
 	}
 	return conn, nil
 }
@@ -76,7 +77,7 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 func (c *Client) Call(ctx context.Context, name string, request, reply any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
-		return fmt.Errorf("cannot encode the request for %s: %w", name, err)
+		return message.Error("api.cannot-encode", name, err)
 	}
 	if len(body) > wire.MaxBody {
 		return wire.TooLarge()
@@ -90,7 +91,7 @@ func (c *Client) Call(ctx context.Context, name string, request, reply any) erro
 	if status != http.StatusOK {
 		refusal := new(task.Error)
 		if json.Unmarshal(data, refusal) != nil || refusal.Code == "" {
-			return task.Errorf(task.Internal, "Errand answered %s with HTTP %d: %.200q", name, status, data)
+			return task.Refuse(task.Internal, "api.odd-status", name, status, fmt.Sprintf("%.200q", data))
 		}
 		return refusal
 	}
@@ -99,7 +100,7 @@ func (c *Client) Call(ctx context.Context, name string, request, reply any) erro
 	}
 	// Four times as fast as encoding/json, which is most of the time that a long list takes.
 	if err := fastjson.Unmarshal(data, reply); err != nil {
-		return task.Errorf(task.Internal, "cannot read the reply to %s from Errand %s: %v", name, c.Version(), err)
+		return task.Refuse(task.Internal, "api.unreadable-reply", name, c.Version(), err)
 	}
 	return nil
 }
@@ -110,7 +111,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte) (status int
 		if !c.home.Locked() {
 			return 0, nil, errNotRunning
 		}
-		return 0, nil, task.Errorf(task.Unavailable, "cannot read Errand's token: %v", err)
+		return 0, nil, task.Refuse(task.Unavailable, "api.no-token", err)
 	}
 	// The port is left to dial.
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost,
@@ -137,10 +138,10 @@ func explain(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	}
 	if errors.Is(err, errNotRunning) {
-		return task.Errorf(task.Unavailable, "Errand is not running; start it with `errand`, or without a desktop with `errand serve`")
+		return task.Refuse(task.Unavailable, "api.not-running")
 	}
 	if refusal, ok := errors.AsType[*task.Error](err); ok {
 		return refusal
 	}
-	return task.Errorf(task.Unavailable, "Errand stopped before it answered (%v)", err)
+	return task.Refuse(task.Unavailable, "api.stopped", err)
 }

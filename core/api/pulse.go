@@ -18,10 +18,7 @@ const (
 	mostMisses = 4
 )
 
-var errSilent = task.Errorf(task.Silent, "Errand is running but has not answered for %v; if its process is suspended, continue it or end it. "+
-	"A change that was just asked for may still be made", (1+mostMisses)*pulse)
-
-// whileAlive gives a context that ends with errSilent when the app stops answering.
+// whileAlive gives a context that ends with a refusal when the app stops answering.
 func (c *Client) whileAlive(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	first := time.AfterFunc(pulse, func() {
@@ -29,7 +26,7 @@ func (c *Client) whileAlive(ctx context.Context) (context.Context, func()) {
 			if !c.missesPulse(ctx) {
 				misses = 0
 			} else if misses++; misses == mostMisses {
-				cancel(errSilent)
+				cancel(task.Refuse(task.Silent, "api.silent", (1+mostMisses)*pulse))
 			}
 		}
 	})

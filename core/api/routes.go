@@ -2,6 +2,7 @@ package api
 
 import (
 	"crypto/subtle"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"errand/core/api/timeragent"
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/schema"
 	"errand/core/task"
@@ -26,17 +28,17 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(VersionHeader, host.Version)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		refuse := func(status int, message string) {
-			wire.Reply{Status: status, Body: task.Errorf(task.Invalid, "%s", message)}.Send(w)
+		refuse := func(status int, code message.Code) {
+			wire.Reply{Status: status, Body: task.Refuse(task.Invalid, code)}.Send(w)
 		}
 		switch {
 		case !isLocal(r.Host):
-			refuse(http.StatusForbidden, "the Host header must be 127.0.0.1 or localhost")
+			refuse(http.StatusForbidden, "api.foreign-host")
 		case r.Header["Origin"] != nil:
-			refuse(http.StatusForbidden, "web pages may not call Errand; send no Origin header")
+			refuse(http.StatusForbidden, "api.web-page")
 		case r.URL.Path != "/health" && !s.authorized(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(http.StatusUnauthorized, "the token is missing or wrong; send the header Authorization: Bearer $(errand token)")
+			refuse(http.StatusUnauthorized, "api.wrong-token")
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -89,8 +91,7 @@ func routes(backend ops.Backend) http.Handler {
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
-		wire.Refusal(r, task.Errorf(task.NotFound,
-			"there is no route %s %.100q; GET /openapi.json lists the operations, which take POST", r.Method, r.URL.Path)).Send(w)
+		wire.Refusal(r, task.Refuse(task.NotFound, "api.no-route", r.Method, fmt.Sprintf("%.100q", r.URL.Path))).Send(w)
 	})
 	return mux
 }

@@ -4,7 +4,6 @@ package api
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"net"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 )
 
@@ -42,7 +42,7 @@ type Server struct {
 // none. The caller holds the home's lock.
 func Listen(home host.Home, port int) (*Server, error) {
 	if port < 0 || port > 65535 {
-		return nil, fmt.Errorf("port %d is not between 0 and 65535", port)
+		return nil, message.Error("api.bad-port", port)
 	}
 	s := &Server{home: home}
 	if err := errors.Join(s.removeAddress(), s.loadToken()); err != nil {
@@ -53,7 +53,7 @@ func Listen(home host.Home, port int) (*Server, error) {
 		listener, err = net.Listen("tcp4", net.JoinHostPort(loopback, "0"))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %s: %w", loopback, err)
+		return nil, message.Error("api.cannot-listen", loopback, err)
 	}
 	calls, endCalls := context.WithCancel(context.Background())
 	s.listener, s.endCalls = listener, endCalls

@@ -3,11 +3,12 @@ package api
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"errand/core/message"
 )
 
 // Token is what callers must send as a bearer token.
@@ -32,7 +33,7 @@ func (s *Server) Rotate() error {
 func (s *Server) loadToken() (err error) {
 	s.token, err = readLine(s.home.TokenFile())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot read the token: %w", err)
+		return message.Error("api.unreadable-token", err)
 	}
 	if s.token == "" {
 		return s.Rotate()
@@ -58,7 +59,7 @@ func writePrivate(path, line string) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return message.Error("api.cannot-write", path, err)
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (a *App) tellOfLoss() {
 	}
 	slog.Warn(status.Warning)
 	if a.Desktop != nil {
-		a.Desktop.Notify(task.Notice{Kind: "lost", Title: "Errand", Message: status.Warning})
+		a.Desktop.Notify(task.Notice{Kind: "lost", Title: "Errand"}.Saying(status.WarningPhrase.Or(status.Warning)))
 	}
 }
 

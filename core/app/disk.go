@@ -2,11 +2,11 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/workcopy"
 )
@@ -15,22 +15,23 @@ import (
 func (a *App) diskFinding(ctx context.Context) ops.Finding {
 	store := workcopy.Store{Home: a.Home}
 	var total int64
-	var parts []string
+	var parts []message.Phrase
 	for _, part := range [][]string{
-		{"runs", "runs"}, {"copies", "worktrees", "copies", "trash"}, {"large ignored files", "kept"},
-		{"caches", "cache"}, {"checkpoints", "checkpoints"}, {"tasks' own folders", "work"}, {"database", "errand.db", "errand.db-wal", "backups"},
+		{"app.disk-runs", "runs"}, {"app.disk-copies", "worktrees", "copies", "trash"}, {"app.disk-kept", "kept"},
+		{"app.disk-caches", "cache"}, {"app.disk-checkpoints", "checkpoints"},
+		{"app.disk-work", "work"}, {"app.disk-database", "errand.db", "errand.db-wal", "backups"},
 	} {
 		var bytes int64
 		for _, folder := range part[1:] {
 			bytes += store.DiskUse(ctx, folder)
 		}
 		if total += bytes; bytes > 0 {
-			parts = append(parts, part[0]+" "+humanize.IBytes(uint64(bytes)))
+			parts = append(parts, message.New(part[0], humanize.IBytes(uint64(bytes))))
 		}
 	}
-	f := ops.Finding{Topic: "disk", Level: "ok", Message: fmt.Sprintf("Errand uses %s of disk: %s.", humanize.IBytes(uint64(total)), strings.Join(parts, ", "))}
+	var fix message.Phrase
 	if kept := store.KeptFolders(); len(kept) > 0 {
-		f.Fix = "These copies hold work that is on no branch, and stay until you delete them: " + strings.Join(kept, ", ")
+		fix = message.New("app.kept-copies", strings.Join(kept, ", "))
 	}
-	return f
+	return ops.Finding{Topic: "disk", Level: "ok"}.Saying(message.New("app.disk", humanize.IBytes(uint64(total)), message.List(parts...)), fix)
 }

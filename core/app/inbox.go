@@ -48,7 +48,7 @@ func (in *inbox) current() (_ *taskfile.Inbox, err error) {
 func (in *inbox) scan(ctx context.Context) error {
 	watcher, err := in.current()
 	if watcher == nil {
-		return cmp.Or(err, task.Errorf(task.Unavailable, "Errand is quitting"))
+		return cmp.Or(err, task.ErrQuitting)
 	}
 	return watcher.Scan(ctx)
 }

@@ -29,7 +29,7 @@ func (a *App) serveProcess() {
 	})
 	service.Handle(s, ops.AppShow, func(_ context.Context, place ops.Place) (ops.None, error) {
 		if a.Desktop == nil {
-			return ops.None{}, task.Errorf(task.Conflict, "Errand is running headless, so it has no board; `errand quit`, then start errand-desktop")
+			return ops.None{}, task.Refuse(task.Conflict, "app.no-board")
 		}
 		a.Desktop.Show(place)
 		return ops.None{}, nil
@@ -40,6 +40,7 @@ func (a *App) serveProcess() {
 	})
 	service.Handle(s, ops.AppAutostart, a.autostart)
 	service.Handle(s, ops.SettingsSet, a.configure)
+	service.Handle(s, ops.AppAgents, a.checkAgents)
 	service.Handle(s, ops.AppDoctor, a.diagnose)
 	service.Handle(s, ops.AppQuit, a.quit)
 }
@@ -47,7 +48,7 @@ func (a *App) serveProcess() {
 func (a *App) autostart(_ context.Context, r ops.Switch) (reply ops.Autostart, err error) {
 	if r.On != nil {
 		if err := autostart.Set(*r.On); err != nil {
-			return reply, task.Errorf(task.Conflict, "%v", err)
+			return reply, task.Refuse(task.Conflict, "common.plain", err)
 		}
 		a.engine.Changed.Tick() // the tray and the board both show it
 	}
@@ -62,7 +63,7 @@ func (a *App) configure(_ context.Context, r ops.SettingsChange) (settings.Setti
 			return nil
 		}
 		if err := os.MkdirAll(a.Home.Inbox(next.Inbox), 0o700); err != nil {
-			return task.FieldErrorf("inbox", "%v", err)
+			return task.RefuseField("inbox", "common.plain", err)
 		}
 		return nil
 	})

@@ -4,13 +4,13 @@ package autostart
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 )
 
@@ -36,7 +36,7 @@ func Set(on bool) error {
 		err = disable()
 	}
 	if err != nil {
-		return fmt.Errorf("cannot change starting at login: %w", err)
+		return message.Error("autostart.cannot-change", err)
 	}
 	return nil
 }
@@ -53,18 +53,17 @@ func Repair() error {
 
 // Check reports on the entry.
 func Check() ops.Finding {
-	finding := ops.Finding{Topic: "autostart", Level: "problem", Fix: "errand autostart on"}
+	problem, fix := ops.Finding{Topic: "autostart", Level: "problem"}, message.Plain("errand autostart on")
 	switch stored, err := ours(); {
 	case err != nil:
-		finding.Message = "Cannot tell whether Errand starts at login: " + err.Error()
+		return problem.Saying(message.New("autostart.unknown", err), fix)
 	case stored == nil || stored.off:
-		finding.Level, finding.Message = "absent", "Errand does not start at login."
+		return ops.Finding{Topic: "autostart", Level: "absent"}.Saying(message.New("autostart.off"), fix)
 	case stored.broken():
-		finding.Message = fmt.Sprintf("Login starts %s, which no longer exists.", stored.program)
+		return problem.Saying(message.New("autostart.broken", stored.program), fix)
 	default:
-		finding.Level, finding.Message, finding.Fix = "ok", "Errand starts at login.", ""
+		return ops.Finding{Topic: "autostart", Level: "ok"}.Saying(message.New("autostart.on"), message.Phrase{})
 	}
-	return finding
 }
 
 func enable() error {
@@ -74,10 +73,10 @@ func enable() error {
 	}
 	program := host.Sibling("errand-desktop")
 	if program == "" {
-		return errors.New("errand-desktop is not installed beside this program; without a desktop, run errand serve as a service")
+		return message.Error("autostart.no-desktop")
 	}
 	if strings.ContainsFunc(program+home, unicode.IsControl) {
-		return errors.New("the path of the program or its home holds a control character")
+		return message.Error("autostart.control-character")
 	}
 	return store(entry{program: program, home: home})
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"errand/core/message"
+
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 )
@@ -53,7 +55,7 @@ func store(e entry) error {
 		line += " --home " + windows.EscapeArg(e.home)
 	}
 	if len(windows.StringToUTF16(line)) > 260 {
-		return errors.New("the paths of the program and its home pass the 260 characters that Windows allows")
+		return message.Error("autostart.too-long")
 	}
 	key, _, err := registry.CreateKey(registry.CURRENT_USER, runKey, registry.SET_VALUE)
 	if err != nil {

@@ -3,11 +3,12 @@
 package host
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"errand/core/message"
 )
 
 // Version is set by the build.
@@ -22,7 +23,7 @@ func FindHome() (Home, error) {
 	if dir == "" {
 		user, err := os.UserHomeDir()
 		if err != nil {
-			return "", fmt.Errorf("cannot tell where Errand's home is; set ERRAND_HOME: %w", err)
+			return "", message.Error("host.unknown-home", err)
 		}
 		dir = filepath.Join(user, ".errand")
 	}

@@ -8,10 +8,13 @@ import (
 	"sync"
 	"syscall"
 
+	"errand/core/message"
+
 	"github.com/godbus/dbus/v5"
 )
 
-const awakeReason = "A task is running"
+// awakeReason is for the system to show, so it is in the system's language.
+func awakeReason() string { return message.Language(Language()).Say("host.awake") }
 
 func systemLanguage() string { return "" }
 
@@ -33,7 +36,7 @@ func inhibitLogind(ctx context.Context) error {
 	}
 	var lock dbus.UnixFD
 	err = bus.Object("org.freedesktop.login1", "/org/freedesktop/login1").
-		CallWithContext(ctx, "org.freedesktop.login1.Manager.Inhibit", 0, "idle", "Errand", awakeReason, "block").Store(&lock)
+		CallWithContext(ctx, "org.freedesktop.login1.Manager.Inhibit", 0, "idle", "Errand", awakeReason(), "block").Store(&lock)
 	_ = bus.Close()
 	if err != nil {
 		return err
@@ -56,10 +59,10 @@ func inhibitDesktop(ctx context.Context) error {
 	defer func() { _ = bus.Close() }()
 	const gnomeSuspend = uint32(4)
 	err = bus.Object("org.gnome.SessionManager", "/org/gnome/SessionManager").
-		CallWithContext(ctx, "org.gnome.SessionManager.Inhibit", dbus.FlagNoAutoStart, "Errand", uint32(0), awakeReason, gnomeSuspend).Err
+		CallWithContext(ctx, "org.gnome.SessionManager.Inhibit", dbus.FlagNoAutoStart, "Errand", uint32(0), awakeReason(), gnomeSuspend).Err
 	if err != nil {
 		err = bus.Object("org.freedesktop.PowerManagement", "/org/freedesktop/PowerManagement/Inhibit").
-			CallWithContext(ctx, "org.freedesktop.PowerManagement.Inhibit.Inhibit", dbus.FlagNoAutoStart, "Errand", awakeReason).Err
+			CallWithContext(ctx, "org.freedesktop.PowerManagement.Inhibit.Inhibit", dbus.FlagNoAutoStart, "Errand", awakeReason()).Err
 	}
 	if err == nil {
 		<-ctx.Done()

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const executableHint = "run chmod +x on it"
+const executableHint = "host.chmod"
 
 // ShellCommand is the argument list that runs one line in the system shell.
 func ShellCommand(line string) []string { return []string{"/bin/sh", "-c", line} }

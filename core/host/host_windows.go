@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-const executableHint = "its name must end in .exe, .cmd or .bat, or else name its interpreter first"
+const executableHint = "host.needs-extension"
 
 // ShellCommand is the argument list that runs one line in the system shell.
 func ShellCommand(line string) []string {

@@ -3,15 +3,16 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
+
+	"errand/core/message"
 
 	"github.com/gofrs/flock"
 )
 
 // ErrRunning means that another scheduler holds the home.
-var ErrRunning = errors.New("another Errand is already running on this home")
+var ErrRunning = message.Error("host.already-running")
 
 // lockPatience outlasts those who hold the lock for an instant only: a caller of Locked,
 // or a half-started child of a scheduler that has just been killed.
@@ -20,10 +21,10 @@ const lockPatience = 400 * time.Millisecond
 // Prepare makes the home if needed and closes it to everyone but its owner.
 func (h Home) Prepare() error {
 	if err := os.MkdirAll(string(h), 0o700); err != nil {
-		return fmt.Errorf("cannot make Errand's home; fix that or set ERRAND_HOME: %w", err)
+		return message.Error("host.cannot-make-home", err)
 	}
 	if err := restrict(string(h)); err != nil {
-		return fmt.Errorf("cannot make %s private to its owner: %w", h, err)
+		return message.Error("host.cannot-make-private", h, err)
 	}
 	return nil
 }
@@ -45,7 +46,7 @@ func (h Home) Lock() (release func(), err error) {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, ErrRunning
 	default:
-		return nil, fmt.Errorf("cannot write to Errand's home; fix that or set ERRAND_HOME: %w", err)
+		return nil, message.Error("host.cannot-write-home", err)
 	}
 }
 

@@ -10,14 +10,23 @@ import (
 	"path/filepath"
 	"strings"
 
+	"errand/core/message"
 	"errand/core/reach"
 )
+
+// Unrunnable is an error of LookPath, in two parts so that a caller can give better advice.
+type Unrunnable struct{ Cause, Advice message.Phrase }
+
+func (u Unrunnable) Error() string { return u.Says().String() }
+
+// Says implements message.Speaker.
+func (u Unrunnable) Says() message.Phrase { return message.Clauses(u.Cause, u.Advice) }
 
 // LookPath finds a program as a shell would with env's PATH. A name with a slash is a path,
 // which may start with ~ or be relative to dir. A folder on PATH that has hung is passed over.
 func LookPath(program, dir string, env []string) (string, error) {
 	if program == "" {
-		return "", errors.New("no program is named")
+		return "", message.Error("host.no-program")
 	}
 	absolute := func(path string) string {
 		if path = ExpandUser(path); filepath.IsAbs(path) || dir == "" {
@@ -47,25 +56,26 @@ func LookPath(program, dir string, env []string) (string, error) {
 			return found, nil
 		}
 	}
+	quoted := fmt.Sprintf("%.200q", program)
 	if hung != nil {
-		return "", fmt.Errorf("the program %.200q was not found on PATH, where %w", program, hung)
+		return "", message.Error("host.path-hung", quoted, hung)
 	}
 	if strings.ContainsAny(program, " |;&") {
-		return "", fmt.Errorf("the program %.200q was not found on PATH; to run it as a shell line, set shell", program)
+		return "", Unrunnable{message.New("host.not-on-path", quoted), message.New("host.set-shell")}
 	}
-	return "", fmt.Errorf("the program %.200q was not found on PATH; install it or give its full path", program)
+	return "", Unrunnable{message.New("host.not-on-path", quoted), message.New("host.install-it")}
 }
 
 func whyNotRunnable(path string) error {
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, os.ErrNotExist):
-		return fmt.Errorf("the program %s was not found; check its path", path)
+		return Unrunnable{message.New("host.not-found", path), message.New("host.check-path")}
 	case err != nil:
-		return fmt.Errorf("cannot reach the program: %w", err)
+		return message.Error("host.unreachable", err)
 	case info.IsDir():
-		return fmt.Errorf("%s is a folder, not a program", path)
+		return message.Error("host.not-a-program", path)
 	default:
-		return fmt.Errorf("%s is not executable; %s", path, executableHint)
+		return Unrunnable{message.New("host.not-executable", path), message.New(executableHint)}
 	}
 }
 
@@ -91,10 +101,10 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 // Open shows a folder in the file manager, or a web address in the browser.
 func Open(pathOrURL string) error {
 	if !filepath.IsAbs(pathOrURL) && !strings.HasPrefix(strings.ToLower(pathOrURL), "http") {
-		return fmt.Errorf("%.200q is neither a full path nor a web address", pathOrURL)
+		return message.Error("host.not-openable", fmt.Sprintf("%.200q", pathOrURL))
 	}
 	if err := open(pathOrURL); err != nil {
-		return fmt.Errorf("cannot open %.200s: %w", pathOrURL, err)
+		return message.Error("host.cannot-open", fmt.Sprintf("%.200s", pathOrURL), err)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"errand/core/api/autoqueue"
 	"errand/core/api/wire"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/settings"
@@ -31,7 +31,7 @@ func readAutoQueue(path string, current *settings.Settings) (source, error) {
 	if err == nil {
 		var config map[string]any
 		if s.entries, config, err = parseLedger(data); err != nil {
-			return s, fmt.Errorf("%s: %w", file, err)
+			return s, message.Error("common.about", file, err)
 		}
 		s.warnings = suggest(autoQueue, config, current)
 	} else if !errors.Is(err, fs.ErrNotExist) || listErr != nil || file == path {
@@ -43,10 +43,10 @@ func readAutoQueue(path string, current *settings.Settings) (source, error) {
 		if item.IsDir() || name[0] == '.' || !strings.EqualFold(filepath.Ext(name), ".md") {
 			continue
 		}
-		if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.where == key }); i < 0 {
+		if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.key == key }); i < 0 {
 			s.entries = append(s.entries, readDropped(filepath.Join(folder, "tasks", name), key))
 		} else if e := &s.entries[i]; !e.enabled {
-			e.notes = append(e.notes, "tasks/"+name+" is passed over, as the ledger no longer has it waiting")
+			e.notes = append(e.notes, message.New("importer.stale-file", name))
 		}
 	}
 	return s, nil
@@ -54,7 +54,7 @@ func readAutoQueue(path string, current *settings.Settings) (source, error) {
 
 // readDropped reads a file that has not run yet, and so is not in the ledger.
 func readDropped(path, key string) entry {
-	e := entry{where: "tasks/" + filepath.Base(path), enabled: true, task: ops.ImportedTask{ID: stableID(autoQueue, key)}}
+	e := entry{where: message.Plain("tasks/" + filepath.Base(path)), enabled: true, task: ops.ImportedTask{ID: stableID(autoQueue, key)}}
 	data, err := readText(path, taskfile.MaxBytes)
 	if err == nil {
 		e.task.Task, err = taskfile.Parse(data)
@@ -66,7 +66,8 @@ func readDropped(path, key string) entry {
 }
 
 func scheduled(patch task.Patch) bool {
-	return patch["cron"] != nil || patch["every"] != nil || patch["at"] != nil
+	var spec task.Spec
+	return spec.Apply(patch) == nil && spec.Scheduled()
 }
 
 func parseLedger(data []byte) (entries []entry, config map[string]any, err error) {
@@ -75,7 +76,7 @@ func parseLedger(data []byte) (entries []entry, config map[string]any, err error
 	}
 	ledger := wire.ParseFields(data)
 	if !ledger.Has("tasks") {
-		ledger.Refuse("tasks", "it is missing")
+		ledger.Refuse("tasks", "importer.missing")
 	}
 	rows := wire.Get[[]json.RawMessage](ledger, "tasks")
 	if len(rows) > maxRows {
@@ -84,7 +85,8 @@ func parseLedger(data []byte) (entries []entry, config map[string]any, err error
 	for i, row := range rows {
 		f := wire.ParseFields(row)
 		e := readLedgerRow(f)
-		e.where, e.err = cmp.Or(f.Text("key"), fmt.Sprintf("row %d", i+1)), cmp.Or(e.err, f.Err())
+		e.key = f.Text("key")
+		e.where, e.err = whereOf(e.key, i), cmp.Or(e.err, f.Err())
 		entries = append(entries, e)
 	}
 	config = map[string]any{}
@@ -97,7 +99,7 @@ func parseLedger(data []byte) (entries []entry, config map[string]any, err error
 func readLedgerRow(f wire.Fields) entry {
 	key, status := f.Text("key"), f.Text("status")
 	if key == "" {
-		f.Refuse("key", "it is missing")
+		f.Refuse("key", "importer.missing")
 	}
 	patch, err := autoqueue.Definition(cmp.Or(wire.Get[string](f, "raw"), wire.Get[string](f, "body")), f)
 	if err != nil {
@@ -113,7 +115,7 @@ func readLedgerRow(f wire.Fields) entry {
 		e.task.LastTriggeredAt = cmp.Or(f.Time("updatedAt"), e.task.CreatedAt, 1)
 	}
 	if status != "pending" && patch["cron"] != nil && !e.task.Archived {
-		e.notes = append(e.notes, "it was no longer waiting; resume it and it will recur")
+		e.notes = append(e.notes, message.New("importer.not-waiting"))
 	}
 	e.history(f, readAttempt)
 	return e
@@ -127,9 +129,11 @@ func readAttempt(f wire.Fields) ops.RunWithOutput {
 	case "done":
 		run.State = task.Done
 	case "failed":
-		run.State, run.Reason, run.Message = task.Failed, task.ReasonExit, "It failed in autoqueue."
+		run.State, run.Reason = task.Failed, task.ReasonExit
+		run.SetMessage(message.New("importer.failed", autoQueue))
 	case "stopped":
-		run.State, run.Reason, run.Message = task.Stopped, task.ReasonUser, "It was stopped in autoqueue."
+		run.State, run.Reason = task.Stopped, task.ReasonUser
+		run.SetMessage(message.New("importer.was-stopped", autoQueue))
 	}
 	return ops.RunWithOutput{Run: run}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os/exec"
@@ -19,6 +18,7 @@ import (
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/schedule"
 	"errand/core/task"
@@ -28,9 +28,9 @@ func readCrontab(ctx context.Context, path, text string) (source, error) {
 	data, err := []byte(text), error(nil)
 	switch {
 	case len(text) > maxCrontabBytes:
-		err = fmt.Errorf("the text is larger than %d MiB", maxCrontabBytes>>20)
+		err = message.Error("importer.text-too-large", maxCrontabBytes>>20)
 	case path == "/etc/crontab", filepath.Base(filepath.Dir(path)) == "cron.d":
-		err = fmt.Errorf("%s is a system crontab, whose lines name a user; copy your own lines without that column", path)
+		err = message.Error("importer.system-crontab", path)
 	case path != "":
 		data, err = readText(path, maxCrontabBytes)
 	case text == "":
@@ -47,7 +47,7 @@ func ownCrontab(ctx context.Context) ([]byte, error) {
 	defer cancel()
 	data, err := host.Command(ctx, "crontab", "-l").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("crontab -l says %q: %w", strings.TrimSpace(string(exit.Stderr)), fs.ErrNotExist)
+		return nil, message.Error("importer.no-crontab", strconv.Quote(strings.TrimSpace(string(exit.Stderr))), fs.ErrNotExist)
 	}
 	return data, err
 }
@@ -64,6 +64,7 @@ type cronReader struct {
 	env      map[string]string
 	envBytes int
 	zone     string
+	mails    bool
 	comment  string         // on the line just above
 	seen     map[string]int // identical lines are separate jobs
 }
@@ -79,18 +80,21 @@ func parseCrontab(text string) (source, error) {
 			continue
 		}
 		if variable := variableLine().FindStringSubmatch(line); variable != nil {
-			s.warnings = slices.Compact(append(s.warnings, r.set(variable[1], unquote(variable[2]))...))
+			r.set(variable[1], unquote(variable[2]))
 		} else {
 			e := r.job(line)
-			e.where = "line " + strconv.Itoa(i+1)
+			e.where = message.New("importer.line", i+1)
 			s.entries = append(s.entries, e)
 		}
 		if r.comment = ""; len(s.entries) > maxRows || len(r.env) > maxCronVariables || r.envBytes > task.MaxTextBytes || len(s.entries)*r.envBytes > maxCopiedBytes {
-			return s, fmt.Errorf("line %d: a crontab may have %d jobs, and %d variables of 64 KiB in all; with long variables, split its jobs over several files", i+1, maxRows, maxCronVariables)
+			return s, message.Error("importer.crontab-too-large", i+1, maxRows, maxCronVariables)
 		}
 	}
+	if r.mails {
+		s.warnings = append(s.warnings, message.New("importer.mailto"))
+	}
 	if len(s.entries) > 0 {
-		s.warnings = append(s.warnings, "cron runs these lines until you remove them with `crontab -e`; a job that is active in both runs twice.")
+		s.warnings = append(s.warnings, message.New("importer.cron-still-runs"))
 	}
 	return s, nil
 }
@@ -113,12 +117,12 @@ func unquote(value string) string {
 	return value
 }
 
-func (r *cronReader) set(name, value string) (warnings []string) {
+func (r *cronReader) set(name, value string) {
 	switch {
 	case name == "CRON_TZ":
 		r.zone = value
 	case name == "MAILTO" && value != "":
-		return []string{"MAILTO is passed over: Errand keeps each run's output, and tells you by notification or webhook."}
+		r.mails = true
 	case name != "MAILTO":
 		if _, known := r.env[name]; !known {
 			r.envBytes += len(name) + bytesPerVariable
@@ -126,20 +130,19 @@ func (r *cronReader) set(name, value string) (warnings []string) {
 		r.envBytes += len(value) - len(r.env[name])
 		r.env[name] = value
 	}
-	return nil
 }
 
 func (r *cronReader) job(line string) entry {
 	parts := jobLine().FindStringSubmatch(line)
 	switch {
 	case !utf8.ValidString(line) || slices.ContainsFunc(slices.Collect(maps.Values(r.env)), func(v string) bool { return !utf8.ValidString(v) }):
-		return entry{err: errors.New("this line or a variable above it is not UTF-8 text; save the file as UTF-8")}
+		return entry{err: message.Error("importer.line-not-utf8")}
 	case parts == nil:
-		return entry{err: errors.New("this is neither NAME=value nor five time fields and a command")}
+		return entry{err: message.Error("importer.not-a-job")}
 	case strings.HasPrefix(parts[2], "root ") || strings.HasPrefix(parts[2], "root\t"):
-		return entry{err: errors.New("this line names a user, as in a system crontab; Errand runs jobs only as you")}
+		return entry{err: message.Error("importer.names-user")}
 	case strings.EqualFold(parts[1], "@reboot"):
-		return entry{err: errors.New("@reboot is no time on a clock, and Errand has no trigger for starting up; leave this line in cron")}
+		return entry{err: message.Error("importer.reboot")}
 	}
 	when := strings.Join(strings.Fields(parts[1]), " ")
 	if _, err := schedule.ParseCron(when); err != nil {
@@ -155,11 +158,11 @@ func (r *cronReader) job(line string) entry {
 		"missed": "skip", "keepChildren": true,
 	}}}
 	if strings.TrimSpace(command) == "" {
-		return entry{err: errors.New("there is no command before the %")}
+		return entry{err: message.Error("importer.no-command")}
 	}
 	if hasInput {
 		command = "printf %s " + task.JoinWords([]string{input}) + " | {\n" + command + "\n}"
-		e.notes = append(e.notes, `as in cron, the text after % is its standard input; \% would be a percent sign`)
+		e.notes = append(e.notes, message.New("importer.percent"))
 	}
 	patch := e.task.Task
 	if shell := cmp.Or(r.env["SHELL"], "/bin/sh"); shell == "/bin/sh" {
@@ -194,7 +197,7 @@ func withRemoved(ctx context.Context, c ops.Caller, sources []source, readErr er
 	for _, t := range paused.Tasks {
 		listed := slices.ContainsFunc(s.entries, func(e entry) bool { return e.task.ID == t.ID })
 		if strings.HasPrefix(t.ID, cronMark) && !wasActive(&t) && !listed {
-			s.entries = append(s.entries, entry{where: "(line removed)", enabled: true, task: ops.ImportedTask{ID: t.ID}})
+			s.entries = append(s.entries, entry{where: message.New("importer.line-removed"), enabled: true, task: ops.ImportedTask{ID: t.ID}})
 		}
 	}
 	if len(s.entries) == 0 {

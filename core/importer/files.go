@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/task"
@@ -80,9 +80,9 @@ func readText(path string, limit int64) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file", path)
+		return nil, message.Error("importer.not-a-file", path)
 	case info.Size() > limit:
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+		return nil, message.Error("importer.file-too-large", path, limit>>20)
 	}
 	file, err := reach.Look(path, func() (*os.File, error) { return os.Open(path) })
 	if err != nil {
@@ -114,11 +114,8 @@ func runningTimerAgent(folder string) []ops.Finding {
 	if pid <= 0 || !alive(pid) {
 		return nil
 	}
-	return []ops.Finding{{
-		Topic: "other-scheduler", Level: "problem",
-		Message: fmt.Sprintf("timer-agent is still running (process %d), so a job that is active in both runs twice.", pid),
-		Fix:     "Turn the plugin off before `errand import --activate`.",
-	}}
+	finding := ops.Finding{Topic: "other-scheduler", Level: "problem"}
+	return []ops.Finding{finding.Saying(message.New("importer.still-running", pid), message.New("importer.turn-off"))}
 }
 
 func alive(pid int) bool {
@@ -146,38 +143,46 @@ func (e *entry) history(row wire.Fields, readRun func(wire.Fields) ops.RunWithOu
 			interrupted(&run.Run)
 		}
 		run.QueuedAt, run.Attempts, run.Rounds, run.SessionID = run.StartedAt, max(run.Attempts, 1), 1, f.Text("sessionId")
-		if run.State != task.Done {
-			run.Message = cmp.Or(f.Text("error"), run.Message)
+		if text := f.Text("error"); run.State != task.Done && text != "" {
+			run.SetMessage(message.Plain(text))
 		}
 		e.task.Runs = append(e.task.Runs, run)
 	}
 	if lost > 0 {
-		e.notes = append(e.notes, fmt.Sprintf("unreadable runs left out of its history: %d", lost))
+		e.notes = append(e.notes, message.New("importer.lost-runs", lost))
 	}
 }
 
 // decode reads a plugin's main file, and says on which line its JSON breaks.
 func decode(data []byte, into any) error {
 	if !utf8.Valid(data) {
-		return errors.New("this is not UTF-8 text; save the file as UTF-8")
+		return message.Error("importer.not-utf8")
 	}
 	if err := task.CheckParts(data, maxStoreValues); err != nil {
 		return err
 	}
 	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:broken.Offset], []byte("\n")), broken)
+		return message.Error("common.about", message.New("importer.line", 1+bytes.Count(data[:broken.Offset], []byte("\n"))), broken)
 	}
 	return task.DecodeStrict(data, into)
 }
 
-var errTooManyRows = fmt.Errorf("it holds more than %d tasks", maxRows)
+var errTooManyRows = message.Error("importer.too-many-tasks", maxRows)
+
+// whereOf names a row by its own id, or else by its place.
+func whereOf(id string, index int) message.Phrase {
+	if id == "" {
+		return message.New("importer.row", index+1)
+	}
+	return message.Plain(id)
+}
 
 // refuseRepeats keeps a second row with the same id from passing as already imported.
 func refuseRepeats(entries []entry) []entry {
 	seen := map[string]bool{}
 	for i, e := range entries {
 		if e.err == nil && seen[e.task.ID] {
-			entries[i].err = errors.New("an earlier row has the same id")
+			entries[i].err = message.Error("importer.repeated-id")
 		}
 		seen[e.task.ID] = seen[e.task.ID] || e.err == nil
 	}

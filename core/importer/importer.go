@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/reach"
 	"errand/core/settings"
@@ -29,11 +30,12 @@ const (
 
 // entry is one row of a source, translated.
 type entry struct {
-	where   string
+	where   message.Phrase
+	key     string // its name in a ledger
 	task    ops.ImportedTask
 	enabled bool // the old scheduler would still run it
 	skips   bool // its next time is to be passed over
-	notes   []string
+	notes   []message.Phrase
 	err     error // why it cannot be taken
 }
 
@@ -41,7 +43,7 @@ type entry struct {
 type source struct {
 	name     string
 	entries  []entry
-	warnings []string
+	warnings []message.Phrase
 }
 
 // Run imports what the request names.
@@ -59,19 +61,21 @@ func Run(ctx context.Context, c ops.Caller, r ops.ImportRequest) (ops.ImportRepo
 		return report, err
 	}
 	if sources[0].name != crontab {
-		report.Warnings = append(report.Warnings, portTaken(ctx, c, current.Port)...)
+		sources[0].warnings = append(portTaken(ctx, c, current.Port), sources[0].warnings...)
 	}
 	for _, s := range sources {
-		report.Warnings = append(report.Warnings, s.warnings...)
+		for _, warning := range s.warnings {
+			report.Warn(warning)
+		}
 		for _, e := range s.entries {
 			row, err := store(ctx, c, r, e, &current)
 			if err != nil {
-				return report, fmt.Errorf("the import stopped at %s %s, and is safe to repeat: %w", s.name, e.where, err)
+				return report, message.Error("importer.stopped", s.name, e.where, err)
 			}
-			row.Source = s.name
+			row.Source, row.Where = s.name, e.where.String()
 			report.Rows = append(report.Rows, row)
 			if argument := bypass(e.task.Task); argument != "" && row.Outcome != "refused" {
-				report.Warnings = append(report.Warnings, fmt.Sprintf("%s passes %s, which bypasses the agent's permission checks.", row.Name, argument))
+				report.Warn(message.New("importer.bypass", row.Name, argument))
 			}
 		}
 	}
@@ -79,23 +83,25 @@ func Run(ctx context.Context, c ops.Caller, r ops.ImportRequest) (ops.ImportRepo
 }
 
 // portTaken passes on the doctor's word that something, perhaps a plugin, has Errand's port.
-func portTaken(ctx context.Context, c ops.Caller, wanted int) (warnings []string) {
+func portTaken(ctx context.Context, c ops.Caller, wanted int) (warnings []message.Phrase) {
 	if status, err := ops.AppStatus.Call(ctx, c, ops.None{}); err != nil || status.Port == wanted || wanted == 0 {
 		return nil
 	}
 	diagnosis, _ := ops.AppDoctor.Call(ctx, c, ops.None{}) // the import itself will meet any real trouble
 	for _, finding := range diagnosis.Findings {
 		if finding.Topic == "port" && finding.Level == "problem" {
-			warnings = append(warnings, finding.Message+" "+finding.Fix)
+			warnings = append(warnings, warningOf(finding))
 		}
 	}
 	return warnings
 }
 
+func warningOf(f ops.Finding) message.Phrase { return message.Sentences(f.Phrase, f.FixPhrase) }
+
 func read(ctx context.Context, r ops.ImportRequest, current *settings.Settings) ([]source, error) {
 	path := host.ExpandUser(r.Path)
 	if r.Text != "" && (path != "" || cmp.Or(r.Source, crontab) != crontab) {
-		return nil, task.FieldErrorf("text", "it is a crontab's content, in place of a path")
+		return nil, task.RefuseField("text", "importer.text-or-path")
 	}
 	name := r.Source
 	if name == "" && (path != "" || r.Text != "") {
@@ -119,15 +125,15 @@ func read(ctx context.Context, r ops.ImportRequest, current *settings.Settings) 
 			s.name = from.name
 			sources = append(sources, s)
 		case missing && name != "":
-			return nil, task.Errorf(task.NotFound, "there is nothing of %s to import: %v", from.name, err)
+			return nil, task.Refuse(task.NotFound, "importer.no-source", from.name, err)
 		case !missing:
-			return nil, task.Errorf(task.Invalid, "cannot import from %s: %v", from.name, err)
+			return nil, task.Refuse(task.Invalid, "importer.unreadable-source", from.name, err)
 		}
 	}
 	if sources == nil && name != "" {
-		return nil, task.FieldErrorf("source", "%.40q is not one of timer-agent, autoqueue, crontab", name)
+		return nil, task.RefuseField("source", "importer.unknown-source", fmt.Sprintf("%.40q", name))
 	} else if sources == nil {
-		return nil, task.Errorf(task.NotFound, "there is nothing to import in %s or %s; name a source or a path", timerAgentHome(), autoQueueHome())
+		return nil, task.Refuse(task.NotFound, "importer.nothing", timerAgentHome(), autoQueueHome())
 	}
 	return sources, nil
 }
@@ -144,14 +150,16 @@ func store(ctx context.Context, c ops.Caller, r ops.ImportRequest, e entry, curr
 		}
 	}
 	if err != nil {
-		return ops.ImportRow{Where: e.where, Outcome: "refused", Note: err.Error()}, nil //nolint:nilerr // one row's fault is its note
+		row := ops.ImportRow{Outcome: "refused"}
+		row.SetNote(message.Of(err))
+		return row, nil
 	}
-	row := ops.ImportRow{Where: e.where, Name: stored.Name, Outcome: "imported"}
+	row := ops.ImportRow{Name: stored.Name, Outcome: "imported"}
 	if stored.Known {
 		row.Outcome = "known"
 	} else if e.skips && !r.DryRun {
 		if _, err := ops.TaskSkip.Call(ctx, c, ops.Name{Name: stored.Name}); err != nil {
-			e.notes = append(e.notes, "its next time is no longer skipped: "+err.Error())
+			e.notes = append(e.notes, message.New("importer.not-skipped", err))
 		}
 	}
 	// A new task is paused and is as the source has it; a known one may have been put right since.
@@ -167,26 +175,26 @@ func store(ctx context.Context, c ops.Caller, r ops.ImportRequest, e entry, curr
 	}
 	if settings.IsPath(now.Workdir) && !e.task.Archived {
 		if info, err := reach.Stat(host.ExpandUser(now.Workdir)); errors.Is(err, reach.ErrHung) {
-			e.notes = append(e.notes, "its folder "+err.Error())
+			e.notes = append(e.notes, message.New("importer.folder-hung", err))
 		} else if err != nil || !info.IsDir() {
-			e.notes = append(e.notes, "its folder "+now.Workdir+" does not exist")
+			e.notes = append(e.notes, message.New("importer.no-folder", now.Workdir))
 		}
 	}
 	if err := current.CheckNames(now.Spec); err != nil {
-		e.notes = append(e.notes, "it stays paused until this is put right: "+err.Error())
+		e.notes = append(e.notes, message.New("importer.needs-mending", err))
 	} else if wanted := r.Activate && e.enabled && now.Paused && !now.Archived; wanted && wasActive(&now) {
-		e.notes = append(e.notes, "it has been paused since it was activated, and stays so")
+		e.notes = append(e.notes, message.New("importer.paused-since"))
 	} else if wanted {
 		if !r.DryRun {
 			_, err = ops.TaskResume.Call(ctx, c, ops.Name{Name: stored.Name})
 		}
 		if err != nil {
-			e.notes = append(e.notes, "it stays paused: "+err.Error())
+			e.notes = append(e.notes, message.New("importer.stays-paused", err))
 		} else {
 			row.Outcome = "activated"
 		}
 	}
-	row.Note = strings.Join(e.notes, "; ")
+	row.SetNote(message.Clauses(e.notes...))
 	return row, nil
 }
 
@@ -217,7 +225,7 @@ func bypass(patch task.Patch) string {
 }
 
 // suggest words the settings that an old scheduler had otherwise. Import changes none.
-func suggest(name string, values map[string]any, current *settings.Settings) []string {
+func suggest(name string, values map[string]any, current *settings.Settings) []message.Phrase {
 	var commands []string
 	for key, value := range values {
 		if ours, err := current.Get(key); err == nil && value != nil && fmt.Sprint(ours) != fmt.Sprint(value) {
@@ -228,11 +236,11 @@ func suggest(name string, values map[string]any, current *settings.Settings) []s
 		return nil
 	}
 	slices.Sort(commands)
-	return []string{"Errand's settings were left as they are. To match " + name + "'s: " + strings.Join(commands, "; ")}
+	return []message.Phrase{message.New("importer.other-settings", name, strings.Join(commands, "; "))}
 }
 
 // interrupted ends a run that the old scheduler never saw the end of.
 func interrupted(run *task.Run) {
 	run.State, run.Reason, run.EndedAt = task.Failed, task.ReasonInterrupted, cmp.Or(run.EndedAt, run.StartedAt)
-	run.Message = "The old scheduler never recorded how this run ended."
+	run.SetMessage(message.New("importer.interrupted"))
 }

@@ -54,7 +54,7 @@ func specOf(t testing.TB, e entry) task.Spec {
 func outline(s source) string {
 	var out strings.Builder
 	for _, e := range s.entries {
-		fmt.Fprint(&out, task.Shorten(e.where, 20), ":")
+		fmt.Fprint(&out, task.Shorten(e.where.String(), 20), ":")
 		if e.err != nil {
 			fmt.Fprintln(&out, " refused:", task.Shorten(e.err.Error(), 24))
 			continue
@@ -104,7 +104,7 @@ row 10: refused: id: it is missing
 	waiting := specOf(t, s.entries[4])
 	equal(t, []any{waiting.Priority, waiting.Difficulty, waiting.Workdir, waiting.Timeout.String()}, []any{7, 2, "/", "10m"})
 	equal(t, []string{bypass(s.entries[0].task.Task), bypass(s.entries[3].task.Task)}, []string{"", "--dangerously-skip-permissions"})
-	equal(t, s.warnings[1], "Errand's settings were left as they are. To match timer-agent's: "+
+	equal(t, s.warnings[1].String(), "Errand's settings were left as they are. To match timer-agent's: "+
 		"errand config set difficulty-bias hard-first; errand config set max-concurrent 1")
 }
 
@@ -223,7 +223,7 @@ func checkEntries(t *testing.T, entries []entry) {
 		if e.err != nil {
 			continue
 		}
-		if e.where == "" || e.task.ID == "" || ids[e.task.ID] || e.enabled && e.task.Archived {
+		if e.where.IsZero() || e.task.ID == "" || ids[e.task.ID] || e.enabled && e.task.Archived {
 			t.Fatalf("%+v", e)
 		}
 		ids[e.task.ID] = true

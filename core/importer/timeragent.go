@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"errand/core/api/timeragent"
 	"errand/core/api/wire"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/schedule"
 	"errand/core/settings"
@@ -36,25 +36,25 @@ func readTimerAgent(path string, current *settings.Settings) (source, error) {
 	f, err := readSideFile(filepath.Join(folder, "profile.json"))
 	p := profile{timeragent.ReadCLI(f), f.Text("model"), f.Text("effort"), f.Duration("timeoutMs", time.Millisecond)}
 	if err := cmp.Or(err, f.Err()); err != nil {
-		return s, fmt.Errorf("profile.json: %w", err)
+		return s, message.Error("common.about", "profile.json", err)
 	}
 	if p.cli.Command == "" {
 		p = profile{}
 	} else {
-		s.warnings = append(s.warnings, "timer-agent's profile ("+p.cli.Command+") is copied into each agent job that relied on it.")
+		s.warnings = append(s.warnings, message.New("importer.profile", p.cli.Command))
 	}
 	f, err = readSideFile(filepath.Join(folder, "dispatch.json"))
 	policy := timeragent.ReadPolicy(f)
 	if err := cmp.Or(err, f.Err()); err != nil {
-		return s, fmt.Errorf("dispatch.json: %w", err)
+		return s, message.Error("common.about", "dispatch.json", err)
 	}
 	s.warnings = append(s.warnings, suggest(timerAgent, policy, current)...)
 	for _, finding := range runningTimerAgent(folder) {
-		s.warnings = append(s.warnings, finding.Message+" "+finding.Fix)
+		s.warnings = append(s.warnings, warningOf(finding))
 	}
 	dispatches, set := policy["dispatch"].(bool)
 	if s.entries, err = parseJobs(data, p, dispatches || !set); err != nil {
-		return s, fmt.Errorf("%s: %w", file, err)
+		return s, message.Error("common.about", file, err)
 	}
 	return s, nil
 }
@@ -71,7 +71,7 @@ func parseJobs(data []byte, p profile, dispatches bool) ([]entry, error) {
 	for i, row := range rows {
 		f := wire.ParseFields(row)
 		entries[i] = readJob(f, p, dispatches)
-		entries[i].where = cmp.Or(f.Text("id"), fmt.Sprintf("row %d", i+1))
+		entries[i].where = whereOf(f.Text("id"), i)
 		entries[i].err = f.Err()
 	}
 	return refuseRepeats(entries), nil
@@ -81,7 +81,7 @@ func readJob(f wire.Fields, p profile, dispatches bool) entry {
 	id, status := f.Text("id"), f.Text("status")
 	for _, name := range []string{"id", "title", "createdAt", "updatedAt"} {
 		if value := wire.Get[any](f, name); value == nil || value == "" {
-			f.Refuse(name, "it is missing")
+			f.Refuse(name, "importer.missing")
 		}
 	}
 	e := entry{task: ops.ImportedTask{ID: id, Archived: status == "archived", CreatedAt: f.Time("createdAt")}}
@@ -96,7 +96,7 @@ func readJob(f wire.Fields, p profile, dispatches bool) entry {
 		patch["workdir"] = folder
 	}
 	if f.Object("target").Text("sessionId") != "" || wire.Get[any](f, "modelSelection") != nil || wire.Get[any](f, "preset") != nil {
-		e.notes = append(e.notes, "its preset, model and session belong to another agent, and are left out")
+		e.notes = append(e.notes, message.New("importer.other-agent"))
 	}
 	if patch["command"] == nil {
 		p.fill(patch)
@@ -108,7 +108,7 @@ func readJob(f wire.Fields, p profile, dispatches bool) entry {
 	if when == nil && wire.Get[bool](f, "inbox") {
 		e.task.Queued = !slices.Contains([]string{"running", "done", "failed", "archived"}, status)
 		if e.enabled = e.task.Queued && dispatches; e.task.Queued && !dispatches {
-			e.notes = append(e.notes, "dispatch was off, so activating leaves it paused")
+			e.notes = append(e.notes, message.New("importer.dispatch-off"))
 		}
 	}
 	e.enabled = e.enabled && !e.task.Archived
@@ -139,7 +139,7 @@ func (e *entry) readSchedule(f wire.Fields) (when task.Patch) {
 		when = task.Patch{"every": every}
 	case cron != "":
 		if _, err := schedule.ParseCron(cron); err != nil {
-			e.notes = append(e.notes, "its schedule is left out: "+err.Error())
+			e.notes = append(e.notes, message.New("importer.bad-schedule", err))
 			return nil
 		}
 		when = task.Patch{"cron": cron}
@@ -162,9 +162,11 @@ func readExecution(f wire.Fields) ops.RunWithOutput {
 	case "succeeded":
 		run.State = task.Done
 	case "failed":
-		run.State, run.Reason, run.Message = task.Failed, task.ReasonExit, "It failed in timer-agent."
+		run.State, run.Reason = task.Failed, task.ReasonExit
+		run.SetMessage(message.New("importer.failed", timerAgent))
 	case "cancelled": // timer-agent has no stop, so only its timeout cancels
-		run.State, run.Reason, run.Message = task.Failed, task.ReasonTimeout, "It timed out in timer-agent."
+		run.State, run.Reason = task.Failed, task.ReasonTimeout
+		run.SetMessage(message.New("importer.timed-out", timerAgent))
 	}
 	return ops.RunWithOutput{Run: run, Output: wire.Get[string](f, "output")}
 }

@@ -4,13 +4,13 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -23,7 +23,7 @@ const instructions = "Errand runs AI coding agents and commands unattended on th
 // Serve answers on standard input and output until the assistant hangs up.
 func Serve(ctx context.Context, c ops.Caller) error {
 	if os.Getenv("ERRAND_RUN") != "" {
-		return errors.New("an agent that Errand runs gets no Errand tools (ERRAND_RUN is set)")
+		return message.Error("mcp.inside-run")
 	}
 	server := sdk.NewServer(&sdk.Implementation{Name: "errand", Title: "Errand", Version: host.Version},
 		&sdk.ServerOptions{Instructions: instructions})

@@ -73,7 +73,7 @@ func (t tools) all() []tool {
 func take(patch task.Patch, name string, into any) error {
 	defer delete(patch, name)
 	if err := task.Assign(reflect.ValueOf(into).Elem(), patch[name]); err != nil {
-		return task.FieldErrorf(name, "%v", err)
+		return task.RefuseField(name, "common.plain", err)
 	}
 	return nil
 }
@@ -100,7 +100,7 @@ func (t tools) update(ctx context.Context, patch task.Patch) (any, error) {
 	}
 	switch changes := len(patch) + len(request.Unset) + len(request.AddEnv); {
 	case changes == 0 && request.Paused == nil:
-		return nil, task.Errorf(task.Invalid, "say what to change")
+		return nil, task.Refuse(task.Invalid, "mcp.no-change")
 	case changes == 0 && *request.Paused: // like a stop, this leaves nothing to approve
 		paused, err := ops.TaskPause.Call(ctx, t, ops.Name{Name: request.Name})
 		return brief(paused), err
@@ -129,7 +129,7 @@ func (t tools) rerun(ctx context.Context, in named) (any, error) {
 
 func (t tools) list(ctx context.Context, in listArguments) (any, error) {
 	if in.Limit < 0 || in.Limit > maxRows {
-		return nil, task.FieldErrorf("limit", "%d is not between 1 and %d", in.Limit, maxRows)
+		return nil, task.RefuseField("limit", "mcp.bad-limit", in.Limit, maxRows)
 	}
 	query := ops.TaskQuery{Text: in.Text, Order: "newest", Offset: in.Offset, Limit: cmp.Or(in.Limit, defaultRows)}
 	if in.Archived {

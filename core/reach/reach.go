@@ -4,18 +4,19 @@ package reach
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"sync"
 	"time"
+
+	"errand/core/message"
 )
 
 // Limit is how long a look may take.
 const Limit = 5 * time.Second
 
 // ErrHung is in the error of a look that was given up.
-var ErrHung = errors.New("does not answer within " + Limit.String())
+var ErrHung = message.Error("reach.no-answer", Limit)
 
 // overdue has, for each place, the channel of a look that was given up and is still out.
 var overdue sync.Map
@@ -38,7 +39,7 @@ func Look[T any](place string, look func() (T, error)) (T, error) {
 		}
 	}
 	var none T
-	return none, fmt.Errorf("%s %w; its drive or network mount may have hung", place, ErrHung)
+	return none, message.Error("reach.hung", place, ErrHung)
 }
 
 // Stat is os.Stat within the limit.
@@ -52,9 +53,9 @@ func Folder(path string) error {
 	info, err := Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("the folder %s does not exist; create it, or choose another", path)
+		return message.Error("reach.no-folder", path)
 	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s is a file, not a folder", path)
+		return message.Error("reach.not-a-folder", path)
 	}
 	return err
 }

@@ -77,7 +77,7 @@ func (s *Store) migrate(files fs.FS) error {
 		return err
 	}
 	if version > 0 {
-		if err := s.copyTo(fmt.Sprintf("before-format-%d.db", len(names))); err != nil {
+		if err := s.copyTo(fmt.Sprintf("before-format-%d.db", version+1)); err != nil {
 			return message.Error("store.no-upgrade-backup", err)
 		}
 	}

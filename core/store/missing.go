@@ -19,7 +19,6 @@ func (s *Store) missing() error {
 	}
 	if _, err := os.Stat(s.home.TokenFile()); err == nil { // the home has been used
 		s.Loss = message.New("store.started-empty", s.home.Database())
-		s.Warning = s.Loss.String()
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
 
 	"errand/core/message"
 	"errand/core/queue"
@@ -168,19 +167,4 @@ func (tx *Tx) MarkRead(ids ...int64) {
 	list := array(ids)
 	tx.note(tx.write.MarkRead(ctx, list))
 	tx.note(tx.write.ClearAttention(ctx, list))
-}
-
-// AppendMessage adds a sentence to a run's message, for what its ending set off.
-func (tx *Tx) AppendMessage(id int64, sentence any) {
-	added, ok := sentence.(message.Phrase)
-	if !ok {
-		added = message.Plain(fmt.Sprint(sentence))
-	}
-	run, err := tx.Run(id)
-	if err != nil {
-		tx.note(err)
-		return
-	}
-	said := message.Sentences(run.Says(), added)
-	tx.note(tx.write.SaveMessage(ctx, queries.SaveMessageParams{ID: id, Message: said.String(), Phrase: tx.phrase(said)}))
 }

@@ -26,8 +26,7 @@ const readers = 4
 type Store struct {
 	*Reader
 	// Loss tells the user if a home that had been used was found without its database.
-	Loss    message.Phrase
-	Warning string
+	Loss message.Phrase
 
 	file    os.FileInfo // the database, as it was opened
 	home    host.Home

@@ -190,14 +190,13 @@ func TestAMessageIsKeptInEveryLanguage(t *testing.T) {
 		for _, run := range []*Run{worded, english, damaged} {
 			tx.AddRun(run)
 		}
-		tx.AppendMessage(english.ID, message.New("common.files", 1))
 		tx.exec(`UPDATE runs SET phrase = '{"code":' WHERE id = 3`)
 	})
 	runs, err := s.RunsByID([]int64{1, 2, 3})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for id, want := range map[int64][2]string{1: {"2 files", "2 个文件"}, 2: {"As stored. 1 file", "As stored.1 个文件"}, 3: {"3 files", "3 files"}} {
+	for id, want := range map[int64][2]string{1: {"2 files", "2 个文件"}, 2: {"As stored.", "As stored."}, 3: {"3 files", "3 files"}} {
 		if got := [2]string{runs[id].Message, runs[id].Says().In(message.Chinese)}; got != want {
 			t.Errorf("run %d: got %q, want %q", id, got, want)
 		}

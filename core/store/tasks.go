@@ -19,8 +19,7 @@ type Task struct {
 	LastRunID int64
 	// Fault is a sentence for the user if the stored definition cannot be read. Spec then
 	// has only the name and the schedule: no prompt, and no command.
-	Fault      message.Phrase
-	Unreadable string
+	Fault message.Phrase
 }
 
 func taskOf(row *queries.WholeTask) Task {
@@ -38,7 +37,6 @@ func taskOf(row *queries.WholeTask) Task {
 	var err error
 	if t.Spec, err = decode[task.Spec](row.Spec); isHollow(&t.Spec) {
 		t.Fault = Fault(row.Name, cmp.Or(err, errHollow))
-		t.Unreadable = t.Fault.String()
 		t.Spec = task.Spec{}
 		t.SetWarnings(t.Fault)
 	}
@@ -78,9 +76,6 @@ func Fault(name string, cause error) message.Phrase {
 	}
 	return message.New("store.unreadable", why, task.JoinWords([]string{name}))
 }
-
-// Unreadable is Fault in English.
-func Unreadable(name string, cause error) string { return Fault(name, cause).String() }
 
 // FindTask looks a task up by name or id, and gives nil if there is none.
 func (r *Reader) FindTask(name string) (*Task, error) {
@@ -163,7 +158,7 @@ func (tx *Tx) SaveDefinition(t *Task) {
 	if !t.Fault.IsZero() && isHollow(&t.Spec) {
 		return // the text that cannot be read is all there is of it
 	}
-	t.Fault, t.Unreadable = message.Phrase{}, ""
+	t.Fault = message.Phrase{}
 	t.SetWarnings()
 	listed := queries.AddTaskParams{
 		ID: t.ID, CreatedAt: int64(t.CreatedAt), Name: t.Name, Folded: task.FoldName(t.Name), Title: t.Heading(), IsAgent: t.IsAgent(),

@@ -2,6 +2,7 @@ package autoqueue
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"errand/core/api/wire"
@@ -26,7 +27,7 @@ func (d door) plan(ctx context.Context, once ops.Once, action wire.Fields, reply
 	target := func() ops.Name {
 		key := action.Text("key")
 		if key == "" {
-			action.Refuse("key", "this action needs one")
+			action.Refuse("key", "autoqueue.needs-key")
 		}
 		return ops.Name{Once: once, Name: key}
 	}
@@ -65,7 +66,7 @@ func (d door) plan(ctx context.Context, once ops.Once, action wire.Fields, reply
 		}
 		return bind(ctx, d, ops.SettingsSet, ops.SettingsChange{Once: once, Values: object{"maxConcurrent": slots}})
 	default:
-		action.Refuse("kind", "%.40q is not one of stop, archive, restore, delete, rerun, update, force-scan, set-concurrency", kind)
+		action.Refuse("kind", "autoqueue.unknown-action", fmt.Sprintf("%.40q", kind))
 		return nil
 	}
 }

@@ -90,7 +90,7 @@ func (s *stream) current(ctx context.Context, archived bool) ([]byte, error) {
 
 func (s *stream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.join() {
-		wire.Older(r, task.Errorf(task.Unavailable, "the event stream has its limit of %d readers", maxReaders), nil).Send(w)
+		wire.Older(r, task.Refuse(task.Unavailable, "autoqueue.too-many-readers", maxReaders), nil).Send(w)
 		return
 	}
 	defer s.leave()

@@ -46,7 +46,7 @@ var fields = sync.OnceValue(func() map[string]task.Field {
 func refuseBlankLimits(f wire.Fields) {
 	for _, name := range []string{"deadline", "timeoutMs", "maxGoalRounds", "maxBlockedResumes", "stallThreshold", "unknownThreshold", "maxAttempts"} {
 		if task.IsBlank(wire.Get[any](f, name)) {
-			f.Refuse(name, "there is no value; give one, or null for the default")
+			f.Refuse(name, "autoqueue.blank")
 		}
 	}
 }
@@ -59,7 +59,7 @@ func (o option) read(f wire.Fields, name string) any {
 	switch fields()[o.field].Type.Kind() {
 	case reflect.Int64:
 		if wire.Get[float64](f, name) < 1 {
-			f.Refuse(name, "it must be 1 or more")
+			f.Refuse(name, "autoqueue.below-one")
 		}
 		return f.Duration(name, time.Millisecond)
 	case reflect.Int:
@@ -88,13 +88,13 @@ func (o option) of(spec *task.Spec) any {
 // a request or a ledger row. An option overrides a header in the text.
 func Definition(content string, f wire.Fields) (task.Patch, error) {
 	if len(content) > task.MaxPromptBytes {
-		return nil, task.Errorf(task.TooLarge, "content: it is larger than the limit of %d MiB", task.MaxPromptBytes>>20)
+		return nil, task.Refuse(task.TooLarge, "autoqueue.content-too-large", task.MaxPromptBytes>>20)
 	}
 	patch := task.Patch{}
 	if content != "" {
 		var err error
 		if patch, err = taskfile.Parse([]byte(content)); err != nil {
-			return nil, wire.Invalid("content", "%v", err)
+			return nil, wire.Invalid("content", "common.plain", err)
 		}
 	}
 	values := task.Patch{}

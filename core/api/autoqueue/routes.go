@@ -56,7 +56,7 @@ func Register(mux *http.ServeMux, backend ops.Backend) {
 func readOnce(f wire.Fields) ops.Once {
 	id := wire.Get[string](f, "requestId")
 	if strings.TrimSpace(id) == "" || utf8.RuneCountInString(id) > maxRequestID {
-		f.Refuse("requestId", "give one of 1 to %d characters", maxRequestID)
+		f.Refuse("requestId", "autoqueue.bad-request-id", maxRequestID)
 	}
 	return ops.Once{RequestID: id}
 }
@@ -65,7 +65,7 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 	f := wire.ReadFields(r)
 	once, key, content := readOnce(f), f.Text("key"), wire.Get[string](f, "content")
 	if strings.TrimSpace(content) == "" {
-		f.Refuse("content", "a task needs some")
+		f.Refuse("content", "autoqueue.needs-content")
 	}
 	refuseBlankLimits(f)
 	if err := f.Err(); err != nil {

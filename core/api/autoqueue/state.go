@@ -76,7 +76,7 @@ func (d door) find(ctx context.Context, key string) (ops.TaskDetail, []task.Run,
 func (d door) detail(r *http.Request) (wire.Reply, error) {
 	key := r.URL.Query().Get("key")
 	if key == "" {
-		return wire.Reply{}, wire.Invalid("key", "give one in the query")
+		return wire.Reply{}, wire.Invalid("key", "autoqueue.needs-query")
 	}
 	t, runs, err := d.find(r.Context(), key)
 	if err != nil {
@@ -148,7 +148,7 @@ func status(t task.Task, last task.Run) task.State {
 		return last.State
 	case awaitsItsTime(t):
 		return task.Pending
-	case t.NextRunAt != 0 && t.Paused, last.State == task.Skipped, last.State == "" && (t.Archived || len(t.After) == 0):
+	case t.NextRunAt != 0 && t.Paused, last.State == task.Skipped, last.State == "" && (t.Archived || !t.Follows()):
 		return task.Stopped
 	default:
 		return cmp.Or(last.State, task.Pending)

@@ -16,7 +16,7 @@ import (
 func (d door) create(r *http.Request) (wire.Reply, error) {
 	f := wire.ReadFields(r)
 	if f.Text("title") == "" {
-		f.Refuse("title", "a job needs one")
+		f.Refuse("title", "timeragent.needs-title")
 	}
 	when := task.Patch{}
 	cron, every := readCron(f), readInterval(f)
@@ -31,7 +31,7 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 		}
 	}
 	if !wire.Get[bool](f, "inbox") && len(when) == 0 {
-		f.Refuse("schedule", "give one of cron, intervalMinutes, runAt and inbox")
+		f.Refuse("schedule", "timeragent.needs-schedule")
 	}
 	patch := Definition(f, task.Spec{}, len(when) > 0)
 	maps.Copy(patch, when)
@@ -88,7 +88,7 @@ func (d door) patchOnce(ctx context.Context, id string, f wire.Fields) (wire.Rep
 	case f.Err() != nil:
 		err = f.Err()
 	case f.Len() == 0:
-		err = task.Errorf(task.Invalid, "the request changes nothing")
+		err = task.Refuse(task.Invalid, "timeragent.no-change")
 	case !skip:
 		err = d.update(ctx, f, found.Task)
 	case found.SkipAt == 0:
@@ -104,13 +104,13 @@ func (d door) update(ctx context.Context, f wire.Fields, t task.Task) error {
 	when, next := reschedule(f, t.Spec)
 	nextRunAt := readDue(f, "nextRunAt")
 	if nextRunAt != 0 && (next.Cron != "" || !next.Scheduled()) {
-		f.Refuse("nextRunAt", "only an interval or one-shot job's next time can be set")
+		f.Refuse("nextRunAt", "timeragent.fixed-next-time")
 	}
 	change := ops.TaskChange{Name: t.ID, IfUpdatedAt: t.UpdatedAt, Task: Definition(f, t.Spec, next.Scheduled())}
 	maps.Copy(change.Task, when)
 	if enabled := wire.Get[*bool](f, "enabled"); enabled != nil {
-		if *enabled && spent(t) && next.At != "" && nextRunAt == 0 {
-			return errSpent
+		if *enabled && t.Spent() && next.At != "" && nextRunAt == 0 {
+			return spent()
 		}
 		change.Paused = new(!*enabled)
 	} else if next.Scheduled() && !t.Scheduled() {
@@ -148,7 +148,7 @@ func reschedule(f wire.Fields, current task.Spec) (task.Patch, task.Spec) {
 		next = task.Spec{}
 	}
 	if inbox != nil && !*inbox && !next.Scheduled() {
-		f.Refuse("inbox", "a job outside the inbox needs a schedule")
+		f.Refuse("inbox", "timeragent.outside-inbox")
 	}
 	if next.Cron == current.Cron && next.Every == current.Every && next.At == current.At {
 		return nil, next
@@ -162,7 +162,7 @@ func readCron(f wire.Fields) string {
 	cron := f.Text("cron")
 	if cron != "" {
 		if _, err := schedule.ParseCron(cron); err != nil {
-			f.Refuse("cron", "%v", err)
+			f.Refuse("cron", "common.plain", err)
 		}
 	}
 	return cron
@@ -172,14 +172,14 @@ func readCron(f wire.Fields) string {
 func readDue(f wire.Fields, name string) task.Time {
 	at := f.Time(name)
 	if at >= 1e9 && at < 1e10 {
-		f.Refuse(name, "%d looks like seconds; give milliseconds since 1970", at)
+		f.Refuse(name, "timeragent.seconds", int64(at))
 	}
 	return at
 }
 
 func readInterval(f wire.Fields) task.Duration {
 	if wire.Get[float64](f, "intervalMinutes") < 0 {
-		f.Refuse("intervalMinutes", "it is negative")
+		f.Refuse("intervalMinutes", "timeragent.negative")
 	}
 	return f.Duration("intervalMinutes", time.Minute)
 }

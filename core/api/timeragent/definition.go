@@ -2,7 +2,7 @@ package timeragent
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -11,6 +11,7 @@ import (
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/task"
 )
 
@@ -24,7 +25,7 @@ func Definition(f wire.Fields, current task.Spec, scheduled bool) task.Patch {
 	copyText(f, patch, "title", "title")
 	copyText(f, patch, "description", "description")
 	if patch["title"] == "" {
-		f.Refuse("title", "it is blank")
+		f.Refuse("title", "timeragent.blank")
 	}
 	// targetProject is where the inbox sends a job; with a schedule, workdir has the say.
 	workdir, target := f.Text("workdir"), f.Text("targetProject")
@@ -53,7 +54,7 @@ func Definition(f wire.Fields, current task.Spec, scheduled bool) task.Patch {
 	case kind == "agent", kind == "":
 		defineAgent(f, current, patch)
 	default:
-		f.Refuse("kind", "%.40q is neither agent nor command", kind)
+		f.Refuse("kind", "timeragent.unknown-kind", fmt.Sprintf("%.40q", kind))
 	}
 	return patch
 }
@@ -70,7 +71,7 @@ func rank(f wire.Fields, name string) int {
 		return 0
 	}
 	if *n < 1 || *n > 5 || *n != math.Trunc(*n) {
-		f.Refuse(name, "%v is not a whole number between 1 and 5", *n)
+		f.Refuse(name, "timeragent.bad-rank", fmt.Sprint(*n))
 	}
 	return int(*n)
 }
@@ -94,10 +95,10 @@ func defineCommand(f wire.Fields, current task.Spec, patch task.Patch) {
 	}
 	words, err := splitArgs(args)
 	if err != nil {
-		f.Refuse("args", "%v", err)
+		f.Refuse("args", "common.plain", err)
 	}
 	if program == "" {
-		f.Refuse("command", "a command job needs one")
+		f.Refuse("command", "timeragent.needs-command")
 	}
 	patch["command"], patch["shell"] = append([]string{program}, words...), nil
 }
@@ -108,7 +109,7 @@ func defineAgent(f wire.Fields, current task.Spec, patch task.Patch) {
 	}
 	copyText(f, patch, "tool", "agent")
 	if patch["prompt"] == "" || patch["prompt"] == nil && current.Prompt == "" {
-		f.Refuse("prompt", "an agent job needs one")
+		f.Refuse("prompt", "timeragent.needs-prompt")
 	}
 	if current.KeepChildren != nil {
 		patch["keepChildren"] = nil
@@ -128,7 +129,7 @@ func ReadCLI(f wire.Fields) task.CLI {
 	args := spacedPlaceholder().ReplaceAllString(f.Text("args"), "{{$1}}")
 	words, err := splitArgs(args)
 	if err != nil {
-		f.Refuse("args", "%v", err)
+		f.Refuse("args", "common.plain", err)
 	}
 	// The text is kept as it was written wherever Errand reads it the same way.
 	if ours, err := task.SplitWords(args); err != nil || task.JoinWords(ours) != task.JoinWords(words) {
@@ -174,7 +175,7 @@ func splitArgs(line string) ([]string, error) {
 		}
 	}
 	if quote != 0 {
-		return nil, errors.New("a quote is never closed")
+		return nil, message.Error("timeragent.open-quote")
 	}
 	if word != nil {
 		words = append(words, string(word))

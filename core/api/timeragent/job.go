@@ -80,7 +80,7 @@ func newJob(t task.Task, runs []ops.RunWithOutput) job {
 	}
 	if t.Scheduled() {
 		j.Schedule = &rule{
-			Enabled: !t.Paused && !spent(t), Cron: t.Cron, IntervalMinutes: t.Every.Std().Minutes(),
+			Enabled: !t.Paused && !t.Spent(), Cron: t.Cron, IntervalMinutes: t.Every.Std().Minutes(),
 			NextRunAt: int64(cmp.Or(t.SkipAt, t.NextRunAt)), LastTriggeredAt: int64(t.LastTriggeredAt), SkipNextAt: int64(t.SkipAt),
 		}
 	} else {
@@ -94,9 +94,6 @@ func newJob(t task.Task, runs []ops.RunWithOutput) job {
 }
 
 func olderPriority(p int) int { return (p + 1) / 2 }
-
-// spent is true for a one-shot that has fired.
-func spent(t task.Task) bool { return t.At != "" && t.NextRunAt == 0 }
 
 // addHistory leaves out runs that never started, which timer-agent does not record.
 func (j *job) addHistory(runs []ops.RunWithOutput) {

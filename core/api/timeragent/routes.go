@@ -4,6 +4,7 @@ package timeragent
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"errand/core/api/wire"
@@ -60,7 +61,7 @@ func (d door) show(ctx context.Context, id string) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	if len(page.Tasks) == 0 {
-		return wire.Reply{}, task.Errorf(task.NotFound, "the job has been deleted")
+		return wire.Reply{}, task.Refuse(task.NotFound, "timeragent.deleted")
 	}
 	t := page.Tasks[0]
 	return wire.OK(map[string]job{"job": newJob(t, page.Runs[t.Name])}), nil
@@ -81,7 +82,7 @@ func (d door) act(r *http.Request) (wire.Reply, error) {
 	switch action := r.PathValue("action"); action {
 	case "run-now":
 		if t.Archived {
-			return wire.Reply{}, task.Errorf(task.Conflict, "the job is archived; restart it first")
+			return wire.Reply{}, task.Refuse(task.Conflict, "timeragent.archived")
 		}
 		_, err = ops.TaskRun.Call(ctx, d, ops.RunRequest{Name: t.ID, Follow: true})
 		return acknowledge(http.StatusAccepted), err
@@ -94,7 +95,7 @@ func (d door) act(r *http.Request) (wire.Reply, error) {
 	case "restart":
 		err = d.restart(ctx, t)
 	default:
-		err = task.Errorf(task.Invalid, "%.40q is not one of pause, resume, archive, restart, run-now", action)
+		err = task.Refuse(task.Invalid, "timeragent.unknown-action", fmt.Sprintf("%.40q", action))
 	}
 	if err != nil {
 		return wire.Reply{}, err
@@ -102,16 +103,16 @@ func (d door) act(r *http.Request) (wire.Reply, error) {
 	return d.show(ctx, t.ID)
 }
 
-var errSpent = &task.Error{Code: task.Conflict, Message: "this one-shot has already fired; give it a nextRunAt"}
+func spent() error { return task.Refuse(task.Conflict, "timeragent.spent") }
 
 func (d door) enable(ctx context.Context, t task.Task, on bool) error {
 	if !t.Scheduled() {
-		return task.Errorf(task.Conflict, "the job has no schedule")
+		return task.Refuse(task.Conflict, "timeragent.no-schedule")
 	}
 	op := ops.TaskPause
 	if on {
-		if op = ops.TaskResume; spent(t) {
-			return errSpent
+		if op = ops.TaskResume; t.Spent() {
+			return spent()
 		}
 	}
 	if _, err := op.Call(ctx, d, ops.Name{Name: t.ID}); err != nil {

@@ -2,6 +2,7 @@ package timeragent
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"net/http"
 	"time"
@@ -38,7 +39,7 @@ func (d door) putProfile(r *http.Request) (wire.Reply, error) {
 	f := wire.ReadFields(r)
 	cli := ReadCLI(f)
 	if cli.Command == "" {
-		f.Refuse("command", "a profile needs one")
+		f.Refuse("command", "timeragent.profile-needs-command")
 	}
 	values := map[string]any{
 		"defaults.agent": nil, "defaults.cli": cli, "defaults.timeout": nil,
@@ -74,7 +75,7 @@ func ReadPolicy(f wire.Fields) map[string]any {
 	if bias := f.Text("difficultyBias"); bias == "easyFirst" || bias == "hardFirst" {
 		values["difficultyBias"] = task.Kebab(bias)
 	} else if bias != "" {
-		f.Refuse("difficultyBias", "%.40q is neither easyFirst nor hardFirst", bias)
+		f.Refuse("difficultyBias", "timeragent.unknown-bias", fmt.Sprintf("%.40q", bias))
 	}
 	for _, name := range []string{"priorityWeight", "difficultyWeight", "ageWeight", "ageCapHours", "maxConcurrent"} {
 		values[name] = nil

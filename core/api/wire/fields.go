@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/schedule"
 	"errand/core/task"
 )
@@ -51,9 +52,9 @@ func (f Fields) Len() int { return len(f.raw) }
 func (f Fields) Has(name string) bool { return f.raw[name] != nil }
 
 // Refuse records a fault in a field.
-func (f Fields) Refuse(name, format string, args ...any) {
+func (f Fields) Refuse(name string, code message.Code, args ...any) {
 	if *f.err == nil {
-		*f.err = Invalid(f.prefix+name, format, args...)
+		*f.err = Invalid(f.prefix+name, code, args...)
 	}
 }
 
@@ -65,7 +66,7 @@ func Get[T any](f Fields, name string) (value T) {
 			raw = whole
 		}
 		if err := task.DecodeStrict(raw, &value); err != nil {
-			f.Refuse(name, "%v", err)
+			f.Refuse(name, "common.plain", err)
 		}
 	}
 	return value
@@ -83,7 +84,7 @@ func (f Fields) Object(name string) Fields {
 func (f Fields) Duration(name string, unit time.Duration) task.Duration {
 	d, err := task.ParseDuration(fmt.Sprintf("%.0fms", max(Get[float64](f, name), 0)*float64(unit.Milliseconds())))
 	if err != nil {
-		f.Refuse(name, "it may be 10 years at most")
+		f.Refuse(name, "api.too-long")
 	}
 	return d
 }
@@ -102,20 +103,22 @@ func (f Fields) Time(name string) task.Time {
 		}
 		at, err := schedule.ParseTime(v, time.Now().In(host.Zone()))
 		if err != nil {
-			f.Refuse(name, "%v", err)
+			f.Refuse(name, "common.plain", err)
 		}
 		ms = float64(at.UnixMilli())
 	}
 	if ms < 1 || ms > float64(task.LastTime) {
-		f.Refuse(name, "expected a time, as text or as milliseconds since 1970")
+		f.Refuse(name, "api.not-a-time")
 		return 0
 	}
 	return task.Time(ms)
 }
 
 // Invalid refuses a field, spelled as the caller spelled it.
-func Invalid(field, format string, args ...any) error {
-	return &task.Error{Code: task.Invalid, Field: field, Message: field + ": " + fmt.Sprintf(format, args...)}
+func Invalid(field string, code message.Code, args ...any) error {
+	refusal := task.Refusal(task.Invalid, message.New("common.about", field, message.New(code, args...)))
+	refusal.Field = field
+	return refusal
 }
 
 // Is tells whether err is a refusal with this code.
@@ -124,20 +127,20 @@ func Is(err error, code task.Code) bool {
 	return ok && refusal.Code == code
 }
 
-// Older is the reply of an older API to an error: only the text, with the field at fault
+// Older is the reply of an older API to an error: only the English, with the field at fault
 // under the name that this API has for it.
 func Older(r *http.Request, err error, names map[string]string) Reply {
 	reply := Refusal(r, err)
 	refusal := reply.Body.(*task.Error)
-	message := refusal.Message
-	if key, cause, ok := strings.Cut(message, ": "); ok && refusal.Field != "" && task.Kebab(key) == task.Kebab(refusal.Field) {
+	text := refusal.Message
+	if key, cause, ok := strings.Cut(text, ": "); ok && refusal.Field != "" && task.Kebab(key) == task.Kebab(refusal.Field) {
 		name := camel(strings.TrimPrefix(refusal.Field, "defaults."))
 		if older, ok := names[name]; ok {
 			name = older
 		}
-		message = name + ": " + cause
+		text = name + ": " + cause
 	}
-	return Reply{reply.Status, map[string]string{"error": message}}
+	return Reply{reply.Status, map[string]string{"error": text}}
 }
 
 // camel turns max-rounds into maxRounds.

@@ -24,7 +24,7 @@ const maxValues = 200_000
 
 // TooLarge refuses a body over MaxBody.
 func TooLarge() error {
-	return task.Errorf(task.TooLarge, "the request is larger than %d MiB", MaxBody>>20)
+	return task.Refuse(task.TooLarge, "api.too-large", MaxBody>>20)
 }
 
 // Body reads a request's JSON text.
@@ -35,11 +35,11 @@ func Body(r *http.Request) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r.Body, MaxBody+1))
 	switch {
 	case err != nil:
-		return nil, task.Errorf(task.Invalid, "the request's body did not arrive whole: %v", err)
+		return nil, task.Refuse(task.Invalid, "api.cut-body", err)
 	case len(data) > MaxBody:
 		return nil, TooLarge()
 	case !utf8.Valid(data): // decoding would put U+FFFD into a prompt without a word
-		return nil, task.Errorf(task.Invalid, "the request's body is not UTF-8 text")
+		return nil, task.Refuse(task.Invalid, "api.not-utf8")
 	}
 	return bytes.TrimPrefix(data, []byte("\ufeff")), task.CheckParts(data, maxValues)
 }
@@ -68,7 +68,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Refusal is the reply for an error.
 func Refusal(r *http.Request, err error) Reply {
 	if cause := r.Context().Err(); cause != nil && errors.Is(err, cause) {
-		err = task.Errorf(task.Unavailable, "Errand is quitting")
+		err = task.ErrQuitting
 	}
 	refusal := task.AsError(err)
 	return Reply{status(refusal.Code), refusal}

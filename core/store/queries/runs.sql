@@ -51,9 +51,6 @@ UPDATE runs SET
   is_agent = ?, fallback = ?, folder = ?, priority = ?, difficulty = ?, deadline = ?, round = ?, stop = ?
 WHERE scheduled_for = ? AND queued_at = ? AND task = ? AND id = ? AND ended_at = 0;
 
--- name: SaveMessage :exec
-UPDATE runs SET message = ?, phrase = ? WHERE id = ?;
-
 -- name: ReflectRun :exec
 UPDATE tasks SET recent = substr(recent || CAST(@letter AS TEXT), -20), last_run = max(last_run, CAST(@run AS INTEGER)),
   last_state = iif(last_run > @run, last_state, CAST(@state AS TEXT)),

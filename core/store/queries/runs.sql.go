@@ -602,18 +602,3 @@ func (q *Queries) SaveLiveRun(ctx context.Context, arg SaveLiveRunParams) (int64
 	}
 	return result.RowsAffected()
 }
-
-const saveMessage = `-- name: SaveMessage :exec
-UPDATE runs SET message = ?, phrase = ? WHERE id = ?
-`
-
-type SaveMessageParams struct {
-	Message string
-	Phrase  string
-	ID      int64
-}
-
-func (q *Queries) SaveMessage(ctx context.Context, arg SaveMessageParams) error {
-	_, err := q.db.ExecContext(ctx, saveMessage, arg.Message, arg.Phrase, arg.ID)
-	return err
-}
