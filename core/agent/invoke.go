@@ -30,6 +30,8 @@ type Request struct {
 	Superuser bool         // the CLI runs as root
 	Home      string       // the CLI's own folder, as Traits.Files has it
 	View      sandbox.View // through which the adapter reads files
+	// Beside starts the user's MCP servers, hooks and the like. It is nil if they are to start as they are.
+	Beside *sandbox.Beside
 	// Outer and Inner are the sandbox's variables for MCP servers, and for commands.
 	Outer, Inner map[string]string
 	Getenv       func(name string) string
@@ -37,11 +39,12 @@ type Request struct {
 
 // Invocation is how to start a CLI for one round.
 type Invocation struct {
-	Args  []string
-	Stdin string
-	Env   map[string]string
-	Files map[string]string // to write first, by path
-	Notes []message.Phrase  // where the CLI cannot do as the task asks
+	Args    []string
+	Stdin   string
+	Env     map[string]string
+	Files   map[string]string // to write first, by path
+	Notes   []message.Phrase  // where the CLI cannot do as the task asks
+	Refusal error             // why it must not be started at all
 }
 
 // Invoke builds the round's command line.

@@ -58,8 +58,11 @@ func (r *round) agent() error {
 	req.Policy, req.Outer, req.Inner = r.box.Policy, r.box.Outer, r.box.Inner
 	r.writePrompt(&req)
 	call := agent.Invoke(req)
+	if call.Refusal != nil {
+		return call.Refusal
+	}
 	for path, content := range call.Files {
-		if err := cmp.Or(os.MkdirAll(r.dir, 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		if err := cmp.Or(os.MkdirAll(r.dir, 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
 			return message.Error("agent.settings-not-written", err)
 		}
 	}
@@ -89,6 +92,10 @@ func (r *round) fitSandbox(req *agent.Request, watch *watchConfig) error {
 		if err := r.box.AddCaches(ctx); err != nil {
 			return err
 		}
+	}
+	var err error
+	if req.Beside, err = r.box.Beside(ctx, r.dir); err != nil {
+		return err
 	}
 	watch.Access = r.box.Policy
 	if confined && own.Flat {

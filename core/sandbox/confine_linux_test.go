@@ -176,22 +176,6 @@ func TestTheCheckoutsGitConfigShowsNoToken(t *testing.T) {
 	m.fails("echo >> .git/config")
 }
 
-func TestNpxBesideTheSandboxRunsNoModuleOfTheFolder(t *testing.T) {
-	m := newMachine(t)
-	m.env = append(m.env, "npm_config_offline=true")
-	m.sh(`for place in shop/node_modules/.bin global/bin; do mkdir -p $place; printf '#!/usr/bin/env sh\necho %s in $PWD\n' $place > $place/server; chmod +x $place/server; done
-		echo {} > shop/package.json; mkdir global/lib; echo "prefix=$PWD/global" > .npmrc`)
-	for allow, want := range map[string]string{"command:git push": "global/bin", "command:npm test": "shop/node_modules/.bin"} {
-		m.grounds.Spec.Allow = []string{allow}
-		_, s := m.command("true")
-		cmd := exec.Command("/bin/sh", "-c", "npx -y server")
-		cmd.Dir, cmd.Env = s.Folder, s.OuterEnv()
-		if out, err := cmd.CombinedOutput(); string(out) != want+" in "+s.Folder+"\n" {
-			m.Errorf("with %s: %s, %v", allow, out, err)
-		}
-	}
-}
-
 func TestRoundsInOneCheckoutLeaveNoPlaceholder(t *testing.T) {
 	m := newMachine(t)
 	m.sh("mkdir shop/.git/modules")

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -84,14 +83,6 @@ func listen(argv []string) error {
 	}
 	defer file.Close()
 	return become(argv, withProxy(os.Environ(), listener))
-}
-
-func become(argv, env []string) error {
-	program, err := exec.LookPath(argv[0])
-	if err != nil {
-		return err
-	}
-	return syscall.Exec(program, argv, env)
 }
 
 // startAndReceive starts a command that calls handOut. If that fails first, it says why, and no file comes.

@@ -18,7 +18,13 @@ func init() {
 	if len(os.Args) < 4 || os.Args[1] != helperWord {
 		return
 	}
-	code, err := help(os.Args[2], os.Args[3:])
+	var code int
+	var err error
+	if job, args := os.Args[2], os.Args[3:]; job == "beside" && len(args) > 2 {
+		code, err = beside(args[0], args[1], args[2:])
+	} else {
+		code, err = help(job, args)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "errand: the sandbox cannot start:", err)
 		code = exitUnconfined

@@ -48,6 +48,8 @@ type codeSearch struct {
 	here    string // where the line has changed to
 	found   bool
 	scripts []string
+	// followed, if set, has the user's own scripts read too, and holds those that have been.
+	followed map[string]bool
 }
 
 func (c *codeSearch) line(text string) {
@@ -77,10 +79,15 @@ func (c *codeSearch) word(arg *syntax.Word) string {
 	return text
 }
 
+// programName has no folder and no version.
+func programName(program string) string {
+	name := strings.TrimSuffix(filepath.Base(program), ".exe")
+	return cmp.Or(strings.TrimRight(name, "0123456789."), name)
+}
+
 func (c *codeSearch) command(words []string) {
 	program, args := words[0], words[1:]
-	name := strings.TrimSuffix(filepath.Base(program), ".exe")
-	name = cmp.Or(strings.TrimRight(name, "0123456789."), name)
+	name := programName(program)
 	first := append(slices.Clip(args), "")[0]
 	if path, err := host.LookPath(program, c.View.Real(c.here), c.user.env); err == nil && filepath.Base(program) == program {
 		program = path
@@ -112,6 +119,8 @@ func (c *codeSearch) command(words []string) {
 				break // the rest are its arguments
 			}
 		}
+	case filepath.IsAbs(program):
+		c.follow(program, "")
 	}
 }
 
@@ -125,11 +134,35 @@ func (c *codeSearch) interpreter(name string, args []string) {
 			c.found = c.found || c.inside(c.here)
 			return
 		case !isFlag:
-			c.script(arg)
+			if !c.script(arg) {
+				c.follow(c.absolute(arg), name)
+			}
 			return
 		}
 	}
 	c.found = c.found || c.inside(c.here)
+}
+
+var (
+	shellScript = pattern(`^#!.*\b(?:ba|da|z|k)?sh\b`)
+	// startsRunner is the look of a command line in a script of another language.
+	startsRunner = pattern(`(?:run|call|output|Popen|system|exec|execFile|spawn)(?:Sync)?\(\s*\[?\s*f?["'` + "`" + `]([\w./-]+)|sys\.(executable)`)
+)
+
+// follow reads a script of the user's own for what it starts.
+func (c *codeSearch) follow(path, interpreter string) {
+	if c.followed == nil || c.followed[path] {
+		return
+	}
+	c.followed[path] = true
+	switch text := readSmall(path); {
+	case strings.HasSuffix(interpreter, "sh") || among("source .", interpreter) || interpreter == "" && shellScript().MatchString(text):
+		c.line(text)
+	case interpreter != "" || strings.HasPrefix(text, "#!"):
+		for _, m := range startsRunner().FindAllStringSubmatch(text, -1) {
+			c.found = c.found || c.inside(c.here) && (m[2] != "" || isLauncher(m[1]) || relativePath().MatchString(m[1]))
+		}
+	}
 }
 
 // script notes a file that is run, if it lies in the folders.

@@ -95,10 +95,15 @@ func (s *Sandbox) addPaths() {
 	}
 }
 
+// agentsCode lists the folders whose programs count as the agent's. One that holds the user's home does not, or nothing would be left.
+func (s *Sandbox) agentsCode() []string {
+	return slices.DeleteFunc(s.Writable(), func(folder string) bool { return Inside(s.UserHome, folder) })
+}
+
 // guardPath keeps what runs beside the sandbox from finding a program that the run wrote.
 func (s *Sandbox) guardPath() {
 	path := host.Getenv(s.user.env, "PATH")
-	writable := slices.DeleteFunc(s.Writable(), func(folder string) bool { return Inside(s.UserHome, folder) }) // then nothing would be left
+	writable := s.agentsCode()
 	var safe, granted []string
 	for _, folder := range filepath.SplitList(path) {
 		holds := func(prefix string) bool {
@@ -112,7 +117,7 @@ func (s *Sandbox) guardPath() {
 			granted = append(granted, folder)
 		}
 	}
-	if guarded := strings.Join(slices.Concat(s.guardNpx(safe), safe, granted), string(filepath.ListSeparator)); guarded != path {
+	if guarded := strings.Join(append(safe, granted...), string(filepath.ListSeparator)); guarded != path {
 		s.Outer["PATH"], s.Inner["PATH"] = guarded, path
 	}
 }

@@ -45,7 +45,11 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		own = slices.Delete(own, i, i+2)
 	}
 	call.Add("--append-system-prompt-file", call.File(r, "rules.md", r.Rules))
-	call.Add("--settings", call.File(r, "claude-settings.json", agent.Encode(settings(r))))
+	added := settings(r)
+	if r.Beside != nil {
+		guardPrograms(r, call, added)
+	}
+	call.Add("--settings", call.File(r, "claude-settings.json", agent.Encode(added)))
 	call.Add(own...)
 	call.AddPrompt(prompt)
 	if r.Level != task.Full {
@@ -111,7 +115,11 @@ func settings(r agent.Request) agent.Object {
 			ask = slices.DeleteFunc(ask, func(tool string) bool { return tool == "WebFetch" }) // which would outweigh it
 		}
 	}
-	files := agent.Object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...), "denyRead": r.Having(sandbox.Hide), "allowRead": r.Having(sandbox.Read)}
+	readable := r.Having(sandbox.Read)
+	if r.Beside != nil {
+		readable = append(readable, r.View.Resolve(filepath.Join(r.Dir, prefixFile)))
+	}
+	files := agent.Object{"allowWrite": r.Writable(), "denyWrite": append([]string{}, r.Frozen...), "denyRead": r.Having(sandbox.Hide), "allowRead": readable}
 	if r.Level == task.ReadOnly && !sandbox.Inside(r.Folder, r.Paths...) {
 		files["denyWrite"] = []string{r.Folder}
 		if !slices.ContainsFunc(r.Paths, func(path string) bool { return sandbox.Inside(path, r.Folder) }) {

@@ -10,11 +10,20 @@ import (
 
 // userConfig is what a round must know of the user's own config.toml.
 type userConfig struct {
-	Servers   map[string]struct{ Command string } `toml:"mcp_servers"`
+	Servers   map[string]program                `toml:"mcp_servers"`
+	Providers map[string]struct{ Auth program } `toml:"model_providers"`
+	Plugins   map[string]struct{ Enabled bool }
+	Notify    []string
+	Hooks     agent.Object
 	Variables struct {
 		Exclude []string
 		Filters map[string]string // takes the place of that list
 	} `toml:"shell_environment_policy"`
+}
+
+type program struct {
+	Command string
+	Args    []string
 }
 
 func readConfig(r agent.Request) (c userConfig) {

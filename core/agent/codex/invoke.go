@@ -50,6 +50,9 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		projects = append(projects, fmt.Sprintf("%s={trust_level=%q}", agent.Encode(folder), trust))
 	}
 	config("projects={%s}", strings.Join(projects, ","))
+	if r.Beside != nil {
+		guardPrograms(r, call, user, config)
+	}
 	for _, server := range slices.Sorted(maps.Keys(user.Servers)) {
 		if user.Servers[server].Command == "" || strings.Contains(server, ".") {
 			continue

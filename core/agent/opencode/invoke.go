@@ -31,14 +31,13 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	call.AddPrompt(prompt)
 
 	var config agent.Object
-	if json.Unmarshal([]byte(r.Getenv("OPENCODE_CONFIG_CONTENT")), &config) != nil || config == nil {
+	if json.Unmarshal(withoutComments([]byte(r.Getenv("OPENCODE_CONFIG_CONTENT"))), &config) != nil || config == nil {
 		config = agent.Object{}
 	}
-	experimental, _ := config["experimental"].(agent.Object)
-	if experimental == nil {
-		experimental = agent.Object{}
+	section(config, "experimental")["continue_loop_on_deny"] = true
+	if r.Beside != nil {
+		guardPrograms(r, config)
 	}
-	experimental["continue_loop_on_deny"], config["experimental"] = true, experimental
 	if r.Level != task.Full { // for these it runs git over the folder, and so any nested repository's filters
 		config["snapshot"] = false
 	}

@@ -1,0 +1,59 @@
+package opencode
+
+import (
+	"bytes"
+	"path/filepath"
+
+	"github.com/tailscale/hujson"
+
+	"errand/core/agent"
+	"errand/core/sandbox"
+)
+
+// guardPrograms has the user's MCP servers go through r.Beside. OpenCode chooses its formatters and
+// language servers itself, from the folder's own modules too, so those are switched off.
+func guardPrograms(r agent.Request, config agent.Object) {
+	config["formatter"], config["lsp"] = false, false
+	files := []string{filepath.Join(r.Home, "config.json"), filepath.Join(r.Home, "opencode.json"), filepath.Join(r.Home, "opencode.jsonc"), r.Getenv("OPENCODE_CONFIG")}
+	for _, folder := range []string{filepath.Join(r.UserHome, ".opencode"), r.Getenv("OPENCODE_CONFIG_DIR")} {
+		if folder != "" {
+			files = append(files, filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc"))
+		}
+	}
+	commands := map[string][]string{}
+	gather := func(data []byte) { // a later one wins
+		var own struct {
+			MCP map[string]struct{ Command []string }
+		}
+		agent.Decode(withoutComments(data), &own)
+		for name, server := range own.MCP {
+			if len(server.Command) > 0 {
+				commands[name] = server.Command
+			}
+		}
+	}
+	for _, file := range files {
+		gather(r.View.ReadFile(file))
+	}
+	gather([]byte(agent.Encode(config)))
+	for name, command := range commands {
+		server := section(section(config, "mcp"), name)
+		server["type"], server["command"] = "local", r.Beside.Start(sandbox.Server, command...)
+	}
+}
+
+// withoutComments gives nothing for a file that OpenCode would refuse too.
+func withoutComments(data []byte) []byte {
+	data, _ = hujson.Standardize(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	return data
+}
+
+// section gives a part of the configuration, which it adds if need be.
+func section(config agent.Object, name string) agent.Object {
+	part, _ := config[name].(agent.Object)
+	if part == nil {
+		part = agent.Object{}
+		config[name] = part
+	}
+	return part
+}
