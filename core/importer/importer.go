@@ -72,7 +72,7 @@ func Run(ctx context.Context, c ops.Caller, r ops.ImportRequest) (ops.ImportRepo
 			if err != nil {
 				return report, message.Error("importer.stopped", s.name, e.where, err)
 			}
-			row.Source, row.Where = s.name, e.where.String()
+			row.Source, row.Where, row.WherePhrase = s.name, e.where.String(), e.where
 			report.Rows = append(report.Rows, row)
 			if argument := bypass(e.task.Task); argument != "" && row.Outcome != "refused" {
 				report.Warn(message.New("importer.bypass", row.Name, argument))

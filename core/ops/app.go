@@ -12,6 +12,7 @@ var (
 	AppToday        = define[None, Today]("app.today", "What needs the user, what runs, what is new and what is next.")
 	AppDigest       = define[DigestQuery, Digest]("app.digest", "What happened since the user last looked.")
 	AppDoctor       = define[None, Diagnosis]("app.doctor", "Check agents, sandbox, tray, notifications and autostart.")
+	AppAgents       = define[None, Diagnosis]("app.agents", "Check only the agents and the sandbox, which is quicker than app.doctor.")
 	AppToken        = define[TokenRequest, Secrets]("app.token", "Get, or replace, the HTTP token.")
 	AppAutostart    = define[Switch, Autostart]("app.autostart", "Get or set starting at login.")
 	AppShow         = define[Place, None]("app.show", "Open or raise the board. Refused when the scheduler is headless.")
@@ -234,12 +235,13 @@ func (r *ImportReport) Warn(p message.Phrase) {
 
 // ImportRow is one row of a source.
 type ImportRow struct {
-	Source     string         `json:"source"`
-	Where      string         `json:"where"` // its id, key or line
-	Name       string         `json:"name,omitempty"`
-	Outcome    string         `json:"outcome" enum:"imported,known,activated,refused"`
-	Note       string         `json:"note,omitempty"`
-	NotePhrase message.Phrase `json:"notePhrase,omitzero"`
+	Source      string         `json:"source"`
+	Where       string         `json:"where"` // its id, key or line
+	WherePhrase message.Phrase `json:"wherePhrase,omitzero"`
+	Name        string         `json:"name,omitempty"`
+	Outcome     string         `json:"outcome" enum:"imported,known,activated,refused"`
+	Note        string         `json:"note,omitempty"`
+	NotePhrase  message.Phrase `json:"notePhrase,omitzero"`
 }
 
 // SetNote says what is to be said of the row.
