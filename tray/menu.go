@@ -1,3 +1,5 @@
+// Package tray is the desktop program: the scheduler with an icon, a menu, notifications and
+// the board. What it says and shows is plain Go; showing it needs the desktop build tag.
 package tray
 
 import (
