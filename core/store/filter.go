@@ -51,7 +51,7 @@ func (r *Reader) total(table string, f filter, p page, got int) (total int, err 
 }
 
 // selectAll reads all the columns of a view into Row, which is sqlc's type for it.
-func selectAll[Row, T any](r *Reader, from string, args []any, convert func(*Row) T) ([]T, error) {
+func selectAll[Row, T any](r *Reader, from string, args []any, expected int64, convert func(*Row) T) ([]T, error) {
 	rows, err := r.db.QueryContext(ctx, `SELECT *`+from, args...)
 	if err != nil {
 		return nil, err
@@ -62,13 +62,10 @@ func selectAll[Row, T any](r *Reader, from string, args []any, convert func(*Row
 	for _, field := range reflect.ValueOf(&row).Elem().Fields() {
 		places = append(places, field.Addr().Interface())
 	}
-	list := []T{}
+	list := make([]T, 0, expected)
 	for rows.Next() {
 		if err := rows.Scan(places...); err != nil {
 			return nil, err
-		}
-		if len(list) == cap(list) {
-			list = slices.Grow(list, len(list)) // append would copy a long list five times over
 		}
 		list = append(list, convert(&row))
 	}

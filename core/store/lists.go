@@ -46,6 +46,14 @@ func (r *Reader) taskFilter(q ops.TaskQuery) (f filter, err error) {
 	return f, err
 }
 
+// expected is the length of the list of all tasks, which would spend a third of its time growing.
+func (r *Reader) expected(q ops.TaskQuery) (count int64) {
+	if q.Limit == 0 && q.Name+q.Text+q.Filter == "" && q.Archived != "only" {
+		count, _ = r.q.CountTasks(ctx) // the list itself will meet any trouble
+	}
+	return count
+}
+
 // ListTasks gives a page of whole tasks, each with its last run, and the number of matches.
 func (r *Reader) ListTasks(q ops.TaskQuery) ([]task.Task, int, error) {
 	f, err := r.taskFilter(q)
@@ -54,7 +62,7 @@ func (r *Reader) ListTasks(q ops.TaskQuery) ([]task.Task, int, error) {
 	}
 	p := page{q.Offset, q.Limit}
 	from, args := f.from("tasks", p)
-	stored, err := r.withStandIns(selectAll(r, ` FROM whole_tasks WHERE key IN (SELECT key`+from+`) ORDER BY `+f.order, args, taskOf))
+	stored, err := r.withStandIns(selectAll(r, ` FROM whole_tasks WHERE key IN (SELECT key`+from+`) ORDER BY `+f.order, args, r.expected(q), taskOf))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -106,7 +114,7 @@ func (r *Reader) ListRows(q ops.TaskQuery) ([]Row, int, error) {
 	}
 	p := page{q.Offset, q.Limit}
 	from, args := f.from("brief_tasks", p)
-	rows, err := selectAll(r, from, args, rowOf)
+	rows, err := selectAll(r, from, args, r.expected(q), rowOf)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -152,7 +160,7 @@ func (r *Reader) ListRuns(key int64, q ops.RunQuery) ([]task.Run, int, error) {
 	}
 	p := page{q.Offset, q.Limit}
 	from, args := f.from("runs", p)
-	list, err := selectAll(r, ` FROM named_runs WHERE id IN (SELECT id`+from+`) ORDER BY `+f.order, args, phrases{}.run)
+	list, err := selectAll(r, ` FROM named_runs WHERE id IN (SELECT id`+from+`) ORDER BY `+f.order, args, 0, phrases{}.run)
 	if err != nil {
 		return nil, 0, err
 	}

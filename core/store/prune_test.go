@@ -23,7 +23,7 @@ func TestWhatNobodyReadsStaysBounded(t *testing.T) {
 	}
 	expect := func(want map[string]int) {
 		t.Helper()
-		piles, err := selectAll(s.Reader, ` FROM (SELECT pile FROM runs)`, nil, func(row *struct{ Pile string }) string { return row.Pile })
+		piles, err := selectAll(s.Reader, ` FROM (SELECT pile FROM runs)`, nil, 0, func(row *struct{ Pile string }) string { return row.Pile })
 		got := map[string]int{}
 		for _, pile := range piles {
 			got[pile]++

@@ -11,7 +11,7 @@ sql:
         emit_empty_slices: true
         emit_pointers_for_null_types: true
         initialisms: [id, url, usd]
-        # Types such as task.Time are left to the store: database/sql allocates to scan into one, which slows a long list by a third.
+        # Types such as task.Time are left to the store: database/sql allocates to scan into one, which slows a long list.
         overrides:
           - { column: "*.exit_code", go_type: { type: int, pointer: true }, nullable: true }
           - { column: "*.is_agent", go_type: bool }
