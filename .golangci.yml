@@ -48,7 +48,7 @@ linters:
             - { pkg: errand/core/sandbox, desc: *pure }
             - { pkg: errand/core/supervisor, desc: *pure }
             - { pkg: errand/core/workcopy, desc: *pure }
-            - { pkg: errand/core/goal, desc: *pure }
+            - { pkg: errand/core/round, desc: *pure }
             - { pkg: errand/core/runner, desc: *pure }
         ways-in:
           files: ["**/core/api/**", "**/core/cli/**", "**/core/mcp/**", "**/core/taskfile/**", "**/core/importer/**", "!$test"]
@@ -79,7 +79,7 @@ linters:
             - { pkg: errand/core/upkeep, desc: *planning }
             - { pkg: errand/core/supervisor, desc: *planning }
         below-the-engine:
-          files: ["**/core/runner/**", "**/core/goal/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "!$test"]
+          files: ["**/core/runner/**", "**/core/round/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "!$test"]
           deny:
             - { pkg: errand/core/engine, desc: &below-the-engine slow work reaches the database only through the engine }
             - { pkg: errand/core/store, desc: *below-the-engine }
@@ -88,7 +88,7 @@ linters:
             - { pkg: errand/core/notify, desc: *below-the-engine }
             - { pkg: errand/core/service, desc: *below-the-engine }
         below-the-runner:
-          files: ["**/core/goal/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "**/core/store/**", "!$test"]
+          files: ["**/core/round/**", "**/core/agent/**", "**/core/workcopy/**", "**/core/sandbox/**", "**/core/supervisor/**", "**/core/store/**", "!$test"]
           deny:
             - { pkg: errand/core/runner, desc: &below-the-runner the runner calls this package and is not called by it }
             - { pkg: errand/core/landing, desc: *below-the-runner }

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"errand/core/cli"
-	"errand/core/goal"
+	"errand/core/round"
 	"errand/core/supervisor"
 	"errand/tray"
 )
@@ -16,7 +16,7 @@ func main() { os.Exit(run(os.Args[1:])) }
 func run(args []string) int {
 	switch {
 	case len(args) == 2 && args[0] == "__supervise":
-		return supervisor.Main(goal.Watch)
+		return supervisor.Main(round.Watch)
 	case tray.Available && (len(args) == 0 || args[0] == "--hidden"):
 		return tray.Main(args)
 	}

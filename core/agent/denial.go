@@ -69,7 +69,7 @@ func (r *Reader) Deny(d task.Denial) {
 	if len(r.Denials) < MaxDenials {
 		r.Denials = append(r.Denials, d)
 	}
-	r.emit(task.Event{Kind: "denied", Tool: d.Tool, Text: cmp.Or(d.Detail, d.Tool)})
+	r.emit(task.Event{Kind: "denied", Tool: d.Tool, Text: cmp.Or(d.Detail, d.Tool), Phrase: d.DetailPhrase})
 }
 
 // FindSandboxDenial looks for the sandbox's hand in a command and its output.
@@ -84,7 +84,7 @@ func (r *Reader) denyNew(tool string, refusals []sandbox.Refusal) {
 	for _, refusal := range refusals {
 		secret := strings.HasPrefix(refusal.Allow, "env:") || slices.Contains(r.access.Stores, strings.TrimPrefix(refusal.Allow, "path:"))
 		if !secret || !slices.ContainsFunc(r.Denials, func(d task.Denial) bool { return d.Allow == refusal.Allow }) {
-			r.Deny(task.Denial{Tool: tool, Detail: refusal.Detail, Allow: refusal.Allow})
+			r.Deny(refusal.Denial(tool))
 		}
 	}
 }

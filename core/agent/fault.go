@@ -92,6 +92,3 @@ func (r *Reader) StartupError(line string, kind FaultKind, signs ...string) {
 		r.Fail(&Fault{Kind: kind, Text: Head(ansi.Strip(line), MaxDetailBytes)})
 	}
 }
-
-// Uncolour is ansi.Strip.
-func Uncolour(text string) string { return ansi.Strip(text) }

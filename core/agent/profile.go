@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"errand/core/message"
-	"errand/core/task"
 )
 
 // Profile is an agent's name resolved to what runs.
@@ -17,14 +16,6 @@ type Profile struct {
 	Model   string
 	Effort  string
 	Remedy  message.Phrase // what to do when the program cannot be found
-}
-
-// Resolve is s.Profile(spec).
-func Resolve(spec task.Spec, s interface {
-	Profile(task.Spec) (Profile, error)
-},
-) (Profile, error) {
-	return s.Profile(spec)
 }
 
 // Traits describes the profile's CLI.

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 
 	"errand/core/engine/work"
-	"errand/core/goal"
 	"errand/core/ops"
 	"errand/core/report"
+	"errand/core/round"
 	"errand/core/task"
 )
 
@@ -37,7 +37,7 @@ func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 	err = e.runner.Describe(ctx, &detail)
 	if job := (&work.Work{Run: run, Snapshot: s}).Job(e.Home, e.Settings(), e.Zone()); run.SessionID != "" {
 		job.Folder = cmp.Or(detail.Folder, s.Folder) // a copy is gone once its branch has the work
-		detail.ResumeCommand = goal.ResumeCommand(job, &run.Run)
+		detail.ResumeCommand = round.ResumeCommand(job, &run.Run)
 	}
 	return detail, err
 }

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"errand/core/engine"
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/round"
 	"errand/core/schedule"
 	"errand/core/service"
 	"errand/core/settings"
@@ -29,7 +29,7 @@ import (
 // The test program is its own supervisor, so rounds are real processes.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "__supervise" {
-		os.Exit(supervisor.Main(goal.Watch))
+		os.Exit(supervisor.Main(round.Watch))
 	}
 	m.Run()
 }

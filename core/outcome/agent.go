@@ -56,7 +56,7 @@ func (t *turn) recordAgent() {
 
 func (t *turn) addDenials(denials []task.Denial) {
 	for _, d := range denials {
-		if !slices.Contains(t.run.Denials, d) && len(t.run.Denials) < agent.MaxDenials {
+		if !slices.ContainsFunc(t.run.Denials, d.Same) && len(t.run.Denials) < agent.MaxDenials {
 			t.run.Denials = append(slices.Clip(t.run.Denials), d)
 		}
 		t.p.Try.Denied = &d
@@ -149,7 +149,7 @@ func (t *turn) afterStatus() Step {
 		return t.again(Cue{Step: "ask"}, message.New("outcome.ask"))
 	case try.Denied != nil:
 		return t.fail(task.ReasonBlocked, message.New("outcome.refused",
-			try.Denied.Tool, aside(try.Denied.Detail), t.remedy()))
+			try.Denied.Tool, asideOf(try.Denied.Says()), t.remedy()))
 	default:
 		return t.claimDone(task.ReasonUnconfirmed)
 	}

@@ -24,7 +24,7 @@ func (t *turn) afterGate() Step {
 			advice = message.New("outcome.gate-allow-or", quote(allow), advice)
 		}
 		return t.end(task.Failed, task.ReasonGate, message.New("outcome.gate-refused",
-			aside(out.Denials[0].Detail), advice))
+			asideOf(out.Denials[0].Says()), advice))
 	case t.result.Cause == "" && task.Value(t.result.ExitCode) == 1:
 		return t.end(task.Skipped, task.ReasonGate, message.New("outcome.gate-closed"))
 	default:

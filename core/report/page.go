@@ -24,7 +24,11 @@ func Page(d *ops.RunDetail) message.Phrase {
 	}
 	var denied, steps []message.Phrase
 	for _, denial := range d.Denials {
-		denied = append(denied, message.Plain(strings.TrimSuffix(denial.Tool+": "+denial.Detail, ": ")))
+		if denial.Detail == "" {
+			denied = append(denied, message.Plain(denial.Tool))
+		} else {
+			denied = append(denied, message.New("common.about", denial.Tool, denial.Says()))
+		}
 	}
 	for _, round := range d.RoundList {
 		for _, step := range round.Steps {

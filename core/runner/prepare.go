@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/outcome"
 	"errand/core/reach"
+	"errand/core/round"
 	"errand/core/supervisor"
 	"errand/core/task"
 	"errand/core/workcopy"
@@ -119,7 +119,7 @@ func optionsFor(due *Round) workcopy.Options {
 	}
 	return workcopy.Options{
 		Granted: granted, Folder: due.Job.Folder, Base: spec.Base, Recurs: spec.Recurs(), HasSetup: spec.Setup != "",
-		Confined: spec.IsAgent() && spec.Access != task.Full, Mount: goal.Mountable(*spec, due.Job.Settings),
+		Confined: spec.IsAgent() && spec.Access != task.Full, Mount: round.Mountable(*spec, due.Job.Settings),
 	}
 }
 
@@ -157,7 +157,7 @@ func (r *Runner) process(ctx context.Context, due *Round, dir string) (_ supervi
 		defer r.caches.RUnlock()
 		_ = os.Chtimes(job.Cache, time.Now(), time.Now()) // Trim goes by this; a first round has yet to make it
 	}
-	return goal.Prepare(job, due.Progress, dir, env)
+	return round.Prepare(job, due.Progress, dir, env)
 }
 
 // withBranches names the branches of earlier runs that had a worktree of database format 1.
@@ -175,7 +175,7 @@ func (r *Runner) withBranches(after []outcome.Earlier) []outcome.Earlier {
 }
 
 // enterCopy points a job at its copy.
-func (r *Runner) enterCopy(ctx context.Context, due *Round, job *goal.Job) (err error) {
+func (r *Runner) enterCopy(ctx context.Context, due *Round, job *round.Job) (err error) {
 	store := r.copiesFor(ctx, due)
 	if due.Copy.State == "" { // the run began under database format 1
 		converted, err := store.Convert(ctx, *due.Copy, optionsFor(due))

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/outcome"
+	"errand/core/round"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -50,7 +50,7 @@ type Runner struct {
 
 // Round is a run as it stands when one of its rounds is due.
 type Round struct {
-	Job      goal.Job
+	Job      round.Job
 	Run      task.Run
 	Number   int
 	Progress outcome.Progress

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/outcome"
+	"errand/core/round"
 	"errand/core/settings"
 	"errand/core/supervisor"
 	"errand/core/task"
@@ -25,7 +25,7 @@ import (
 // The test program is its own supervisor, so rounds are real processes.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "__supervise" {
-		os.Exit(supervisor.Main(goal.Watch))
+		os.Exit(supervisor.Main(round.Watch))
 	}
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	m.Run()
@@ -88,7 +88,7 @@ func (b *bench) sh(line string) string {
 func (b *bench) first(line string, spec task.Spec) Round {
 	s := settings.Default()
 	spec.Name, spec.Workdir, spec.Command = "fix", b.repo, []string{"sh", "-c", line}
-	due := Round{Job: goal.Job{Spec: s.Resolve(spec, ""), Folder: b.repo, Home: b.Home, Settings: s, Zone: time.UTC}, Run: task.Run{ID: 1, Task: "fix"}, Number: 1}
+	due := Round{Job: round.Job{Spec: s.Resolve(spec, ""), Folder: b.repo, Home: b.Home, Settings: s, Zone: time.UTC}, Run: task.Run{ID: 1, Task: "fix"}, Number: 1}
 	due.Progress = outcome.Start(due.Job.Spec, due.Job.Given, &due.Run)
 	if task.Value(spec.Worktree) {
 		due.Copy = workcopy.Plan(b.Home, &due.Run, "id")

@@ -266,7 +266,7 @@ func TestCommitsWorkInEveryKindOfCheckout(t *testing.T) {
 func TestABoxWritesOnlyWhereItMay(t *testing.T) {
 	eachWay(t, func(m *machine) {
 		m.sh("mkdir .errand/copy .errand/keeper; echo work > .errand/copy/a")
-		start, env := Box(m.Context(), append(m.env, "SHOP_TOKEN=t"), m.grounds.Home, []string{m.path(".errand/keeper")}, []string{m.path(".errand/copy")})
+		start, env := Box(m.Context(), append(m.env, "SHOP_TOKEN=t"), m.grounds.Home, []string{m.path(".errand/keeper")}, []string{m.path(".errand/copy")}, nil)
 		cmd := exec.Command(start[0], append(start[1:], "/bin/sh", "-c", "cd ..; echo $SHOP_TOKEN; cat copy/a token ../.ssh/id; echo > copy/b; echo > keeper/b && echo kept")...)
 		cmd.Dir, cmd.Env = m.path(".errand/keeper"), env
 		if out, err := cmd.Output(); string(out) != "\nwork\nkept\n" {

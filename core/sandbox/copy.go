@@ -81,7 +81,7 @@ func (v View) Enter(folder string, env []string) ([]string, error) {
 // while it handles what a run wrote: it may write to the given folders alone, and has no network
 // and no secrets. The helper must be started with the environment that comes back. Errand's home is
 // hidden but for those folders and the readable ones. Where nothing can confine, the start is empty.
-func Box(ctx context.Context, env []string, home host.Home, writable, readable []string, agents ...AgentFiles) (start, boxEnv []string) {
+func Box(ctx context.Context, env []string, home host.Home, writable, readable []string, agents []AgentFiles) (start, boxEnv []string) {
 	var here View
 	p := Policy{Open: here.Existing(writable...), Readable: here.Existing(readable...), Hidden: here.Existing(string(home))}
 	p.UserHome = here.Resolve(cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~")))

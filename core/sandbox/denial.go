@@ -8,11 +8,20 @@ import (
 	"strings"
 	"unicode"
 
+	"errand/core/message"
 	"errand/core/task"
 )
 
 // Refusal is a sign of the sandbox's hand, and the entry for the allow field that would lift it, if there is one.
-type Refusal struct{ Detail, Allow string }
+type Refusal struct {
+	Detail, Allow string
+	Phrase        message.Phrase `json:",omitzero"` // Detail in any language, where the words are Errand's own
+}
+
+// Denial is the refusal as a run lists it.
+func (r Refusal) Denial(tool string) task.Denial {
+	return task.Denial{Tool: tool, Detail: r.Detail, DetailPhrase: r.Phrase, Allow: r.Allow}
+}
 
 var (
 	// refusedHost reads the words of the CLIs' proxies, and of Errand's own.
@@ -48,11 +57,11 @@ func (p Policy) Refusals(command, output string, failed bool) []Refusal {
 			return failed && slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
 		}
 		if m := refusedHost().FindStringSubmatch(line); m != nil && !p.Network {
-			found = append(found, Refusal{line, p.OfferHost(m[1] + m[2] + m[3])})
+			found = append(found, Refusal{Detail: line, Allow: p.OfferHost(m[1] + m[2] + m[3])})
 			continue
 		}
 		if !p.Network && says("could not resolve host", "network is unreachable", "failure in name resolution", "connect tunnel failed", "getaddrinfo eai_again", "disabled by goproxy=off") {
-			found = append(found, Refusal{line, task.AllowNetwork})
+			found = append(found, Refusal{Detail: line, Allow: task.AllowNetwork})
 		}
 		if p.ofProfile(line) {
 			continue
@@ -61,7 +70,7 @@ func (p Policy) Refusals(command, output string, failed bool) []Refusal {
 		for _, store := range p.Stores {
 			complaint := cmp.Or(complaints[filepath.Base(store)], complaints[filepath.Base(filepath.Dir(store))+"/"+filepath.Base(store)])
 			if complaint != "" && says(complaint) || says("no such file", "denied", "not permitted", "enoent", "read-only") && p.names(line, store) {
-				found = append(found, Refusal{line, "path:" + store})
+				found = append(found, Refusal{Detail: line, Allow: "path:" + store})
 			}
 		}
 		for _, name := range p.Withheld {
@@ -105,14 +114,14 @@ func (p Policy) refusedWrite(line string, certain bool) *Refusal {
 	}
 	path := p.absolute(m[1] + m[2])
 	if store := p.OfferStore(View(nil).Resolve(path)); store != "" {
-		return &Refusal{line, store}
+		return &Refusal{Detail: line, Allow: store}
 	}
 	// On Linux only a read-only mount speaks for itself: the rest may be about a file's owner.
 	certain = certain && (runtime.GOOS != "linux" || strings.Contains(strings.ToLower(line), "read-only"))
 	if mode := p.Mode(path); !certain && (mode == Write || mode == Read && (!p.Landlock || Inside(path, "/proc", "/sys"))) {
 		return nil
 	}
-	return &Refusal{line, p.OfferFolder(filepath.Dir(path))}
+	return &Refusal{Detail: line, Allow: p.OfferFolder(filepath.Dir(path))}
 }
 
 // Lacked lists the hidden stores and withheld variables that a command or a script asks for by name.
@@ -142,10 +151,16 @@ func (p Policy) Mentioned(text string) []Refusal {
 	})
 }
 
-func hidden(store string) Refusal { return Refusal{store + " is hidden", "path:" + store} }
+func hidden(store string) Refusal {
+	return refusal(message.New("sandbox.hidden", store), "path:"+store)
+}
 
 func withheld(name string) Refusal {
-	return Refusal{"the variable " + name + " is withheld", "env:" + name}
+	return refusal(message.New("sandbox.withheld", name), "env:"+name)
+}
+
+func refusal(says message.Phrase, allow string) Refusal {
+	return Refusal{Detail: says.String(), Phrase: says, Allow: allow}
 }
 
 // names is true if text has the path, in full or from the home folder.

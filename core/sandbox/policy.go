@@ -69,19 +69,23 @@ type Rule struct {
 	Mode Mode
 }
 
-// Rules is the policy for files, a folder before what it holds. What no rule names can be read.
-func (p Policy) Rules() (rules []Rule) {
-	modes := map[string]Mode{}
-	set := func(mode Mode, paths ...string) {
-		for _, path := range paths {
-			modes[path] = mode
+// claims gives each path that the policy names. Of two for one path, the later holds.
+func (p Policy) claims(yield func(string, Mode) bool) {
+	for _, claim := range [...]struct {
+		paths []string
+		mode  Mode
+	}{{p.Hidden, Hide}, {[]string{p.Folder}, Read}, {p.Readable, Read}, {p.Writable(), Write}, {p.Frozen, Read}} {
+		for _, path := range claim.paths {
+			if !yield(path, claim.mode) {
+				return
+			}
 		}
 	}
-	set(Hide, p.Hidden...)
-	set(Read, p.Folder)
-	set(Read, p.Readable...)
-	set(Write, p.Writable()...)
-	set(Read, p.Frozen...)
+}
+
+// Rules is the policy for files, a folder before what it holds. What no rule names can be read.
+func (p Policy) Rules() (rules []Rule) {
+	modes := maps.Collect(p.claims)
 	for _, path := range slices.Sorted(maps.Keys(modes)) {
 		// Each writable folder stays a mount of its own, which cannot be renamed.
 		if mode := modes[path]; path != "" && (mode == Write || mode != modeOf(rules, path)) {
@@ -101,7 +105,15 @@ func modeOf(rules []Rule, path string) Mode {
 }
 
 // Mode says what a command may do with a path.
-func (p Policy) Mode(path string) Mode { return modeOf(p.Rules(), path) }
+func (p Policy) Mode(path string) Mode {
+	var nearest Rule
+	for folder, mode := range p.claims {
+		if len(folder) >= len(nearest.Path) && Inside(path, folder) {
+			nearest = Rule{folder, mode}
+		}
+	}
+	return nearest.Mode
+}
 
 // Having lists the paths whose rules give that mode.
 func (p Policy) Having(mode Mode) []string {

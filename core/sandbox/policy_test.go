@@ -3,9 +3,9 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,7 +114,7 @@ func TestSeatbeltProfileQuotesPathsAndPutsTheInnerLast(t *testing.T) {
 }
 
 func TestTracesOutliveNeitherACrashNorTheLastRound(t *testing.T) {
-	folder, cache := View(nil).Resolve(t.TempDir()), t.TempDir()
+	folder, cache := View(nil).Resolve(t.TempDir()), filepath.Join(t.TempDir(), "cache", "job")
 	in := func(name string) string { return filepath.Join(folder, name) }
 	left := func(want string) {
 		t.Helper()
@@ -122,7 +122,7 @@ func TestTracesOutliveNeitherACrashNorTheLastRound(t *testing.T) {
 			t.Errorf("left: %q, want %q", names, want)
 		}
 	}
-	if err := cmp.Or(os.Mkdir(private(cache), 0o700), os.WriteFile(in("work"), []byte("the agent's"), 0o600)); err != nil {
+	if err := os.WriteFile(in("work"), []byte("the agent's"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	shared := Traces{Pins: []string{in("commondir")}}
@@ -132,8 +132,24 @@ func TestTracesOutliveNeitherACrashNorTheLastRound(t *testing.T) {
 	second()
 	left("work")
 
-	Traces{Litter: []string{in("blank"), in("work")}, Blanks: []string{in("blank")}, Record: private(cache, "traces")}.Leave()
+	Traces{Litter: []string{in("blank"), in("work")}, Blanks: []string{in("blank")}, Record: recordOf(cache)}.Leave()
 	left("blank work")
 	Sweep(cache)
 	left("work")
+}
+
+func TestModeAgreesWithTheRules(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	places := strings.Fields("/a /a/b /a/b/c /a/bb /a/b-c /d /d/a")
+	some := func() []string {
+		return []string{places[random.IntN(len(places))], places[random.IntN(len(places))]}[:random.IntN(3)]
+	}
+	for range 500 {
+		p := Policy{Level: task.Workspace, Folder: places[random.IntN(len(places))], Hidden: some(), Readable: some(), Open: some(), Frozen: some()}
+		for _, path := range places {
+			if got, want := p.Mode(path+"/x"), modeOf(p.Rules(), path+"/x"); got != want {
+				t.Fatalf("%s in %+v: %d, want %d", path, p, got, want)
+			}
+		}
+	}
 }

@@ -59,7 +59,7 @@ func New(g Grounds, env []string) (*Sandbox, error) {
 	if err := s.openCache(); err != nil {
 		return nil, message.Error("sandbox.no-cache", err)
 	}
-	s.Traces.Record = private(s.Cache, "traces")
+	s.Traces.Record = recordOf(s.Cache)
 	if g.Place.Root != "" {
 		s.Root = v.Resolve(g.Place.Root)
 		if s.Readable = append(s.Readable, s.Root); s.Level == task.Workspace {

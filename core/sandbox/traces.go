@@ -78,9 +78,8 @@ func (s *Sandbox) ExpectInGit(names []string) {
 func (s *Sandbox) expect(path string) {
 	if s.othersLitter == nil {
 		s.othersLitter = map[string]bool{}
-		caches, _ := os.ReadDir(filepath.Dir(s.Cache))
-		for _, cache := range caches {
-			for _, path := range recorded(filepath.Join(filepath.Dir(s.Cache), cache.Name())).Litter {
+		for _, record := range View(nil).Glob(filepath.Dir(s.Traces.Record), "*") {
+			for _, path := range recorded(record).Litter {
 				s.othersLitter[path] = true
 			}
 		}
@@ -94,7 +93,7 @@ func (s *Sandbox) expect(path string) {
 // Leave makes the traces, and gives the function that removes them.
 func (t Traces) Leave() (remove func()) {
 	if data, err := json.Marshal(t); err == nil && t.Record != "" {
-		_ = os.WriteFile(t.Record, data, 0o600) // it only matters after a crash
+		_ = cmp.Or(os.MkdirAll(filepath.Dir(t.Record), 0o700), os.WriteFile(t.Record, data, 0o600)) // at worst, empty placeholders stay
 	}
 	for _, path := range t.Blanks {
 		_ = os.Mkdir(path, 0o750)
@@ -115,11 +114,17 @@ func (t Traces) Leave() (remove func()) {
 }
 
 // Sweep removes the traces of a task's round that was cut off.
-func Sweep(cache string) { recorded(cache).remove() }
+func Sweep(cache string) { recorded(recordOf(cache)).remove() }
 
-// recorded gives the traces of a task's round that has not been cleared away, if there is one.
-func recorded(cache string) (t Traces) {
-	_ = json.Unmarshal([]byte(readSmall(private(cache, "traces"))), &t)
+// recordOf names a task's record. The records have a folder to themselves, beside that of the caches,
+// so that the rounds that still last are found without a look at every task.
+func recordOf(cache string) string {
+	return filepath.Join(filepath.Dir(filepath.Dir(cache)), "traces", filepath.Base(cache))
+}
+
+// recorded gives the traces of a round that has not been cleared away, if there is one.
+func recorded(record string) (t Traces) {
+	_ = json.Unmarshal([]byte(readSmall(record)), &t)
 	return t
 }
 

@@ -34,8 +34,8 @@ func (r *Run) Caveat() message.Phrase {
 		return message.Phrase{}
 	}
 	what := message.Plain(r.Denials[0].Tool)
-	if detail := OneLine(r.Denials[0].Detail); detail != "" {
-		what = message.New("common.aside", what, Shorten(detail, maxTitleLength))
+	if denial := r.Denials[0]; OneLine(denial.Detail) != "" {
+		what = message.New("common.aside", what, Requote(denial.Says(), func(text string) string { return Shorten(OneLine(text), maxTitleLength) }))
 	}
 	if more := len(r.Denials) - 1; more > 0 {
 		what = message.New("common.more", what, more)

@@ -33,7 +33,7 @@ type Spec struct {
 	Difficulty  int       `json:"difficulty,omitempty" range:"1,5" help:"easier goes first in the queue by default"`
 	MaxAttempts int       `json:"maxAttempts,omitempty" range:"1,100" help:"tries in all"`
 
-	Agent       string   `json:"agent,omitempty" agent:"" help:"claude, codex, gemini, opencode or a preset"`
+	Agent       string   `json:"agent,omitempty" agent:"" help:"{agents} or a preset"`
 	Model       string   `json:"model,omitempty" agent:"" help:"model name, passed to the agent"`
 	Effort      string   `json:"effort,omitempty" agent:"" help:"reasoning effort, passed to the agent"`
 	CLI         *CLI     `json:"cli,omitempty" agent:"" help:"the agent's program and argument template"`

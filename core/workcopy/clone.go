@@ -72,7 +72,7 @@ func (s *site) makeBox(ctx context.Context, writable ...string) {
 	for _, p := range s.Parts {
 		readable = append(readable, p.Objects, p.LFS)
 	}
-	s.box, s.boxEnv = sandbox.Box(ctx, s.Env, s.Home, append(writable, s.path("git")), readable, builtin.Files()...)
+	s.box, s.boxEnv = sandbox.Box(ctx, s.Env, s.Home, append(writable, s.path("git")), readable, builtin.Files())
 }
 
 // makePart writes both git folders. `git clone --shared` would not do: it copies a shallow

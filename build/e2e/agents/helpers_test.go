@@ -77,12 +77,12 @@ func (a app) ends(name, want string) ops.RunDetail {
 	if got := strings.TrimSpace(fmt.Sprint(run.State, " ", run.Reason)); got != want || run.Reason != "" && run.Message == "" {
 		a.T.Fatalf("%s ended %q, want %q\n%s\n%.3000s", name, got, want, run.Report, run.Output)
 	}
-	a.settled()
+	a.quiet()
 	return run
 }
 
-// settled waits until nothing but the scheduler has this home in its environment.
-func (a app) settled() {
+// quiet waits until nothing but the scheduler has this home in its environment.
+func (a app) quiet() {
 	a.T.Helper()
 	mark := []byte("ERRAND_HOME=" + string(a.Home) + "\x00")
 	rig.Until(a.T, "the run's processes to end", func() bool {

@@ -135,7 +135,7 @@ func TestRealLimit(t *testing.T) {
 		if off := run.WaitUntil.Std().Sub(reset).Abs(); off > 3*time.Minute || run.Attempts != 1 || run.SessionID == "" {
 			t.Errorf("%s off the reset: %+v", off, run)
 		}
-		r.settled()
+		r.quiet()
 	})
 }
 

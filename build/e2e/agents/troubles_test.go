@@ -163,7 +163,7 @@ func TestTheWatcherActsWhileTheAppIsDown(t *testing.T) {
 	rig.Until(t, "the first round", func() bool { return len(a.calls("job")) == 1 })
 	a.Kill()
 	a.Write("job/go", "")
-	a.settled() // the loop was ended, and the next round has nobody to start it
+	a.quiet() // the loop was ended, and the next round has nobody to start it
 	a.Start()
 	equal(t, "unblocks", a.ends("job", "done").Unblocks, 1)
 	equal(t, "calls", len(a.calls("job")), 2)

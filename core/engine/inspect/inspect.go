@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"errand/core/engine/work"
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/reach"
+	"errand/core/round"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
@@ -90,14 +90,14 @@ func (in Inspector) Warnings(resolved task.Spec) (warnings []message.Phrase) {
 	}
 	var err error
 	if resolved.IsAgent() {
-		_, err = goal.Locate(resolved, in.Settings, folder, env)
+		_, err = round.Locate(resolved, in.Settings, folder, env)
 	} else {
 		_, err = host.LookPath(resolved.Command[0], folder, env)
 	}
 	if err != nil {
 		warnings = append(warnings, message.Of(err))
 	}
-	return append(warnings, goal.Cautions(resolved, in.Settings, folder, env)...)
+	return append(warnings, round.Warnings(resolved, in.Settings, folder, env)...)
 }
 
 // DefaultAgent is the first that is installed, or "" while the environment is unknown.
@@ -105,7 +105,7 @@ func (in Inspector) DefaultAgent() string {
 	if !in.EnvKnown {
 		return ""
 	}
-	return goal.DefaultAgent(in.Settings, in.Env)
+	return round.DefaultAgent(in.Settings, in.Env)
 }
 
 // Survey is what the disk had to say of a change to the settings, just before saving.

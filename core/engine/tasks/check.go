@@ -12,8 +12,8 @@ import (
 	"errand/core/engine/change"
 	"errand/core/engine/inspect"
 	"errand/core/engine/runs"
-	"errand/core/goal"
 	"errand/core/message"
+	"errand/core/round"
 	"errand/core/schedule"
 	"errand/core/settings"
 	"errand/core/store"
@@ -72,7 +72,7 @@ func checkAgainst(s *settings.Settings, spec task.Spec, defaultAgent string) err
 	if err := s.CheckNames(spec); err != nil {
 		return err
 	}
-	return cmp.Or(goal.Validate(s.Resolve(spec, defaultAgent), s), checkCopyFields(s, spec))
+	return cmp.Or(round.Validate(s.Resolve(spec, defaultAgent), s), checkCopyFields(s, spec))
 }
 
 // checkCopyFields refuses what would silently do nothing. Inherited values are passed over instead.

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"errand/core/goal"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/outcome"
+	"errand/core/round"
 	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
@@ -94,9 +94,9 @@ func (w *Work) Save(tx *store.Tx) error {
 func (w *Work) LastRound() *task.Round { return &w.Details.Rounds[len(w.Details.Rounds)-1] }
 
 // Job is the run as its rounds see it.
-func (w *Work) Job(home host.Home, current *settings.Settings, zone *time.Location) goal.Job {
+func (w *Work) Job(home host.Home, current *settings.Settings, zone *time.Location) round.Job {
 	run, s := w.Run, w.Snapshot
-	return goal.Job{
+	return round.Job{
 		Spec: s.Spec, TaskID: s.TaskID, ScheduledFor: run.ScheduledFor, Folder: s.Folder, Cache: home.Cache(run.Task),
 		Home: home, Settings: current, Deadline: run.Deadline, Zone: zone, Given: s.Given,
 		Protected: []string{

@@ -1,4 +1,4 @@
-package goal
+package round
 
 import (
 	"encoding/json"
@@ -7,7 +7,6 @@ import (
 	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
-	"errand/core/task"
 )
 
 // lineWatcher reads the output of a gate, a setup or a check.
@@ -32,7 +31,8 @@ func (w *lineWatcher) Finish() json.RawMessage {
 	w.removeTraces()
 	result := outcome.WatchedLine{GateOutput: w.output, Notes: w.Notes}
 	for _, r := range sandbox.Narrowest(append(w.refusals, w.Lacked...)) {
-		result.Denials = append(result.Denials, task.Denial{Tool: w.Confined, Detail: agent.Head(r.Detail, 300), Allow: r.Allow})
+		r.Detail = agent.Head(r.Detail, 300)
+		result.Denials = append(result.Denials, r.Denial(w.Confined))
 	}
 	return encode(result)
 }

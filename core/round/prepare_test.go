@@ -1,6 +1,6 @@
 //go:build unix
 
-package goal
+package round
 
 import (
 	"os"

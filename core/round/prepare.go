@@ -1,4 +1,4 @@
-package goal
+package round
 
 import (
 	"maps"
@@ -16,7 +16,7 @@ import (
 // Prepare builds the process of the next round, and its environment from the login
 // environment env. Its error is fit for users.
 func Prepare(job Job, p outcome.Progress, roundDir string, env []string) (supervisor.Spec, []string, error) {
-	r := &round{job: job, p: p, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
+	r := &builder{job: job, p: p, dir: roundDir, env: slices.Clone(env), view: job.Place.View}
 	for _, name := range slices.Sorted(maps.Keys(job.Spec.Env)) {
 		r.setEnv(name, job.Spec.Env[name])
 	}
@@ -40,8 +40,8 @@ func Prepare(job Job, p outcome.Progress, roundDir string, env []string) (superv
 	return r.spec, r.env, err
 }
 
-// round is one call of Prepare.
-type round struct {
+// builder is one call of Prepare.
+type builder struct {
 	job  Job
 	p    outcome.Progress
 	dir  string
@@ -51,7 +51,7 @@ type round struct {
 	spec supervisor.Spec
 }
 
-func (r *round) command() error {
+func (r *builder) command() error {
 	r.spec.Stdin, r.spec.KeepChildren = r.p.Gate, task.Value(r.job.Spec.KeepChildren)
 	if r.job.Spec.Shell {
 		return r.start(nil, host.ShellCommand(r.job.Spec.CommandLine()))
@@ -60,7 +60,7 @@ func (r *round) command() error {
 }
 
 // start has the round run argv inside its view, and there behind confine.
-func (r *round) start(confine, argv []string) error {
+func (r *builder) start(confine, argv []string) error {
 	program, err := host.LookPath(argv[0], r.spec.Dir, r.env)
 	if err != nil {
 		return err
@@ -74,11 +74,11 @@ func (r *round) start(confine, argv []string) error {
 }
 
 // safeEnv is where to look for a program that runs outside the sandbox.
-func (r *round) safeEnv() []string {
+func (r *builder) safeEnv() []string {
 	if r.box == nil {
 		return r.env
 	}
 	return r.box.OuterEnv()
 }
 
-func (r *round) setEnv(name, value string) { r.env = host.Setenv(r.env, name+"="+value) }
+func (r *builder) setEnv(name, value string) { r.env = host.Setenv(r.env, name+"="+value) }

@@ -1,4 +1,4 @@
-package goal
+package round
 
 import (
 	"cmp"
@@ -48,7 +48,7 @@ func paragraphs(parts ...string) string {
 }
 
 // writePrompt fills in what the agent is told in this round.
-func (r *round) writePrompt(req *agent.Request) {
+func (r *builder) writePrompt(req *agent.Request) {
 	p, given := r.p, r.job.Given
 	var cue string
 	if p.Cue.Step != "" {
@@ -88,7 +88,7 @@ func (r *round) writePrompt(req *agent.Request) {
 }
 
 // context is what a session is told beside the task: all of it bounded, and marked as data.
-func (r *round) context(adapter agent.Adapter, inherited bool) string {
+func (r *builder) context(adapter agent.Adapter, inherited bool) string {
 	spec, given := r.job.Spec, r.job.Given
 	c := struct {
 		Gate, Previous, Words string

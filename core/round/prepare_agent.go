@@ -1,4 +1,4 @@
-package goal
+package round
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 	"errand/core/task"
 )
 
-func (r *round) agent() error {
+func (r *builder) agent() error {
 	spec := outcome.AsAgent(r.job.Spec, r.p.Agent)
 	profile, err := validateAgent(spec, r.job.Settings)
 	if err != nil {
@@ -80,7 +80,7 @@ func (r *round) agent() error {
 }
 
 // fitSandbox makes the round's sandbox what the CLI's traits call for.
-func (r *round) fitSandbox(req *agent.Request, watch *watchConfig) error {
+func (r *builder) fitSandbox(req *agent.Request, watch *watchConfig) error {
 	ctx, confined, own := context.Background(), req.Level != task.Full, task.Value(req.Traits().Sandbox)
 	if err := req.Adapter.Fit(*req, r.box); err != nil {
 		return err
@@ -116,7 +116,7 @@ func (r *round) fitSandbox(req *agent.Request, watch *watchConfig) error {
 }
 
 // findLack notes what keeps the CLI from confining commands on this machine.
-func (r *round) findLack(ctx context.Context, req *agent.Request, watch *watchConfig) {
+func (r *builder) findLack(ctx context.Context, req *agent.Request, watch *watchConfig) {
 	traits := req.Traits()
 	if traits.Sandbox == nil {
 		watch.Notes = task.Notes{message.New("agent.no-sandbox", traits.Title)}
@@ -135,9 +135,9 @@ func (r *round) findLack(ctx context.Context, req *agent.Request, watch *watchCo
 
 // sessionFile is where the watcher notes the session as soon as it is known: a round that
 // dies with the machine leaves no result to say so.
-func (r *round) sessionFile() string { return filepath.Join(filepath.Dir(r.dir), "session") }
+func (r *builder) sessionFile() string { return filepath.Join(filepath.Dir(r.dir), "session") }
 
-func (r *round) session() string {
+func (r *builder) session() string {
 	if r.p.Session != "" {
 		return r.p.Session
 	}

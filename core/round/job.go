@@ -1,6 +1,6 @@
-// Package goal builds the process of a run's next round, and watches its output from inside
+// Package round builds the process of a run's next round, and watches its output from inside
 // the supervisor. What follows from the result is for package outcome to say.
-package goal
+package round
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package goal
+package round
 
 import (
 	"errand/core/host"
@@ -6,7 +6,7 @@ import (
 )
 
 // gate prepares the only-if line. It has the user's rights, unless it runs code that an agent may have written.
-func (r *round) gate() error {
+func (r *builder) gate() error {
 	spec := r.job.Spec
 	argv := host.ShellCommand(spec.OnlyIf)
 	r.spec.Watch = encode(watchConfig{Gate: true})

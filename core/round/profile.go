@@ -1,8 +1,8 @@
-package goal
+package round
 
 import (
+	"errors"
 	"fmt"
-	"strings"
 
 	"errand/core/agent"
 	"errand/core/agent/builtin"
@@ -109,8 +109,11 @@ func Locate(spec task.Spec, s *settings.Settings, dir string, env []string) (str
 	}
 	path, err := host.LookPath(profile.Command, dir, env)
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "; ")
-		return "", message.Error("agent.not-found", profile.Traits().Title, strings.TrimSuffix(cause, "."), profile.Remedy)
+		cause := message.Of(err)
+		if known, ok := errors.AsType[host.Unrunnable](err); ok { // whose advice is for commands
+			cause = known.Cause
+		}
+		return "", message.Error("agent.not-found", profile.Traits().Title, cause, profile.Remedy)
 	}
 	return path, nil
 }

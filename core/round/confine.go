@@ -1,4 +1,4 @@
-package goal
+package round
 
 import (
 	"context"
@@ -17,12 +17,12 @@ import (
 
 // check prepares the check. An agent may have edited what that runs, so it gets no more
 // access than the agent had.
-func (r *round) check() error { return r.shellLine("check", r.job.Spec.Check, false) }
+func (r *builder) check() error { return r.shellLine("check", r.job.Spec.Check, false) }
 
 // setup prepares the line that gets a copy ready. On the user's own code it may install things.
-func (r *round) setup() error { return r.shellLine("setup", r.job.Spec.Setup, r.job.OwnCode) }
+func (r *builder) setup() error { return r.shellLine("setup", r.job.Spec.Setup, r.job.OwnCode) }
 
-func (r *round) shellLine(what, line string, installs bool) error {
+func (r *builder) shellLine(what, line string, installs bool) error {
 	argv := host.ShellCommand(line)
 	if r.job.Spec.IsAgent() {
 		r.setEnv(agent.RunMark, "1")
@@ -36,7 +36,7 @@ func (r *round) shellLine(what, line string, installs bool) error {
 	return r.confine(watchConfig{Confined: what, Lacked: r.box.Lacked(line)}, argv)
 }
 
-func (r *round) openSandbox(installs bool) (err error) {
+func (r *builder) openSandbox(installs bool) (err error) {
 	job := r.job
 	run := filepath.Dir(r.dir)
 	if job.Place.Root != "" { // a reply that goes on in the same copy keeps what its setup made
@@ -50,7 +50,7 @@ func (r *round) openSandbox(installs bool) (err error) {
 }
 
 // confine runs argv in Errand's own sandbox. Where there is none, that takes the user's grant.
-func (r *round) confine(watch watchConfig, argv []string) error {
+func (r *builder) confine(watch watchConfig, argv []string) error {
 	ctx := context.Background()
 	if lack := sandbox.Available(ctx, r.safeEnv()); lack != nil {
 		if !r.job.OwnCode && needsGrant(r.job.Spec, r.job.Settings) {
@@ -81,17 +81,8 @@ func lineName(what string) message.Phrase {
 	return message.New("agent.name-" + strings.ReplaceAll(what, " ", "-"))
 }
 
-// Warnings is Cautions in English.
-func Warnings(spec task.Spec, s *settings.Settings, folder string, env []string) []string {
-	var texts []string
-	for _, p := range Cautions(spec, s, folder, env) {
-		texts = append(texts, p.String())
-	}
-	return texts
-}
-
-// Cautions says, of a resolved definition, which of its shell lines will not run on this machine.
-func Cautions(spec task.Spec, s *settings.Settings, folder string, env []string) []message.Phrase {
+// Warnings says, of a resolved definition, which of its shell lines will not run on this machine.
+func Warnings(spec task.Spec, s *settings.Settings, folder string, env []string) []message.Phrase {
 	what := "check"
 	if spec.Check == "" {
 		what = "only-if line"
