@@ -25,8 +25,9 @@ export function excerpt(markdown = ""): string {
     );
   return inline(
     markdown
+      .replace(/^\s*[-*>]\s+|^\s*```\w*$/gm, "")
       .replace(/^\s*#+\s+(.*?)(?:(\p{L})[.:。])?\s*\n+(?=\S)/gmu, "$1$2 — ")
-      .replace(/^\s*(#+|[-*>])\s+|^\s*```\w*$/gm, ""),
+      .replace(/^\s*#+\s+/gm, ""),
   );
 }
 
