@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/agent/builtin"
 	"errand/core/ops"
 	"errand/core/schema"
-	"errand/core/settings"
 	"errand/core/task"
 )
 
@@ -72,11 +72,21 @@ func generate(templates []string) string {
 		fmt.Fprintf(&out, "  /** %s */\n  %q: { request: %s; reply: %s };\n", op.Summary, op.Name, op.Request.Name(), op.Reply.Name())
 	}
 	fmt.Fprintf(&out, "}\n\nexport type TemplateName = %s;\n\n", union(templates))
-	fmt.Fprintf(&out, "export const builtInAgents = %s;\n\n", literal(settings.BuiltInAgents))
+	out.WriteString(agentTable())
 	out.WriteString(fieldTable("taskFields", "Spec", definitions))
 	out.WriteString(fieldTable("settingFields", "Settings", definitions))
 	out.WriteString(fieldTable("agentFields", "Agent", definitions))
 	return out.String()
+}
+
+// agentTable lists the built-in agents in order of preference.
+func agentTable() string {
+	var agents []map[string]string
+	for _, adapter := range builtin.All {
+		traits := adapter.Traits()
+		agents = append(agents, map[string]string{"name": traits.Name, "title": traits.Title, "signIn": traits.SignInCommand})
+	}
+	return "export const adapters = " + literal(agents) + ";\n\n"
 }
 
 func typeOf(s *schema.Schema) string {

@@ -7,7 +7,7 @@ import { span } from "./time";
 
 export const isLive = (run?: Run | null) => run?.state === "running" || run?.state === "pending";
 
-export const isDenied = ({ verdict }: { verdict: string }) => verdict === "denied";
+export const isDenied = (run: Run) => run.verdict === "denied";
 
 export function stateWords(state?: State, verdict = ""): string {
   const exact = `state.${state}-${verdict}`;

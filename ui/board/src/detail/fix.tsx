@@ -1,7 +1,7 @@
 // The button for a failed run's remedy.
 
 import { answer, copy, markRead, runTask } from "../actions";
-import { agentName } from "../agents";
+import { agentName, signInCommand } from "../agents";
 import { Confirm } from "../dialogs/confirm";
 import { editTask } from "../editor/open";
 import type { Run } from "../generated";
@@ -11,20 +11,13 @@ import { dialog, select } from "../state";
 import { t } from "../text";
 import { grantsOf, grantWords, type Remedy, remedyOf } from "./remedy";
 
-const signInCommands = new Map([
-  ["claude", "claude auth login"],
-  ["codex", "codex login"],
-  ["gemini", "gemini"],
-  ["opencode", "opencode auth login"],
-]);
-
 async function runAgain(run: Run) {
   await runTask(run.task);
   await markRead(run);
 }
 
 function explainSignIn(run: Run) {
-  const command = signInCommands.get(run.agent ?? "");
+  const command = signInCommand(run.agent);
   const again = { id: "confirm", label: t("Run again"), perform: () => runAgain(run) };
   const copying = command ? [{ id: "copy", label: t("Copy the command"), perform: () => copy(command) }] : [];
   dialog.value = (

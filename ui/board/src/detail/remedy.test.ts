@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Run } from "../generated";
+import type { Phrase, Run } from "../generated";
 import { sampleRun } from "../samples";
 import { grantWords, remedyOf } from "./remedy";
 
@@ -26,4 +26,15 @@ test("the remedy fits the reason", () => {
 test("nothing is offered that the server does not allow", () => {
   assert.equal(remedy({ ...denied("network"), actions: ["retry"] }), "again");
   assert.equal(remedy({ actions: undefined }), undefined);
+});
+
+test("a missing agent leads to Settings, unless the task names its own program", () => {
+  const missing = (advice: Phrase) =>
+    remedy({ reason: "spawn", phrase: { code: "agent.not-found", args: ["A", "agents.", advice] } });
+  assert.equal(
+    missing({ code: "agent.install", args: ["npm i a", { code: "agent.give-path", args: ["a"] }] }),
+    "set-up",
+  );
+  assert.equal(missing({ code: "agent.correct-cli" }), "edit");
+  assert.equal(remedy({ reason: "spawn", message: "set agents.a.command" }), "set-up");
 });

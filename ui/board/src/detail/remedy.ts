@@ -1,6 +1,6 @@
 // What is most likely to put a failed run right.
 import { unmask } from "../format";
-import type { Reason, Run } from "../generated";
+import type { Phrase, PhraseCode, Reason, Run } from "../generated";
 import { t } from "../text";
 
 const fixedByEditing: Reason[] = ["spawn", "gate", "budget", "timeout"];
@@ -20,6 +20,15 @@ export function grantWords(grant: string): string {
   return grant === "network" ? t("the network") : grant;
 }
 
+/** The advice that a missing agent's message ends in, where Settings is the place to follow it. */
+const setUpCodes: PhraseCode[] = ["agent.give-path", "agent.no-program"];
+
+const advisesSetUp = ({ code, args = [] }: Phrase): boolean =>
+  setUpCodes.includes(code as PhraseCode) || args.some((arg) => typeof arg === "object" && advisesSetUp(arg as Phrase));
+
+/** A message that was stored without a phrase can only be told by the setting that it names. */
+const lacksAgent = ({ phrase, message }: Run) => (phrase ? advisesSetUp(phrase) : message.includes("agents."));
+
 export type Remedy = "sign-in" | "set-up" | "allow" | "review" | "edit" | "reply" | "again";
 
 /** There is none while Go allows neither a reply nor another run. */
@@ -27,8 +36,7 @@ export function remedyOf(run: Run): Remedy | undefined {
   const canReply = run.actions?.includes("reply");
   const grants = canReply ? grantsOf(run) : [];
   if (run.reason === "auth") return "sign-in";
-  // Of the reasons not to start, only a missing agent has a message that names its setting.
-  if (run.reason === "spawn" && run.message.includes("agents.")) return "set-up";
+  if (run.reason === "spawn" && lacksAgent(run)) return "set-up";
   // One click grants only what the button can spell out in full.
   if (grants.length > 0) return grants.length === 1 && grants.join().length <= 36 ? "allow" : "review";
   if (fixedByEditing.includes(run.reason)) return "edit";

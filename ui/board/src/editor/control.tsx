@@ -1,8 +1,10 @@
 // The input for one field, shared by the editor and the settings.
+
 import { FolderOpen } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { builtInAgents } from "../agents";
 import { call } from "../bridge";
-import { builtInAgents, type Field } from "../generated";
+import type { Field } from "../generated";
 import { Button } from "../parts/button";
 import { type Option, Select, Switch } from "../parts/controls";
 import { Sentence } from "../parts/sentence";

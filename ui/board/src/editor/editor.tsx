@@ -1,7 +1,7 @@
 import { ChevronRight, LayoutTemplate } from "lucide-preact";
 import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { agentName } from "../agents";
+import { agentName, builtInAgents } from "../agents";
 import { call } from "../bridge";
 import { type Patch, type Spec, taskFields } from "../generated";
 import { Button, isSubmitKey, withCommandKey } from "../parts/button";
@@ -143,7 +143,7 @@ export function Editor({ draft }: { draft: Draft }) {
 function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effective?: Spec }) {
   const { kind, values } = draft;
   const defaults = inherited(draft);
-  const findings = useAnswer("app.doctor", {}).data?.findings ?? [];
+  const findings = useAnswer("app.agents", {}).data?.findings ?? [];
   const errorAt = (name: FieldName) => (error?.field === name ? error : undefined);
   const set = (name: FieldName, text: string) => text !== (values[name] ?? "") && keep(withValue(draft, name, text));
   const fallback = (name: FieldName) => toText(name, (values[name] ? undefined : effective?.[name]) ?? defaults[name]);
@@ -157,7 +157,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
     values.agent ||
     fallback("agent") ||
     findings.find((finding) => finding.isAgent && finding.level === "ok")?.topic ||
-    "claude";
+    (builtInAgents[0] ?? "");
   const missing = findings.find(({ topic, level }) => topic === agent && level !== "ok" && !values.cli?.trim());
 
   const control = (name: FieldName, more?: { example?: string; fallback?: string }) => (

@@ -16,7 +16,7 @@ import {
   ShieldAlert,
 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import type { State, TaskRow, Time } from "../generated";
+import type { Reason, State, TaskRow, Time } from "../generated";
 import { stateWords } from "../runs";
 import { t } from "../text";
 import { span } from "../time";
@@ -36,13 +36,13 @@ const states: Record<State, Omit<Look, "words">> = {
   skipped: { icon: CircleSlash, tone: "soft" },
 };
 
-const verdicts: Record<string, Omit<Look, "words">> = {
+const verdicts: Partial<Record<Reason, Omit<Look, "words">>> = {
   denied: { icon: CircleAlert, tone: "warn" },
   unconfirmed: { icon: CircleQuestionMark, tone: "warn" },
   nothing: { icon: CircleMinus, tone: "soft" },
 };
 
-export function lookOf({ state, verdict = "" }: { state?: State; verdict?: string }): Look {
+export function lookOf({ state, verdict = "" }: { state?: State; verdict?: Reason }): Look {
   const mark = state ? (verdicts[verdict] ?? states[state]) : { icon: CircleDashed, tone: "soft" as const };
   return { ...mark, words: stateWords(state, verdict) };
 }

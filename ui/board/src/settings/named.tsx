@@ -2,9 +2,9 @@
 import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { agentName } from "../agents";
+import { agentName, builtInAgents } from "../agents";
 import { agentChoices, Control, FieldRow, Problem } from "../editor/control";
-import { type Agent, agentFields, builtInAgents } from "../generated";
+import { type Agent, agentFields } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
 import { Sentence } from "../parts/sentence";
@@ -25,7 +25,7 @@ const agentText: Record<keyof Agent, [label: Text, help?: Text]> = {
 
 export function Agents() {
   const { agents } = settings.value;
-  const findings = useAnswer("app.doctor", {}, 0, JSON.stringify(agents)).data?.findings;
+  const findings = useAnswer("app.agents", {}, 0, JSON.stringify(agents)).data?.findings;
   return (
     <>
       <p class="soft">

@@ -20,7 +20,7 @@ async function runSample() {
 }
 
 export function Welcome() {
-  const agents = useAnswer("app.doctor", {}).data?.findings.filter((finding) => finding.isAgent);
+  const agents = useAnswer("app.agents", {}).data?.findings.filter((finding) => finding.isAgent);
   const [atLogin, setAtLogin] = useState(true);
   const begin = async (work: () => unknown) => {
     await work();
