@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 )
 
-// neverOnBoard are the areas whose phrases no operation returns.
-var neverOnBoard = []string{"cli", "tray"}
+// neverOnBoard is the area whose phrases no operation returns. The tray's are among the doctor's findings.
+const neverOnBoard = "cli"
 
 // patternTables writes each language's patterns by code.
 func patternTables(messages fs.FS) (string, error) {
@@ -22,7 +21,7 @@ func patternTables(messages fs.FS) (string, error) {
 		}
 		for _, file := range files {
 			area := strings.TrimSuffix(path.Base(file), ".json")
-			if slices.Contains(neverOnBoard, area) {
+			if area == neverOnBoard {
 				continue
 			}
 			var patterns map[string]string

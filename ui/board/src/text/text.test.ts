@@ -42,9 +42,9 @@ test("every label shows the same values in Chinese", () => {
   for (const [english, chinese] of Object.entries(labels)) assert.deepEqual(shown(chinese), shown(english), english);
 });
 
-test("the page carries no table of the command line or the tray", () => {
+test("the page carries no table of the command line", () => {
   assert.deepEqual(
-    Object.keys(patterns.en).filter((code) => /^(cli|tray)\./.test(code)),
+    Object.keys(patterns.en).filter((code) => code.startsWith("cli.")),
     [],
   );
 });
