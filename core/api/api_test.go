@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -114,7 +115,7 @@ func TestTakenPortFallsBack(t *testing.T) {
 
 func TestRefusalsCrossUnchanged(t *testing.T) {
 	home := host.Home(t.TempDir())
-	want := task.FieldErrorf("maxRounds", "too many")
+	want := task.Blame("maxRounds", errors.New("too many"))
 	serve(t, home, 0, func(context.Context, string) (any, error) { return nil, want })
 	if got := task.AsError(NewClient(home).Call(t.Context(), "x", nil, nil)); !reflect.DeepEqual(got, task.AsError(want)) {
 		t.Errorf("got %+v", got)

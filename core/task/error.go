@@ -2,7 +2,6 @@ package task
 
 import (
 	"errors"
-	"fmt"
 
 	"errand/core/message"
 )
@@ -71,17 +70,6 @@ func (e *Error) Of(field string) *Error {
 
 // ErrQuitting refuses whatever comes too late.
 var ErrQuitting error = &Error{Code: Unavailable, Message: "Errand is quitting", Phrase: message.New("common.quitting")}
-
-// Errorf makes a refusal that concerns no one field.
-func Errorf(code Code, format string, args ...any) error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// FieldErrorf refuses one field. The message starts with the field's name as files and
-// flags spell it.
-func FieldErrorf(field, format string, args ...any) error {
-	return &Error{Code: Invalid, Field: field, Message: Kebab(field) + ": " + fmt.Sprintf(format, args...)}
-}
 
 // AsError gives the refusal inside err, or wraps any other error as internal.
 func AsError(err error) *Error {
