@@ -59,6 +59,7 @@ func deleteOnlyTheChosen(u *user) {
 	add("upper")
 	u.click("confirm")
 	u.hasTasks("arrived", "lower", "upper")
+	u.sees("toast", "1 of 2 refused")
 	u.press(desk.ID("toast") + " button")
 }
 

@@ -61,11 +61,12 @@ export function Outcome({ run }: { run: RunDetail }) {
 
 export function Report({ run }: { run: RunDetail }) {
   const steps = run.roundList.flatMap((round) => round.steps ?? []);
-  const denials = run.denials?.map(({ tool, detail = "" }) => ({
+  const denials = run.denials?.map(({ tool, detail = "", detailPhrase }) => ({
     at: null,
     kind: "denied" as const,
     tool,
     text: detail,
+    phrase: detailPhrase,
   }));
   const events = [...(denials ?? []), ...steps];
   return (
