@@ -72,10 +72,14 @@ func (c *cli) drawChangedFiles(files []ops.ChangedFile) {
 	t := newTable("listing.column-added", "listing.column-removed", "listing.column-file")
 	t.keepLong = true
 	for _, file := range files {
+		name := file.Path
+		if file.From != "" {
+			name = file.From + " → " + name
+		}
 		if file.Binary {
-			t.add(cell{c.words("listing.binary"), dim}, cell{}, text(file.Path))
+			t.add(cell{c.words("listing.binary"), dim}, cell{}, text(name))
 		} else {
-			t.add(cell{fmt.Sprint("+", file.Added), green}, cell{fmt.Sprint("-", file.Removed), red}, text(file.Path))
+			t.add(cell{fmt.Sprint("+", file.Added), green}, cell{fmt.Sprint("-", file.Removed), red}, text(name))
 		}
 	}
 	c.draw(t)

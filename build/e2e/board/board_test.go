@@ -148,40 +148,40 @@ func firstRun(u *user) {
 	u.until("no starting at login", func() bool { return !atLogin() })
 }
 
+// audit needs axe in the page. Colours are all that a theme changes, so the dark one needs only the rule on contrast.
+func (u *user) audit(name string) {
+	var findings []string
+	u.Script(&findings, `return (async () => {
+		const found = [];
+		const scope = document.querySelector("dialog[open]") ?? document;
+		for (const theme of ["dark", "light"]) {
+			document.documentElement.dataset.theme = theme;
+			const { violations } = await axe.run(scope, { resultTypes: ["violations"], ...(theme === "dark" && { runOnly: ["color-contrast"] }) });
+			for (const { id, impact, nodes } of violations) {
+				if (impact === "serious" || impact === "critical") found.push(theme + " " + id + ": " + nodes[0].html + " " + nodes[0].failureSummary);
+			}
+		}
+		return found;
+	})()`)
+	for _, finding := range findings {
+		u.t.Errorf("%s: %s", name, finding)
+	}
+}
+
 func TestAccessibility(t *testing.T) {
 	d := desk.Start(t, desk.Options{NoPanel: true, NoNotifications: true})
 	app := d.NewApp()
 	u := &user{t: t, app: app, desktop: d}
 	axe := read(t, rig.Root(), "ui/board/node_modules/axe-core/axe.min.js")
-	// Colours are all that a theme changes, so the dark one needs only the rule on contrast.
-	audit := func(name string) {
-		var findings []string
-		u.Script(&findings, `return (async () => {
-			const found = [];
-			const scope = document.querySelector("dialog[open]") ?? document;
-			for (const theme of ["dark", "light"]) {
-				document.documentElement.dataset.theme = theme;
-				const { violations } = await axe.run(scope, { resultTypes: ["violations"], ...(theme === "dark" && { runOnly: ["color-contrast"] }) });
-				for (const { id, impact, nodes } of violations) {
-					if (impact === "serious" || impact === "critical") found.push(theme + " " + id + ": " + nodes[0].html + " " + nodes[0].failureSummary);
-				}
-			}
-			return found;
-		})()`)
-		for _, finding := range findings {
-			t.Errorf("%s: %s", name, finding)
-		}
-	}
-
 	app.Launch()
 	u.Page = app.Page()
 	u.Script(nil, axe)
 	u.sees("template-fix-tests")
-	audit("welcome")
+	u.audit("welcome")
 	app.Quit()
 
 	fillWeek(app, time.UTC, 0)
 	u.Page = app.Page()
 	u.Script(nil, axe)
-	u.tour(audit)
+	u.tour(u.audit)
 }

@@ -6,6 +6,7 @@ import { Editor } from "./editor/editor";
 import { Button } from "./parts/button";
 import { Failure, Note } from "./parts/empty";
 import { Refusal } from "./refusal";
+import { ReviewView } from "./review/review";
 import { save, saved } from "./saved";
 import { SettingsView } from "./settings/settings";
 import { dialog, host, selection, status, toast, view } from "./state";
@@ -16,12 +17,20 @@ import { Sidebar } from "./views/sidebar";
 import { TasksView } from "./views/tasks";
 import { TodayView } from "./views/today";
 
-const screens = { today: TodayView, tasks: TasksView, queue: QueueView, history: HistoryView, settings: SettingsView };
+const screens = {
+  today: TodayView,
+  review: ReviewView,
+  tasks: TasksView,
+  queue: QueueView,
+  history: HistoryView,
+  settings: SettingsView,
+};
 
 export function App() {
   const Screen = screens[view.value];
+  const selected = view.value === "review" ? null : selection.value; // Review has a pane of its own
   return (
-    <div class="app" data-split={selection.value !== null} data-testid="board">
+    <div class="app" data-split={!!selected} data-view={view.value} data-testid="board">
       <Sidebar />
       <main>
         <Banners />
@@ -31,10 +40,10 @@ export function App() {
               <Screen />
             </Guard>
           </div>
-          {selection.value && (
+          {selected && (
             <section class="detail" aria-label={t("Task details")} data-testid="detail">
               <Guard>
-                <Detail selected={selection.value} />
+                <Detail selected={selected} />
               </Guard>
             </section>
           )}

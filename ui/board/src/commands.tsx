@@ -4,6 +4,7 @@ import {
   CheckCheck,
   CircleQuestionMark,
   FolderInput,
+  GitMerge,
   History,
   Keyboard,
   ListChecks,
@@ -28,12 +29,13 @@ import { newTask } from "./editor/open";
 import { attempt, dialog, go, select, status, type View } from "./state";
 import { type Text, t } from "./text";
 
-export const views: { view: View; label: Text; icon: LucideIcon }[] = [
-  { view: "today", label: "Today", icon: Sun },
-  { view: "tasks", label: "Tasks", icon: ListChecks },
-  { view: "queue", label: "Queue", icon: ListOrdered },
-  { view: "history", label: "History", icon: History },
-  { view: "settings", label: "Settings", icon: Settings },
+export const views: { view: View; label: Text; icon: LucideIcon; key: string }[] = [
+  { view: "today", label: "Today", icon: Sun, key: "1" },
+  { view: "review", label: "Review", icon: GitMerge, key: "r" },
+  { view: "tasks", label: "Tasks", icon: ListChecks, key: "2" },
+  { view: "queue", label: "Queue", icon: ListOrdered, key: "3" },
+  { view: "history", label: "History", icon: History, key: "4" },
+  { view: "settings", label: "Settings", icon: Settings, key: "5" },
 ];
 
 export function openPalette() {
@@ -68,11 +70,11 @@ function switchTheme() {
 export function appActions(): Action[] {
   return [
     { id: "new", label: t("New task"), icon: Plus, key: "n", perform: () => newTask() },
-    ...views.map(({ view, label, icon }, index) => ({
+    ...views.map(({ view, label, icon, key }) => ({
       id: view,
       label: t("Go to {0}", t(label)),
       icon,
-      key: String(index + 1),
+      key,
       perform: () => go(view),
     })),
     status.value.paused
@@ -126,7 +128,7 @@ export function onKey(event: KeyboardEvent) {
     if (key === "ArrowDown" && target.matches(".view [type=search]")) step(event, 1);
     return;
   }
-  const ownsArrows = target.closest(".detail .scroll, .settings, [type=radio]");
+  const ownsArrows = target.closest(".detail .scroll, .review .scroll, .settings, [type=radio]");
   if (key === "j" || (key === "ArrowDown" && !ownsArrows)) return step(event, 1);
   if (key === "k" || (key === "ArrowUp" && !ownsArrows)) return step(event, -1);
   if (key === "Escape") return select(null);

@@ -3,16 +3,28 @@ import { signal } from "@preact/signals";
 import { call } from "./bridge";
 import type { Shelf } from "./editor/shelf";
 import { sleep } from "./query";
+import type { Draft } from "./review/drafts";
 import { attempt } from "./state";
 
 interface Saved extends Shelf {
   /** Unsent replies by run. */
   replies: Record<number, string>;
+  /** Unsent comments and replies by result. */
+  reviews: Record<string, Draft>;
+  sideBySide: boolean;
   welcomed: boolean;
   knowsNoTray: boolean;
 }
 
-export const saved = signal<Saved>({ drafts: {}, editing: null, replies: {}, welcomed: false, knowsNoTray: false });
+export const saved = signal<Saved>({
+  drafts: {},
+  editing: null,
+  replies: {},
+  reviews: {},
+  sideBySide: false,
+  welcomed: false,
+  knowsNoTray: false,
+});
 
 export async function loadSaved() {
   const { state } = await call("board.load", {});

@@ -3,7 +3,7 @@ import { unmask } from "../format";
 import { t } from "../text";
 
 /** A run can touch a hundred thousand files, which no one reads and no window draws quickly. */
-export const mostListed = 1000;
+const mostListed = 1000;
 
 interface Props {
   title: string;

@@ -104,7 +104,7 @@ function deliveryWords({ url, state, attempts, result, resultPhrase, nextAt }: D
   return `${dotted(t(deliveryStates[state]), t("{0} {attempt|attempts}", attempts), say(resultPhrase, result), again)}\n${url}`;
 }
 
-function Said({ run }: { run: RunDetail }) {
+export function Said({ run }: { run: RunDetail }) {
   if (run.words) return <Markdown text={run.words} />;
   if (isLive(run)) return <p class="soft">{t("The report appears when the run has ended.")}</p>;
   if (run.agent && run.rounds > 0) return <p class="soft">{t("The agent left no report.")}</p>;

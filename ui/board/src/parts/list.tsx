@@ -1,10 +1,10 @@
 // A list of any length: only the rows in sight are drawn, and only those near them fetched.
-import { elementScroll, observeElementOffset, observeElementRect, Virtualizer } from "@tanstack/virtual-core";
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import type { ReplyOf, RequestOf } from "../bridge";
 import { useQuery } from "../query";
 import { Pending } from "./empty";
+import { useVirtualizer } from "./virtual";
 
 const rowHeight = 52;
 const pageSize = 20;
@@ -54,33 +54,10 @@ export function List<Row>(props: Props<Row>) {
   return total === 0 ? props.empty : <Rows {...props} />;
 }
 
-function useVirtualizer(count: number) {
-  const ref = useRef<HTMLDivElement>(null);
-  const [, redraw] = useState({});
-  const [virtual] = useState(
-    () =>
-      new Virtualizer<HTMLDivElement, Element>({
-        count,
-        getScrollElement: () => ref.current,
-        estimateSize: () => rowHeight,
-        initialRect: { width: innerWidth, height: innerHeight },
-        overscan: 2,
-        scrollToFn: elementScroll,
-        observeElementRect,
-        observeElementOffset,
-        onChange: () => redraw({}),
-      }),
-  );
-  virtual.setOptions({ ...virtual.options, count });
-  useLayoutEffect(() => virtual._didMount(), [virtual]);
-  useLayoutEffect(() => virtual._willUpdate());
-  return { ref, virtual };
-}
-
 function Rows<Row>({ label, pages, idOf, isOpen, onOpen, ticks, children }: Props<Row>) {
   const { rows, offset, filter } = pages;
   const total = Math.min(pages.total, mostRows);
-  const { ref, virtual } = useVirtualizer(total);
+  const { ref, virtual } = useVirtualizer({ count: total, estimateSize: () => rowHeight });
   const items = virtual.getVirtualItems();
   const id = useId();
   const found = rows.findIndex(isOpen);

@@ -1,0 +1,60 @@
+//go:build linux
+
+package board
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"errand/build/e2e/desk"
+	"errand/core/task"
+)
+
+// scrolling moves the diff by 60 px a frame, and gives the time that each frame took.
+const scrolling = `return (async () => {
+	const frames = [];
+	for (let last = await new Promise(requestAnimationFrame); frames.length < 200; ) {
+		$(arguments[0]).scrollTop += 60;
+		const now = await new Promise(requestAnimationFrame);
+		frames.push(now - last);
+		last = now;
+	}
+	return frames;
+})()`
+
+// BenchmarkDiff times a diff of 50,000 changed lines from the click until it is painted, and the
+// frames of scrolling through it. It reports medians in milliseconds. Run it with -benchtime 1x.
+func BenchmarkDiff(b *testing.B) {
+	for _, files := range []int{1, 1000} {
+		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
+			d := desk.Start(b, desk.Options{})
+			app := d.NewApp()
+			app.Launch()
+			s := &session{user{app.Page(), b, app, d}, map[string][]float64{}}
+			repo := repository(app.App, "large", "README", "Large\n")
+			shell(app.App, repo, fmt.Sprintf(`for n in $(seq %d); do mkdir -p part$((n / 20)); seq %d | sed "s/.*/\ttotal& := price(items[&], \"file $n\") \/\/ before tax\n\tuse(total&)/" >part$((n / 20))/file$n.go; done
+				git add -A; %s Fill`, files, 25_000/files, commitAll))
+			app.Add(task.Patch{"name": "large", "command": "sed -i s/price/cost/ part*/*.go", "shell": true, "workdir": repo, "worktree": true})
+			app.Wait("large")
+			s.Script(nil, stopwatch)
+			for b.Loop() {
+				s.open("large")
+				for range 7 {
+					s.click("tab-task")
+					s.time("changes", `$("tab-changes").click()`, `document.querySelector(".line.added .is-string")`)
+				}
+				var frames []float64
+				s.Script(&frames, scrolling, "changes")
+				slices.Sort(frames)
+				s.record("frame", frames[len(frames)/2])
+				s.record("frame-p95", frames[len(frames)*95/100])
+			}
+			b.ReportMetric(0, "ns/op")
+			for name, times := range s.times {
+				slices.Sort(times)
+				b.ReportMetric(times[len(times)/2], name+"-ms")
+			}
+		})
+	}
+}
