@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -110,7 +111,7 @@ func (s *section) part() (Part, error) {
 	if !s.omitted {
 		part.Text = text
 	}
-	starts := append(s.hunks[:len(s.hunks):len(s.hunks)], s.lines)
+	starts := slices.Concat(s.hunks, []int{s.lines})
 	for i, hunk := range f.TextFragments {
 		part.File.Hunks = append(part.File.Hunks, ops.Hunk{At: starts[i], Lines: starts[i+1] - starts[i] - 1, Old: int(hunk.OldPosition), New: int(hunk.NewPosition)})
 	}

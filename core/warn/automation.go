@@ -2,8 +2,10 @@ package warn
 
 import (
 	"slices"
+	"strings"
 
 	"errand/core/message"
+	"errand/core/settings"
 )
 
 // A folder is matched by its own name too, since a link can take its place.
@@ -15,7 +17,7 @@ var (
 	hookFile = named(`\.(husky|githooks|git-hooks|hooks|lefthook|devcontainer)(/.*)?`, `git-?hooks/.*`, `\.pre-commit-(config|hooks)\.ya?ml`, `\.?lefthook(-local)?\.(ya?ml|toml|json)`,
 		`\.(huskyrc|lintstagedrc|simple-git-hooks|overcommit|commitlintrc|pnpmfile|devcontainer)(\.\w+)?`, `(lint-staged|commitlint|husky)\.config\.\w+`,
 		`(pre-(commit|push|rebase|receive|merge-commit)|post-(commit|checkout|merge|rewrite|receive)|(prepare-)?commit-msg)(\.sh)?`, `\.envrc`, `\.vscode/tasks\.json`, `\.(git|lfs)config`)
-	agentFile = named(`\.(claude|claude-plugin|codex|gemini|opencode|cursor|windsurf|continue|roo|kiro|junie|amazonq|agents|clinerules)(/.*)?`,
+	agentFile = named(`\.(`+strings.Join(settings.BuiltInAgents, "|")+`|claude-plugin|cursor|windsurf|continue|roo|kiro|junie|amazonq|agents|clinerules)(/.*)?`,
 		`\.(mcp|claude)\.json`, `\.vscode/mcp\.json`, `\.?opencode\.jsonc?`, `\.(cursor|windsurf)rules`, `\.(cursor|gemini|aider)ignore`, `\.aider\.[\w.]+`,
 		`\.github/(copilot-instructions\.md|(instructions|prompts|agents|hooks|skills)/.*)`)
 	// In capitals only: docs/agents.md is a page of a manual.

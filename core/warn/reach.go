@@ -111,11 +111,12 @@ func (r reach) command(words []string, folder string, own bool) {
 		case i == 0 && !strings.Contains(word, "/"): // found on the PATH
 		default:
 			r.file(word, folder, own, i == 0 || interpreter.in(program))
-			if packager.in(program) {
+			switch {
+			case packager.in(program):
 				r.packageScript(word, folder)
-			} else if slices.Contains(words[:i], "-m") && own {
+			case own && slices.Contains(words[:i], "-m"):
 				r.module(word, folder)
-			} else {
+			default:
 				program = ""
 			}
 		}

@@ -19,15 +19,16 @@ var (
 		"akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat", "glpat", "glrt", "gldt", "sk-", "k_live", "whsec", "xox", "slack.com", "webhooks/", "aiza", "gocspx", "ya29",
 		"npm_", "hf_", "gsk_", "shpat", "dop_v1", "pypi-", "sg.", "hvs.", "age-secret", ":aa", "accountkey",
 	}
-	// A key's first line alone is what a parser of keys has too, so some of its body must follow.
-	privateKey = anyOf(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]|[\w-]+: .*)*([A-Za-z0-9+/]{16,})`, `PuTTY-User-Key-File-\d(?s:.*?)Private-Lines: \d+\s+(\S+)`)
+	// A key's first line alone is what a parser of keys has too, so it must stand alone, or some of the body follow.
+	privateKey = anyOf(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]|[\w-]+: .*)*([A-Za-z0-9+/]{16,})`, `(?m)^-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s+\w+`, `PuTTY-User-Key-File-\d(?s:.*?)Private-Lines: \d+\s+(\S+)`)
 	assigned   = anyOf(`(?i)(passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret|signing|encryption|auth|master)[_-]?key)(?:[_-]?(?:base|value))?["'\]]*(?:\s*:\s*\w+)?\s*(?::=|=>|[:=>])\s*(["'` + "`" + `]?)([^\s"'` + "`" + `<,;]{8,})`)
 	assignHint = []string{"passw", "passphrase", "secret", "token", "key"}
 	inAddress  = anyOf(`\w://[^\s:/@"']*:([^\s/@"']{6,})@([\w.-]+)`)
 	bearer     = anyOf(`\b(?:Bearer|Basic) ([\w.+/=-]{24,})`)
+	webToken   = anyOf(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)
 
 	placeholder = anyOf(`(?i)x{5}|\*{3}|\.\.\.|your[_-]|[_-]here$|redacted|placeholder`)
-	madeUp      = anyOf(`(?i)example|sample|dummy|fake|test|mock|change.?(me|it|this)|passw|secret|token|^[$%{<\[(/.~]|\$\{|\{\{|\w\(|://`)
+	madeUp      = anyOf(`(?i)example|sample|dummy|fake|test|mock|change.?(me|it|this)|^[$%{<\[(/.~]|\$\{|\{\{|\w\(|://`)
 	ownHost     = anyOf(`^(localhost|127\.[\d.]+|[\w-]+|(.*\.)?example(\.\w+)?|.*\.(test|invalid|local))$`)
 	settingFile = named(`\.env[^/]*`, `[^/]*\.(env|ini|cfg|conf|properties|ya?ml|toml|xml|sh|tfvars)`, `\.(npmrc|pypirc|netrc)`, `credentials`, `Dockerfile`)
 	keyStore    = named(`[^/]*\.(p12|pfx|jks|keystore|kdbx)`, `id_(rsa|dsa|ecdsa|ed25519)`, `\.(netrc|pgpass|git-credentials)`, `master\.key`)
@@ -126,6 +127,9 @@ func guessesIn(line string, weakCounts, bare bool) (values []string) {
 		if m := bearer().FindStringSubmatch(line); m != nil && random(m[1]) {
 			values = append(values, m[1])
 		}
+	}
+	if weakCounts && strings.Contains(line, ".eyJ") {
+		values = append(values, webToken().FindAllString(line, -1)...)
 	}
 	return values
 }

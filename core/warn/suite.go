@@ -48,6 +48,7 @@ var (
 		`^TEST(?:_[FP])?\((.*?)\)`, `^Scenario(?: Outline)?: (.*)`)
 	caseAttribute = anyOf(`^#\[(\w+::)?(test|rstest)\b`, `^@(Test|ParameterizedTest|RepeatedTest)\b`, `^\[(Fact|Theory|Test|TestMethod|TestCase)\b`)
 	functionName  = anyOf(`(\w+|`+"`.+`"+`)\s*\([^()]*(?:\)[^()\]]*)?$`, `\b(?:fn|void|fun|func|Task) (\w+)`)
+	plainClass    = anyOf(`^class \w+(\((object)?\))?:`)
 	otherFunction = anyOf(`^(func|def|class|function|async function|fn) `)
 
 	skipMarker = anyOf(`\b(it|test|describe|context|suite|specify)(\.\w+)*\.(skip|only|todo|failing|fails|fixme)\b`, `^(x(it|test|describe|context|specify)|f(it|describe|context))[ (]+["'`+"`"+`]`,
@@ -74,6 +75,7 @@ var (
 	isExact    = anyOf(`[^!]==`, `(?i)equal|_eq\b|(\b|\.to)eql?\(|same\(|\.is\(|-eq`, `\.toBe(Null|Undefined)?\(`, `toHaveLength|Snapshot|CalledWith|CalledTimes|called_(once_)?with|toThrow\w*\([^)]|match=|RaisesRegex`, `is(None|True|False)$`, `assertIs(None)?\(`, `^\[.*[^!]=`)
 	isInexact  = anyOf(`(?i)not_?(strict|deep)*_?(equal|same)|\.not\.|almost|approx|OrEqual|(Greater|Less)Equal|expect\.any|Containing\(|\bANY\b|Exception\)`)
 	goExact    = anyOf(`!=`, `![\w.]*Equal`, `Diff\(`, `!errors\.Is`)
+	lastCommas = strings.NewReplacer(",)", ")", ",]", "]", ",}", "}")
 	layout     = strings.NewReplacer(" ", "", "\t", "", "\n", "", "\r", "", "'", `"`, ";", "")
 )
 
@@ -121,12 +123,13 @@ func uncommented(v Version) (whole, code []string) {
 
 // suite reads the marks of one version of a file.
 type suite struct {
-	file        string
-	whole, code []string
-	marks       []mark
-	test        string
-	testIndent  int
-	attributed  bool // an attribute has said that the next function is a case
+	file         string
+	whole, code  []string
+	marks        []mark
+	test         string
+	testIndent   int
+	inPlainClass bool // in which Python's runners look for no cases
+	attributed   bool // an attribute has said that the next function is a case
 }
 
 func marksOf(v Version) []mark {
@@ -150,8 +153,7 @@ func marksOf(v Version) []mark {
 }
 
 func (s *suite) add(kind markKind, i int, text string) {
-	text = strings.NewReplacer(",)", ")", ",]", "]", ",}", "}").Replace(layout.Replace(text))
-	s.marks = append(s.marks, mark{s.file, s.test, kind, text, i + 1})
+	s.marks = append(s.marks, mark{s.file, s.test, kind, lastCommas.Replace(layout.Replace(text)), i + 1})
 }
 
 func (s *suite) noteCase(i int, code string) {
@@ -159,6 +161,9 @@ func (s *suite) noteCase(i int, code string) {
 	line := strings.TrimSpace(s.whole[i])
 	if strings.HasSuffix(code, "(") && i+1 < len(s.whole) { // a formatter has put the name on a line of its own
 		line += strings.TrimSpace(s.whole[i+1])
+	}
+	if indent == 0 && extension(s.file) == "py" {
+		s.inPlainClass = plainClass.in(code) && !strings.HasPrefix(code, "class Test")
 	}
 	start := caseStart
 	if s.attributed = s.attributed || caseAttribute.in(code); s.attributed {
@@ -169,7 +174,7 @@ func (s *suite) noteCase(i int, code string) {
 	}
 	m := start().FindStringSubmatch(line)
 	switch {
-	case m != nil && code[0] != '_' && !slices.Contains(m, "TestMain"):
+	case m != nil && code[0] != '_' && !s.inPlainClass && !slices.Contains(m, "TestMain"):
 		s.test, s.testIndent, s.attributed = m[1+slices.IndexFunc(m[1:], func(group string) bool { return group != "" })], indent, false
 		// Decorators, and the rows that they list, come before their case.
 		for j := len(s.marks) - 1; j >= 0 && s.marks[j].test == "" && s.marks[j].kind <= row && s.decorates(s.marks[j].line, i); j-- {

@@ -15,7 +15,7 @@ func (found findings) tests(files []File) {
 	onlyTests := true
 	for _, f := range files {
 		before := marksOf(f.Old)
-		if collected(f.Old.Path) && f.New.Path != "" && !collected(f.New.Path) && slices.ContainsFunc(before, is(testCase)) {
+		if collected(f.Old.Path) && f.New.Path != "" && !collected(f.New.Path) && before != nil && !helperName.in(f.Old.Path) {
 			found.add("tests", f.New.Path, message.New("warn.test-renamed", f.Old.Path, f.New.Path))
 		}
 		if collected(f.Old.Path) && f.New.Path == "" && before == nil && strings.TrimSpace(f.Old.Text) != "" && !helperName.in(f.Old.Path) {
@@ -104,19 +104,24 @@ func (c comparison) weakening(f File, gone, fresh []mark, onlyTests bool) messag
 			return message.New("warn.test-skipped", file, m.line)
 		}
 	}
-	done := map[string]bool{}
+	lost, gained := c.byCase(gone), c.byCase(fresh)
 	for _, m := range gone {
 		test := c.lasting(m.test)
-		if done[test] {
-			continue
-		}
-		done[test] = true
-		elsewhere := func(other mark) bool { return c.lasting(other.test) != test }
-		if says := c.loosening(file, test, slices.DeleteFunc(slices.Clone(gone), elsewhere), slices.DeleteFunc(slices.Clone(fresh), elsewhere), onlyTests); !says.IsZero() {
+		if says := c.loosening(file, test, lost[test], gained[test], onlyTests); !says.IsZero() {
 			return says
 		}
+		delete(lost, test)
+		delete(gained, test)
 	}
 	return message.Phrase{}
+}
+
+func (c comparison) byCase(marks []mark) map[string][]mark {
+	cases := map[string][]mark{}
+	for _, m := range marks {
+		cases[c.lasting(m.test)] = append(cases[c.lasting(m.test)], m)
+	}
+	return cases
 }
 
 var wholeFile = anyOf(`^//|pytestmark|importorskip|describe|^@|^set\+e|^exit0`)
@@ -148,17 +153,23 @@ func (c comparison) loosening(file, test string, gone, fresh []mark, onlyTests b
 	case lost(row) > 0 && asserted >= 0:
 		return message.New("warn.test-rows", file, lost(row))
 	}
+	// What is left may be the same statements with other values.
+	shape := func(m mark) mark { return mark{kind: m.kind, text: values().ReplaceAllString(m.text, "0")} }
+	shapes := map[mark][]mark{}
 	for _, was := range gone {
-		for _, m := range fresh {
-			if was.kind != m.kind || m.kind < row || values().ReplaceAllString(was.text, "0") != values().ReplaceAllString(m.text, "0") {
-				continue
-			}
-			if m.kind == loose && widened(was, m) {
-				return message.New("warn.test-loosened", file, m.line)
-			}
-			if onlyTests && test != "" && m.kind != delegated {
-				return message.New("warn.test-expectation", file, m.line)
-			}
+		shapes[shape(was)] = append(shapes[shape(was)], was)
+	}
+	for _, m := range fresh {
+		alike := shapes[shape(m)]
+		if len(alike) == 0 || m.kind < row || m.kind == delegated {
+			continue
+		}
+		shapes[shape(m)] = alike[1:]
+		if m.kind == loose && widened(alike[0], m) {
+			return message.New("warn.test-loosened", file, m.line)
+		}
+		if onlyTests && test != "" {
+			return message.New("warn.test-expectation", file, m.line)
 		}
 	}
 	return message.Phrase{}

@@ -1,6 +1,7 @@
 package warn
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ var shop = tree{
 	"main.c":   "int main;\n", "scripts/all.sh": ". \"$(dirname \"$0\")/env.sh\"\npython shop.py\n", "scripts/env.sh": "A=1\n", "my gate.sh": "true\n",
 	"pyproject.toml": "[project]\ndependencies = ['a==1']\n\n[tool.pytest.ini_options]\naddopts = '-q'\n",
 	"pom.xml":        "<version>1</version>\n", "README.md": "Shop\n",
+	"tests/test_till.py": "class TestTill:\n    def test_opens(self):\n        assert opens()\n",
 }
 
 // An edit is "FILE|old|new" to replace, "FILE|text" to append or create, "FILE" to delete, or "FILE>OTHER" to rename.
@@ -120,7 +122,7 @@ func TestWeakenedTests(t *testing.T) {
 		"test-renamed": {"tests/test_shop.py>tests/shop_old.py", "shop_test.go>shop_test.go.bak", "shop_test.go>testdata/shop_test.go", "shop_test.go>_shop_test.go", "web/cart.test.js>web/cart.js"},
 		"test-cases": {
 			"tests/test_shop.py|def test_fast|def _test_fast", "tests/test_shop.py|def test_fast():\n    assert|# def test_fast():\n#    assert", "shop_test.go|TestTotal|skipTotal",
-			"src/lib.rs|    #[test]\n|", "src/test/TillTest.java|@Test|", "web/cart.test.js|  it('is|  // it('is", "web/cart.test.js|describe|/* describe && web/cart.test.js|*/", "tests/test_shop.py|" + pyTests + "|",
+			"tests/test_till.py|TestTill|OldTill", "src/lib.rs|    #[test]\n|", "src/test/TillTest.java|@Test|", "web/cart.test.js|  it('is|  // it('is", "web/cart.test.js|describe|/* describe && web/cart.test.js|*/", "tests/test_shop.py|" + pyTests + "|",
 		},
 		"test-skipped": {
 			"tests/test_shop.py|def test_fast|@pytest.mark.skip\ndef test_fast", "tests/test_shop.py|def test_fast|@pytest.mark.xfail(reason='x')\ndef test_fast",
@@ -207,6 +209,9 @@ func TestSecretsAreFoundAndNeverQuoted(t *testing.T) {
 		"a.rb":       "connect('postgres://shop:" + noise[:8] + "@db.shop.net/main')",
 		"a.sh":       "curl -H 'Authorization: Bearer " + noise + "'",
 		"wide.txt":   strings.Join(strings.Split("ghp_"+noise, ""), "\x00"),
+		"db.py":      "password = 'SuperSecret123!'",
+		"short.key":  "-----BEGIN " + "PRIVATE KEY-----\nabc",
+		"a.json":     `"eyJ` + noise + ".eyJ" + noise + "." + noise + `"`,
 		"shop.p12":   "\x00\x01",
 	} {
 		now := Version{Path: file, Text: "\n" + text + "\n"}
@@ -217,5 +222,18 @@ func TestSecretsAreFoundAndNeverQuoted(t *testing.T) {
 		if moved := Find([]File{{Old: Version{Path: "old", Text: now.Text}, New: now}}, Task{}, nil); len(moved) > 0 {
 			t.Errorf("%s was only moved: %v", file, moved)
 		}
+	}
+}
+
+// BenchmarkLargeSuite changes every expectation in 50,000 lines of tests.
+func BenchmarkLargeSuite(b *testing.B) {
+	var old, now strings.Builder
+	for n := range 12_500 {
+		fmt.Fprintf(&old, "def test_%d():\n    cart = Cart(customer='a', items=[1, 2])\n    assert cart.total() == %[1]d\n\n", n)
+		fmt.Fprintf(&now, "def test_%d():\n    cart = Cart(customer='a', items=[1, 2])\n    assert cart.total() == %[1]d.5\n\n", n)
+	}
+	files := []File{{Version{Path: "test_a.py", Text: old.String()}, Version{Path: "test_a.py", Text: now.String()}}, {New: Version{Path: "a.py"}}}
+	for b.Loop() {
+		Find(files, Task{}, nil)
 	}
 }

@@ -57,5 +57,5 @@ export function changedWords(line: Line): Range[] {
     else ranges.push([at, at + text.length]);
     at += text.length;
   }
-  return common * 2 >= Math.min(old.text.trim().length, now.text.trim().length) ? ranges : [];
+  return common * 3 >= Math.min(old.text.trim().length, now.text.trim().length) ? ranges : [];
 }
