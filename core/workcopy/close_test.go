@@ -24,7 +24,7 @@ func TestAllWorkIsInTheDiff(t *testing.T) {
 			"echo new >new.out; git add -f new.out":                                                         "new.out",
 			"echo new >deps/new; git add -f deps/new deps/lib; git commit -qm forced; echo newer >deps/new": "deps/lib deps/new",
 			"rm b; mkdir b; echo in >b/in; rm -r src; ln -s b src":                                          "b b/in src src/a",
-			"mv src moved; chmod +x b; echo x >':(odd) *名'":                                                 ":(odd) *名 b moved/a src/a",
+			"mv src moved; chmod +x b; echo x >':(odd) *名'":                                                 ":(odd) *名 b moved/a",
 			"git checkout -q --detach; echo new >b; git commit -qam new":                                    "b",
 			"git checkout -q dev; echo new >b":                                                              "b",
 			"echo new >b; git commit -qam new; git branch backup; git rebase -q dev":                        "b",

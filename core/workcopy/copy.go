@@ -47,7 +47,7 @@ type Copy struct {
 	// Earlier is the copy of the run that a reply answers, until this one is open.
 	Earlier *Copy `json:"earlier,omitempty"`
 	Answers int64 `json:"answers,omitempty"` // the id of that run
-	// Leaders are the runs from whose results it started.
+	// Leaders are the runs from whose results it started. While it is planned, they are those that it follows.
 	Leaders []int64 `json:"leaders,omitempty"`
 	Merging *Merge  `json:"merging,omitempty"`
 	// Trial is set for a copy in which results are only checked. It is never closed.

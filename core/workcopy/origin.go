@@ -27,9 +27,10 @@ type Origin struct {
 func (s *site) findStart(ctx context.Context, src *source, earlier *Copy, o *Options) error {
 	origin := &o.Origin
 	s.Advice, s.Notes = append(s.Advice, origin.Advice...), append(s.Notes, origin.Notes...)
+	s.Leaders = origin.Leaders
 	switch {
 	case origin.Commit != "":
-		s.Base, s.BaseCommit, s.Leaders = origin.Base, origin.Commit, origin.Leaders
+		s.Base, s.BaseCommit = origin.Base, origin.Commit
 	case earlier != nil && origin.Base == "" && s.continueFrom(ctx, src, earlier):
 		s.Merging = origin.Merge
 		return nil
