@@ -73,6 +73,7 @@ func (s *snapshot) headline() string {
 	add(s.Quitting, l.Say("tray.quitting"))
 	add(s.Paused, l.Say("tray.paused"))
 	add(s.NeedsYou > 0, l.Say("tray.needs-you-count", s.NeedsYou))
+	add(s.Results > 0, l.Say("tray.results-count", s.Results))
 	add(s.Running > 0, l.Say("tray.running-count", s.Running))
 	add(s.Waiting > 0, l.Say("tray.waiting-count", s.Waiting))
 	return cmp.Or(strings.Join(parts, " · "), l.Say("tray.idle"))
@@ -89,6 +90,9 @@ func (s *snapshot) menu() []entry {
 		return row(r.Task, r.Title, r.State.Brief(r.Verdict()).In(l)+" "+moment(l, r.EndedAt, s.now), r.ID)
 	}
 	var needs, running, next, recent []entry
+	if s.Results > 0 {
+		needs = append(needs, link("   "+l.Say("tray.review", s.Results), ops.Place{View: "review"}))
+	}
 	for _, t := range s.today.Approvals {
 		needs = append(needs, row(t.Name, t.Title, l.Say("tray.needs-approval"), 0))
 	}

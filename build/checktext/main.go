@@ -165,7 +165,8 @@ func (c *checker) readSource(path string, entry fs.DirEntry, err error) error {
 }
 
 // codeAt says which argument is the code, for the functions that take one.
-var codeAt = map[string]int{"message.New": 0, "message.Error": 0, "Say": 0, "task.Refuse": 1, "task.RefuseField": 1, "Refuse": 1, "RefuseField": 1}
+var codeAt = map[string]int{"message.New": 0, "message.Error": 0, "Say": 0, "task.Refuse": 1, "task.RefuseField": 1, "Refuse": 1, "RefuseField": 1,
+	"say": 0, "note": 0, "words": 0, "confirm": 0, "misuse": 0, "Reword": 0, "refuseLine": 1}
 
 func (c *checker) readCall(call *ast.CallExpr, at token.Position) {
 	var name string

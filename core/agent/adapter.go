@@ -47,9 +47,8 @@ type Traits struct {
 	// Journal is a pattern, below its home, for the file in which it records the session {{session}}.
 	Journal string
 
-	SystemPrompt   bool     // it takes Request.Rules apart from the prompt
-	Guidance       []string // the files of a trusted folder that it passes to the model itself
-	OthersGuidance bool     // and it passes those of the other CLIs too
+	SystemPrompt bool     // it takes Request.Rules apart from the prompt
+	Guidance     []string // the files of a trusted folder that it passes to the model itself
 
 	Hosts         bool     // it can keep a run to certain hosts
 	WebByHost     bool     // and its web tools too

@@ -66,6 +66,9 @@ func (c *cli) drawDigest(digest ops.Digest) {
 	default:
 		c.say("cli.runs-cost", summary, cost)
 	}
+	if digest.Results > 0 {
+		c.line(c.resultsWaiting(digest.Results))
+	}
 	c.section("listing.needs-you", needsYou)
 	c.section("state.done", done)
 	c.section("state.done-nothing", nothing)

@@ -41,6 +41,7 @@ func (c *cli) drawStatus(s ops.Status) {
 		facts.fact(c.words("listing.fact-paused"), cell{c.words("cli.nothing-starts"), yellow})
 	}
 	facts.fact(c.words("listing.fact-work"), text(c.words("cli.work", s.Tasks, s.Running, s.Waiting, s.Unread)))
+	facts.fact(c.words("review.fact"), cell{c.resultsWaiting(s.Results), yellow})
 	facts.fact(c.words("listing.fact-home"), text(s.Home))
 	facts.fact(c.words("listing.fact-inbox"), text(s.Inbox))
 	facts.fact(c.words("listing.fact-zone"), text(s.Timezone))

@@ -16,10 +16,12 @@ var _ = register(onRuns, 80, (*cli).undo)
 func (c *cli) undo() *cobra.Command {
 	var request ops.UndoRequest
 	cmd := &cobra.Command{
-		Use: "undo NAME", Short: "Take back what an agent's run changed in your checkout", SuggestFor: []string{"revert", "redo", "rollback"},
+		Use: "undo NAME", Short: "Take back a run's changes to your checkout, a merge or a discard", SuggestFor: []string{"revert", "redo", "rollback"},
 		Long: `Take back what an agent changed in a git checkout, in a run without a worktree. What you have
 done since is kept, and its commits are reverted by a new one. On a terminal you see the files
-and are asked. Undo the same run again to bring its changes back.`,
+and are asked. Undo the same run again to bring its changes back.
+
+For a task with a worktree, take back its latest merge, by a new commit, or its latest discard.`,
 		Example: "  errand undo tidy --dry-run\n  errand undo tidy",
 	}
 	declareRun(cmd, &request.Run)
@@ -49,6 +51,8 @@ and are asked. Undo the same run again to bring its changes back.`,
 			case done.Nothing:
 			case request.Preview:
 				c.note("cli.unchanged")
+			case done.Takes == "discard":
+				c.say("review.undone-discard")
 			case done.Redo:
 				c.say("cli.redone", done.Run, again)
 			case len(done.Left) > 0 || done.FilesOnly:
@@ -63,6 +67,10 @@ and are asked. Undo the same run again to bring its changes back.`,
 var undoShades = map[string]tint{"restore": green, "delete": red, "merge": yellow, "index": dim}
 
 func (c *cli) drawUndo(u ops.Undo) {
+	if u.Takes == "discard" {
+		c.say("review.undoing-discard", u.Run, u.Branch)
+		return
+	}
 	heading := "cli.undoing"
 	switch {
 	case u.Nothing && len(u.Left) > 0:

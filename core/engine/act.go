@@ -47,6 +47,9 @@ func (e *Engine) act(c *Change) {
 	if then.Sweep {
 		e.upkeep.Sweep()
 	}
+	if then.Results {
+		e.Results.Wake()
+	}
 	if then.Posted {
 		e.Posted.Tick()
 	}
@@ -57,6 +60,7 @@ func (e *Engine) act(c *Change) {
 	if wait := e.nextUpkeep.Sub(c.Now); wait <= 0 || wait > upkeep.Interval {
 		e.nextUpkeep = c.Now.Add(upkeep.Interval)
 		e.upkeep.Hourly()
+		e.Results.Wake()
 	}
 	e.followRunning()
 }

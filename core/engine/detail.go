@@ -34,7 +34,9 @@ func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 		return detail, err
 	}
 	detail.Spec, detail.Folder = &s.Spec, s.Folder
-	err = e.runner.Describe(ctx, &detail)
+	if err = e.runner.Describe(ctx, &detail); err == nil && detail.Branch != "" {
+		detail.Fate, err = e.Results.Describe(id)
+	}
 	if job := (&work.Work{Run: run, Snapshot: s}).Job(e.Home, e.Settings(), e.Zone()); run.SessionID != "" {
 		job.Folder = cmp.Or(detail.Folder, s.Folder) // a copy is gone once its branch has the work
 		detail.ResumeCommand = round.ResumeCommand(job, &run.Run)

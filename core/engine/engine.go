@@ -17,6 +17,7 @@ import (
 	"errand/core/engine/inspect"
 	"errand/core/engine/runs"
 	"errand/core/host"
+	"errand/core/landing"
 	"errand/core/queue"
 	"errand/core/runner"
 	"errand/core/settings"
@@ -44,6 +45,8 @@ type Engine struct {
 	Options
 	// Changed ticks after every commit, Posted after one that wrote to the outbox.
 	Changed, Posted Signal
+	// Results holds the branches that runs have left.
+	Results *landing.Desk
 
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -83,6 +86,11 @@ func Start(options Options) (*Engine, error) {
 		return nil, err
 	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
+	e.Results = landing.Open(e.ctx, &e.workers, landing.Options{
+		Home: e.Home, Store: e.Store, Runner: e.runner, Ledger: results{e}, Changed: e.Changed.Tick,
+		Now: func() task.Time { return task.At(e.Now()) },
+	})
+	e.runner.Origin = e.Results.Origin
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.launcher.OnFull = e.Tick

@@ -54,7 +54,7 @@ func (v View) Explain(run *task.Run) {
 	if live := v.memory.Runs.Get(run.ID); live != nil && run.State == task.Pending && live.State == task.Pending {
 		if w := v.gates.WaitOf(live); w.Reason != "" {
 			run.Reason, run.WaitUntil = w.Reason, w.Until
-			if w.Why != "" {
+			if w.Why != "" && (!live.TaskHeld || run.Phrase.Code != "landing.approve-follower") { // that says more
 				run.SetMessage(message.New(w.Why))
 			}
 		}

@@ -111,7 +111,7 @@ func (t tools) update(ctx context.Context, patch task.Patch) (any, error) {
 
 func (t tools) change(op ops.Op[ops.Name, task.Task]) func(context.Context, []byte) (any, error) {
 	return taking(func(ctx context.Context, in named) (any, error) {
-		changed, err := op.Call(ctx, t, ops.Name{Name: in.Name})
+		changed, err := op.Call(ctx, t, ops.Name{Name: in.Name, Assistant: true})
 		return brief(changed), err
 	})
 }
@@ -123,7 +123,7 @@ func (t tools) delete(ctx context.Context, in named) (any, error) {
 
 // rerun goes through the queue: only the user's own hand passes the slots and "pause all".
 func (t tools) rerun(ctx context.Context, in named) (any, error) {
-	run, err := ops.TaskRun.Call(ctx, t, ops.RunRequest{Name: in.Name, Queue: true})
+	run, err := ops.TaskRun.Call(ctx, t, ops.RunRequest{Name: in.Name, Queue: true, Assistant: true})
 	return map[string]any{"name": run.Task, "run": briefRun(&run)}, err
 }
 

@@ -45,6 +45,7 @@ type Status struct {
 	Waiting  int    `json:"waiting"`
 	Unread   int    `json:"unread"`
 	NeedsYou int    `json:"needsYou"`
+	Results  int    `json:"results"` // that wait for review
 
 	ProblemPhrase message.Phrase `json:"problemPhrase,omitzero"`
 	WarningPhrase message.Phrase `json:"warningPhrase,omitzero"`
@@ -102,6 +103,7 @@ type DigestQuery struct {
 type Digest struct {
 	Since     task.Time    `json:"since"`
 	Approvals []string     `json:"approvals"`
+	Results   int          `json:"results"` // that wait for review
 	NeedsYou  []DigestItem `json:"needsYou"`
 	Done      []DigestItem `json:"done"`
 	Nothing   []DigestItem `json:"nothing"`
@@ -166,7 +168,7 @@ type Autostart struct {
 
 // Place is somewhere on the board. The zero value leaves an open board where it is.
 type Place struct {
-	View string `json:"view,omitempty" enum:"today,tasks,queue,history,settings,new"`
+	View string `json:"view,omitempty" enum:"today,review,tasks,queue,history,settings,new"`
 	Task string `json:"task,omitempty"`
 	Run  int64  `json:"run,omitempty"`
 }

@@ -7,11 +7,12 @@ import (
 
 // Operations on results: the branches that runs in a private copy have left. They are the user's alone.
 var (
-	ReviewList    = define[None, Review]("review.list", "List the results that wait, and whether each still applies.")
-	ReviewDiff    = define[ResultDiffQuery, Diff]("review.diff", "Show all that a result would land, or what its latest reply changed.")
-	ReviewMerge   = define[Merge, Landings]("review.merge", "Check results together and land them. It returns when each has landed or not.")
-	ReviewPR      = define[PullRequest, Landings]("review.pr", "Push a result as one commit, and open or update its pull request.")
-	ReviewDiscard = define[Choice, Landings]("review.discard", "Drop results and their branches. run.undo brings one back.")
+	ReviewList     = define[None, Review]("review.list", "List the results that wait, and whether each still applies.")
+	ReviewDiff     = define[ResultDiffQuery, Diff]("review.diff", "Show all that a result would land, or what its latest reply changed.")
+	ReviewMerge    = define[Merge, Landings]("review.merge", "Check results together and land them. It returns when each has landed or not.")
+	ReviewProgress = define[None, Progress]("review.progress", "Say what landing is at. Cheap enough to call often.")
+	ReviewPR       = define[PullRequest, Landings]("review.pr", "Push a result as one commit, and open or update its pull request.")
+	ReviewDiscard  = define[Choice, Landings]("review.discard", "Drop results and their branches. run.undo brings one back.")
 )
 
 // Review is what waits, by repository and then in the order in which it would land.
@@ -89,14 +90,32 @@ type Choice struct {
 // Merge lands the chosen results or, with All, those that are ready.
 type Merge struct {
 	Choice
-	All  bool   `json:"all,omitempty"`
-	Into string `json:"into,omitempty"` // another branch than each one's base
+	All     bool   `json:"all,omitempty"`
+	Into    string `json:"into,omitempty"`    // another branch than each one's base
+	Message string `json:"message,omitempty"` // the commit's, for one result
 }
 
 // PullRequest proposes a result to its repository's remote.
 type PullRequest struct {
 	RunRef
-	Into string `json:"into,omitempty"`
+	Into    string `json:"into,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Progress has a step for each thing that is being done to results.
+type Progress struct {
+	Steps []Remark `json:"steps"`
+}
+
+// Fate is what has become of a run's result.
+type Fate struct {
+	// Stage is merged or dropped where the user did that by hand.
+	Stage       string `json:"stage" enum:"waiting,landed,reverted,discarded,merged,dropped"`
+	Note        Remark `json:"note,omitzero"`
+	Into        string `json:"into,omitempty"`
+	Commit      string `json:"commit,omitempty"`
+	PullRequest string `json:"pullRequest,omitempty"`
+	Undoable    bool   `json:"undoable,omitempty"`
 }
 
 // Landings says what became of each result.

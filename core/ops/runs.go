@@ -60,6 +60,7 @@ type RunDetail struct {
 	Folder        string         `json:"folder,omitempty"`
 	Branch        string         `json:"branch,omitempty"` // that holds its work, if it had a copy and changed something
 	Copy          *Copy          `json:"copy,omitempty"`
+	Fate          *Fate          `json:"fate,omitempty"` // of that branch
 	Checkpoint    *Checkpoint    `json:"checkpoint,omitempty"`
 	ResumeCommand string         `json:"resumeCommand,omitempty"` // continues the session in a terminal
 	RoundList     []task.Round   `json:"roundList"`

@@ -31,7 +31,8 @@ var (
 // Name picks a task.
 type Name struct {
 	Once
-	Name string `json:"name"`
+	Name      string `json:"name"`
+	Assistant bool   `json:"assistant,omitempty"` // restoring is then refused if the task's results land unasked
 }
 
 // NewTask is a request to add a task. A name that was derived from the title gets a
@@ -132,9 +133,10 @@ type TaskRowPage struct {
 // set. A run that is only waiting is started instead of making another.
 type RunRequest struct {
 	Once
-	Name   string `json:"name"`
-	Queue  bool   `json:"queue,omitempty"`  // wait for a slot like any queued run
-	Follow bool   `json:"follow,omitempty"` // if it is running, start when that run has ended
+	Name      string `json:"name"`
+	Queue     bool   `json:"queue,omitempty"`     // wait for a slot like any queued run
+	Follow    bool   `json:"follow,omitempty"`    // if it is running, start when that run has ended
+	Assistant bool   `json:"assistant,omitempty"` // refused if its result would land unasked
 }
 
 // NextTime moves a task's next time.

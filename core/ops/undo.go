@@ -1,7 +1,7 @@
 package ops
 
 // RunUndo is for the user alone: assistants are not offered it.
-var RunUndo = define[UndoRequest, Undo]("run.undo", "Take back what an agent's run changed in the checkout itself. Calling it again takes the undo back.")
+var RunUndo = define[UndoRequest, Undo]("run.undo", "Take back what an agent's run changed in the checkout itself, or its result's merge or discard. Calling it again takes the undo back.")
 
 // UndoRequest picks the run to take back.
 type UndoRequest struct {
@@ -16,9 +16,10 @@ type Undo struct {
 	Run      int64  `json:"run"`
 	Checkout string `json:"checkout"`
 	Plan     string `json:"plan"`
-	Nothing  bool   `json:"nothing,omitempty"` // is left to take back
-	Redo     bool   `json:"redo,omitempty"`    // it takes an undo back, so that the run's changes return
-	Resumed  bool   `json:"resumed,omitempty"` // it finishes one that was cut short
+	Takes    string `json:"takes,omitempty" enum:"merge,discard"` // back, for a run that had a copy
+	Nothing  bool   `json:"nothing,omitempty"`                    // is left to take back
+	Redo     bool   `json:"redo,omitempty"`                       // it takes an undo back, so that the run's changes return
+	Resumed  bool   `json:"resumed,omitempty"`                    // it finishes one that was cut short
 
 	Files []UndoFile `json:"files"`
 	// Branch gets a commit that reverts Commits or, if there are none, brings back what the branch had.

@@ -105,7 +105,7 @@ func (t *turn) afterAgent() Step {
 	case t.isPlain() && t.status.Word == agent.StatusBlocked:
 		return t.afterStatus()
 	case t.isPlain():
-		return t.fail(task.ReasonExit, message.New("outcome.agent-failed", t.title(), t.howItEnded(), aside(lastLine(t.result.Tail))))
+		return t.fail(task.ReasonExit, message.New("outcome.agent-failed", t.title(), t.result.HowItEnded(), aside(lastLine(t.result.Tail))))
 	default:
 		return t.died()
 	}

@@ -35,7 +35,7 @@ func (t *turn) afterCheck() Step {
 	case t.result.Cause == CauseTimeout:
 		return t.timedOut()
 	}
-	how, line := t.howItEnded(), aside(lastLine(t.result.Tail))
+	how, line := t.result.HowItEnded(), aside(lastLine(t.result.Tail))
 	if t.result.Cause == CauseSpawn && strings.Contains(t.result.Error.String(), task.AllowUnconfined) { // another attempt would meet the same
 		t.addDenials([]task.Denial{{Tool: "check", Allow: task.AllowUnconfined}})
 		return t.end(task.Failed, task.ReasonCheck, message.Sentence(t.result.Error))
@@ -45,7 +45,7 @@ func (t *turn) afterCheck() Step {
 		return t.fail(task.ReasonCheck, message.New("outcome.check-failed", how, line))
 	}
 	t.p.Try.Asked = false
-	output := fmt.Sprintf("$ %s\n%s\n(It %s.)", t.terms.Spec.Check, strings.TrimSpace(t.result.Tail), t.howItEnded())
+	output := fmt.Sprintf("$ %s\n%s\n(It %s.)", t.terms.Spec.Check, strings.TrimSpace(t.result.Tail), t.result.HowItEnded())
 	return t.unblock(Cue{"check", output}, message.New("outcome.check-to-agent", how, line),
 		task.ReasonCheck, message.New("outcome.check-not-mended", how, line))
 }

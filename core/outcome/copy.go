@@ -47,7 +47,7 @@ func (t *turn) afterSetup() Step {
 	if spec := t.terms.Spec; spec.IsAgent() && spec.Access != task.Full && !task.Value(spec.Network) && !t.terms.OwnCode {
 		rights = message.New("outcome.setup-no-network")
 	}
-	return t.end(task.Failed, task.ReasonSetup, message.Sentences(message.New("outcome.setup-failed", t.howItEnded(), aside(lastLine(t.result.Tail))), rights))
+	return t.end(task.Failed, task.ReasonSetup, message.Sentences(message.New("outcome.setup-failed", t.result.HowItEnded(), aside(lastLine(t.result.Tail))), rights))
 }
 
 // setupHint follows a failure that what a plain copy lacks may have caused.

@@ -29,6 +29,6 @@ func (t *turn) afterGate() Step {
 		return t.end(task.Skipped, task.ReasonGate, message.New("outcome.gate-closed"))
 	default:
 		return t.end(task.Failed, task.ReasonGate, message.New("outcome.gate-broken",
-			t.howItEnded(), aside(lastLine(t.result.Tail))))
+			t.result.HowItEnded(), aside(lastLine(t.result.Tail))))
 	}
 }

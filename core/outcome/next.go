@@ -56,7 +56,7 @@ func Next(terms Terms, run *task.Run, p *Progress, r Result, now task.Time) Step
 	case r.Cause == CauseTimeout:
 		return t.timedOut()
 	case !t.exitedWell():
-		return t.fail(task.ReasonExit, message.New("outcome.command-failed", t.howItEnded()))
+		return t.fail(task.ReasonExit, message.New("outcome.command-failed", t.result.HowItEnded()))
 	default:
 		return t.claimDone("")
 	}
@@ -97,9 +97,9 @@ func (t *turn) exitedWell() bool {
 	return t.result.Cause == "" && t.result.ExitCode != nil && *t.result.ExitCode == 0
 }
 
-// howItEnded completes a sentence whose subject is the round's process.
-func (t *turn) howItEnded() message.Phrase {
-	switch r := t.result; {
+// HowItEnded completes a sentence whose subject is the round's process.
+func (r Result) HowItEnded() message.Phrase {
+	switch {
 	case r.Cause == CauseSpawn:
 		return message.New("outcome.ended-unstarted", withoutStop(r.Error))
 	case r.Cause == CauseTimeout:

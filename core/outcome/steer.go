@@ -43,7 +43,7 @@ func (t *turn) died() Step {
 	if strings.HasPrefix(line, "{") { // an event of its stream
 		line = ""
 	}
-	how := message.New("outcome.died-no-result", t.howItEnded(), aside(line))
+	how := message.New("outcome.died-no-result", t.result.HowItEnded(), aside(line))
 	switch {
 	case t.out.Fault != nil:
 		how = message.New("outcome.died-fault", asideOf(t.out.Fault.Says()))

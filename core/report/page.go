@@ -38,6 +38,7 @@ func Page(d *ops.RunDetail) message.Phrase {
 	blocks := []message.Phrase{
 		top,
 		message.Plain(strings.TrimSpace(d.Words)),
+		fate(d.Fate),
 		endOfOutput(d),
 		list("report.denied", denied),
 		list("report.steps", steps),
@@ -55,8 +56,15 @@ func Page(d *ops.RunDetail) message.Phrase {
 	return message.Lines(blocks...)
 }
 
+func fate(f *ops.Fate) message.Phrase {
+	if f == nil || f.Note.Phrase.IsZero() {
+		return message.Phrase{}
+	}
+	return message.New("report.fate", inline(f.Note.Phrase))
+}
+
 func endOfOutput(d *ops.RunDetail) message.Phrase {
-	output := lastLines(d.Output, outputLines)
+	output := LastLines(d.Output, outputLines)
 	if output == "" || !showsOutput(d) {
 		return message.Phrase{}
 	}

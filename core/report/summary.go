@@ -34,7 +34,7 @@ func printable(r rune) rune {
 	return r
 }
 
-func lastLines(output string, n int) string {
+func LastLines(output string, n int) string {
 	lines := strings.Split(strings.TrimRight(output, " \t\r\n"), "\n")
 	return plain(strings.Join(lines[max(0, len(lines)-n):], "\n"))
 }
@@ -42,7 +42,7 @@ func lastLines(output string, n int) string {
 // Summary is one line of plain text: how an agent's report starts, or a command's output ends.
 func Summary(words, output string, isAgent bool) string {
 	if !isAgent {
-		return task.Shorten(strings.TrimSpace(lastLines(output, 1)), summaryLength)
+		return task.Shorten(strings.TrimSpace(LastLines(output, 1)), summaryLength)
 	}
 	var headings, text []string
 	for line := range strings.Lines(plain(task.Shorten(words, 8*summaryLength))) {

@@ -44,7 +44,7 @@ func guidance(req *agent.Request, view sandbox.View) string {
 			if text == "" || req.Mode(view.Resolve(path)) == sandbox.Hide || slices.ContainsFunc(files, func(f file) bool { return f.Text == text }) {
 				continue
 			}
-			if traits := req.Traits(); req.Trust && (traits.OthersGuidance || slices.Contains(traits.Guidance, name)) {
+			if req.Trust && slices.Contains(req.Traits().Guidance, name) {
 				return ""
 			}
 			files = append(files, file{path, text})

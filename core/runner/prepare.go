@@ -98,6 +98,12 @@ func (r *Runner) makeCopy(ctx context.Context, due *Round, say func(message.Phra
 	}
 	options := optionsFor(due)
 	options.Progress = say
+	if r.Origin != nil {
+		var err error
+		if options.Origin, err = r.Origin(ctx, due); err != nil {
+			return err
+		}
+	}
 	made, err := r.copiesFor(ctx, due).Prepare(ctx, planned, options)
 	if r.Untidy(); err != nil {
 		return err

@@ -43,6 +43,8 @@ type Runner struct {
 	Now      func() time.Time
 	// Untidy is called when there is something for Sweep to do.
 	Untidy func()
+	// Origin says what the results under review mean for a run's copy. It may be nil.
+	Origin func(context.Context, *Round) (workcopy.Origin, error)
 
 	preparing sync.Map     // by run: what calls its preparation off
 	caches    sync.RWMutex // held for writing while a cache is taken away

@@ -112,18 +112,18 @@ func (s start) loadsFromHere(argv []string) bool {
 	return Inside(s.view.Resolve(s.here), s.Writable...) && (c.found || among(fetchers, programName(argv[0])))
 }
 
-var (
-	// relativePath is a word that can only be a path from the working folder, or a mount of one.
-	relativePath = pattern(`^\.\.?(?:[/:]|$)`)
-	flagName     = pattern(`^-[\w-]+=`)
-)
+// relativePath is a word that can only be a path from the working folder, or a mount of one.
+var relativePath = pattern(`^\.\.?(?:[/:]|$)`)
 
 // namesCode is true of a command line that points at something of the agent's other than as data to
 // work on: its program, any file, or a folder that a launcher is to run from.
 func (s start) namesCode(argv []string) bool {
 	c := s.search(s.here)
 	pathOf := func(word string) string {
-		if word = strings.TrimPrefix(word[len(flagName().FindString(word)):], "file://"); (filepath.IsAbs(word) || relativePath().MatchString(word)) && c.inside(c.absolute(word)) {
+		if _, value, joined := strings.Cut(word, "="); joined {
+			word = value
+		}
+		if word = strings.TrimPrefix(word, "file://"); (filepath.IsAbs(word) || relativePath().MatchString(word)) && c.inside(c.absolute(word)) {
 			return c.absolute(word)
 		}
 		return ""
@@ -131,30 +131,23 @@ func (s start) namesCode(argv []string) bool {
 	if program, err := host.LookPath(argv[0], s.view.Real(s.here), s.env); err == nil && c.inside(program) || strings.Contains(argv[0], "/") && c.inside(c.absolute(argv[0])) {
 		return true
 	}
-	for _, m := range assignment().FindAllStringSubmatch(strings.Join(argv, " "), -1) {
-		value := os.Expand(m[3], func(name string) string { return host.Getenv(s.env, name) })
-		if among(searchPaths, m[2]) && slices.ContainsFunc(filepath.SplitList(value), func(path string) bool { return pathOf(path) != "" }) {
-			return true
-		}
-	}
-	launcher := "" // while the words are still its own
+	launching := false // the words are still a launcher's own
 	for i, word := range slices.Concat(argv, strings.Fields(host.Getenv(s.env, "NODE_OPTIONS"))) {
 		if path := pathOf(word); path != "" {
-			if info, err := os.Stat(s.view.Real(path)); launcher != "" || i >= len(argv) || err == nil && !info.IsDir() {
+			if info, err := os.Stat(s.view.Real(path)); launching || i >= len(argv) || err == nil && !info.IsDir() {
 				return true
 			}
 		}
 		switch {
 		case i >= len(argv), strings.HasPrefix(word, "-"), among("run exec dlx x tool", word):
 		case isLauncher(word):
-			launcher = programName(word)
-		case strings.HasSuffix(launcher, "sh") && strings.HasSuffix(argv[i-1], "c") && strings.HasPrefix(argv[i-1], "-"): // a shell's line
+			launching = true
+		case launching && strings.HasSuffix(argv[i-1], "c") && strings.HasPrefix(argv[i-1], "-"): // a shell's line
 			far := s.search(s.Elsewhere)
-			far.lenient = true
 			far.line(word)
 			return far.found
 		case i > 0 && (!strings.HasPrefix(argv[i-1], "-") || strings.Contains(argv[i-1], "=") || among("-y --yes -m -u -q --quiet --", argv[i-1])):
-			launcher = "" // else it may be a flag's value
+			launching = false // else it may be a flag's value
 		}
 	}
 	return false
@@ -179,6 +172,3 @@ exec /bin/sh "$@"
 `
 
 func (b *Beside) npxShell() string { return filepath.Join(filepath.Dir(b.file), "npx-shell") }
-
-// searchPaths list where programs look for code.
-const searchPaths = "PATH PYTHONPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH LD_LIBRARY_PATH DYLD_LIBRARY_PATH LD_PRELOAD BASH_ENV VIRTUAL_ENV UV_PROJECT UV_PROJECT_ENVIRONMENT"

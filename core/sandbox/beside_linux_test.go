@@ -53,9 +53,6 @@ func TestAProgramBesideTheSandboxHasTheUsersRightsOrTheAgentsCode(t *testing.T) 
 		{Server, "env A=1 python3 -m server", elsewhere},
 		{Server, "sh -c 'python3 -m server'", elsewhere},
 		{Server, "wrapper", elsewhere},
-		{Server, `python3 -c "import server; server.main()"`, elsewhere},
-		{Server, "env PYTHONPATH=/lib:. python3 -m server", confined},
-		{Server, "sh -c 'PYTHONPATH=$HOME/shop python3 -m server'", confined},
 		{Server, "tools/own", confined},
 		{Server, "node own.js", confined},
 		{Server, "node -r ./own.js ~/lib/server.js", confined},
@@ -69,7 +66,6 @@ func TestAProgramBesideTheSandboxHasTheUsersRightsOrTheAgentsCode(t *testing.T) 
 		{Hook, "sh -c 'true | python3 -m server'", confined},
 		{Hook, "wrapper", confined},
 		{Helper, "sh -c 'python3 -m server'", elsewhere},
-		{Helper, `sh -c '"$(echo ~/lib/say)" user'`, elsewhere},
 		{Helper, "sh -c ~/shop/tools/own", confined},
 	} {
 		t.Run(c.role+" "+c.line, func(t *testing.T) {

@@ -75,6 +75,9 @@ func (s start) serveElsewhere(argv []string) (code int, missing bool, err error)
 	return code, code != 0 && cmd.ProcessState.Exited() && len(output) == 0, nil
 }
 
+// searchPaths list where programs look for code.
+const searchPaths = "PATH PYTHONPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH LD_LIBRARY_PATH DYLD_LIBRARY_PATH LD_PRELOAD BASH_ENV VIRTUAL_ENV UV_PROJECT UV_PROJECT_ENVIRONMENT"
+
 // usersEnv is the program's environment, less the ways into the agent's code.
 func (s start) usersEnv() (env []string) {
 	for _, entry := range s.env {

@@ -28,7 +28,7 @@ else:
 func (s start) withFullPaths(argv []string) []string {
 	argv = slices.Clone(argv)
 	for i, word := range argv {
-		at := len(flagName().FindString(word))
+		at := strings.Index(word, "=") + 1
 		if i > 0 && relativePath().MatchString(word[at:]) {
 			path, mount, found := strings.Cut(word[at:], ":")
 			if argv[i] = word[:at] + filepath.Join(s.here, path); found {
@@ -45,14 +45,14 @@ func (s start) fromElsewhere(argv []string) []string {
 	if slices.ContainsFunc(strings.Fields(strings.Join(argv[1:], " ")), isLauncher) { // which would start in the folder
 		return argv
 	}
-	switch programName(argv[0]) {
-	case "npx":
+	switch name := programName(argv[0]); {
+	case name == "npx":
 		return slices.Insert(argv, 1, "--script-shell="+s.npxShell())
-	case "node":
+	case name == "node":
 		if i := operand(argv, "-r --require --import --loader --experimental-loader -C --conditions --env-file -e -p --eval"); i > 0 && filepath.IsAbs(argv[i]) {
 			return slices.Insert(argv, i, nodePreload)
 		}
-	case "python":
+	case name == "python":
 		if i := operand(argv, "-X -W -c"); i > 0 && argv[i-1] == "-m" {
 			return slices.Insert(argv, i-1, "-c", pythonStart)
 		} else if i > 0 && filepath.IsAbs(argv[i]) && !slices.Contains(argv[:i], "-c") {

@@ -50,7 +50,6 @@ type codeSearch struct {
 	scripts []string
 	// followed, if set, has the user's own scripts read too, and holds those that have been.
 	followed map[string]bool
-	lenient  bool // a program that is only known when the line runs does not count
 }
 
 func (c *codeSearch) line(text string) {
@@ -95,14 +94,14 @@ func (c *codeSearch) command(words []string) {
 	}
 	switch {
 	case program == "":
-		c.found = c.found || !c.lenient
+		c.found = true
 	case filepath.Base(program) != program && c.script(program):
 	case name == "cd":
 		if first != "" && (!c.inside(c.here) || c.inside(c.absolute(first))) { // the line may come back
 			c.here = c.absolute(first)
 		}
 	case name == "eval":
-		c.found = c.found || !c.lenient && slices.Contains(args, "")
+		c.found = c.found || slices.Contains(args, "")
 		c.line(strings.Join(args, " "))
 	case among(runners, name) && !among(queries, name+":"+first), name == "docker" && among("compose build", first):
 		c.found = c.found || c.inside(c.here) || slices.ContainsFunc(args, func(arg string) bool { return c.inside(c.absolute(arg)) })

@@ -33,7 +33,9 @@ func (s *Service) Status() (ops.Status, error) {
 	}
 	status.Revision, _ = s.engine.Changed.Watch()
 	s.engine.Look(func(v engine.View) { v.Status(&status) })
-	return status, s.store.Counts(&status)
+	var err error
+	status.Results, err = s.store.CountResults()
+	return status, errors.Join(err, s.store.Counts(&status))
 }
 
 func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) {
@@ -67,7 +69,7 @@ func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) 
 	return today, errors.Join(errs[:]...)
 }
 
-func (s *Service) digest(_ context.Context, q ops.DigestQuery) (ops.Digest, error) {
+func (s *Service) digest(ctx context.Context, q ops.DigestQuery) (ops.Digest, error) {
 	now := task.At(s.engine.Now())
 	digest := ops.Digest{Since: q.Since, Approvals: []string{}}
 	if q.Since == 0 {
@@ -75,6 +77,10 @@ func (s *Service) digest(_ context.Context, q ops.DigestQuery) (ops.Digest, erro
 		if err := s.store.Load(keyDigest, &digest.Since); err != nil {
 			return digest, err
 		}
+	}
+	var err error
+	if digest.Results, err = s.engine.Results.Count(ctx); err != nil {
+		return digest, err
 	}
 	approvals, _, err := s.store.ListRows(ops.TaskQuery{Filter: "approval"})
 	if err != nil {

@@ -115,7 +115,7 @@ func (s *Service) getRun(ctx context.Context, ref ops.RunRef) (detail ops.RunDet
 	if detail, err = s.engine.Detail(ctx, id); err != nil {
 		return detail, err
 	}
-	if err := s.offer(&detail.Run, task.Value(detail.Checkpoint).Undoable); err != nil {
+	if err := s.offer(&detail.Run, task.Value(detail.Checkpoint).Undoable || task.Value(detail.Fate).Undoable); err != nil {
 		return detail, err
 	}
 	detail.ReportPhrase = report.Page(&detail)

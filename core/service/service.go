@@ -53,6 +53,7 @@ func New(e *engine.Engine) *Service {
 	s.serveOutput()
 	s.serveOverview()
 	s.serveSettings()
+	s.serveReview()
 	Handle(s, ops.RunUndo, s.undoRun)
 	return s
 }

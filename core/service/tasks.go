@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"errand/core/engine"
@@ -17,7 +18,12 @@ func (s *Service) serveTasks() {
 		ops.TaskSkip: tasks.Skip, ops.TaskUnskip: tasks.Unskip,
 		ops.TaskArchive: tasks.Archive, ops.TaskRestore: tasks.Restore,
 	} {
-		handleChange(s, op, func(c *engine.Change, r ops.Name) (task.Task, error) { return s.act(c, r.Name, do) })
+		handleChange(s, op, func(c *engine.Change, r ops.Name) (task.Task, error) {
+			if err := refuseLanding(c, r.Name, r.Assistant && op == ops.TaskRestore); err != nil {
+				return task.Task{}, err
+			}
+			return s.act(c, r.Name, do)
+		})
 	}
 	handleChange(s, ops.TaskSetNext, func(c *engine.Change, r ops.NextTime) (task.Task, error) {
 		return s.act(c, r.Name, func(c *engine.Change, t *store.Task) error { return tasks.SetNext(c, t, r.At) })
@@ -29,7 +35,7 @@ func (s *Service) serveTasks() {
 	Handle(s, ops.TaskCreate, s.createTask)
 	handleChange(s, ops.TaskRun, func(c *engine.Change, r ops.RunRequest) (task.Run, error) {
 		t, err := c.Task(r.Name)
-		if err != nil {
+		if err = cmp.Or(err, refuseLanding(c, r.Name, r.Assistant)); err != nil {
 			return task.Run{}, err
 		}
 		return s.runAfter(c)(tasks.Run(c, t, r))

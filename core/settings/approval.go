@@ -30,6 +30,7 @@ func (s *Settings) harmlessIf(spec, usual *task.Spec) map[string]bool {
 		"network":     !task.Value(spec.Network) || task.Value(usual.Network),
 		"trustFolder": !task.Value(spec.TrustFolder) || task.Value(usual.TrustFolder),
 		"worktree":    task.Value(spec.Worktree) || !task.Value(usual.Worktree),
+		"land":        spec.Land == task.LandReview,
 		"base":        spec.Base == usual.Base,
 		"budget":      usual.Budget == "" || spec.Budget == usual.Budget,
 	}
@@ -47,6 +48,9 @@ func (s *Settings) WhyApprove(spec task.Spec) message.Phrase {
 			return concern(f)
 		}
 	}
+	if resolved := s.Resolve(spec, ""); resolved.LandsUnasked() {
+		return message.New("settings.concern-land")
+	}
 	return message.Phrase{}
 }
 
@@ -55,7 +59,7 @@ var concerns = map[string]string{
 	"command": "command", "check": "shell", "onlyIf": "shell", "setup": "shell", "env": "env",
 	"cli": "program", "agent": "program", "fallback": "program", "webhook": "webhook", "workdir": "folder",
 	"access": "access", "allow": "access", "network": "access", "trustFolder": "access",
-	"session": "session", "worktree": "default", "budget": "default",
+	"session": "session", "worktree": "default", "budget": "default", "land": "land",
 }
 
 func concern(f task.Field) message.Phrase {

@@ -37,7 +37,7 @@ func (s *Settings) Resolve(spec task.Spec, found string) task.Spec {
 		s.fillFromPreset(&spec)
 	}
 	if !task.Value(spec.Worktree) { // in the checkout itself, a default "npm ci" would empty the user's node_modules
-		spec.Base, spec.Setup = "", ""
+		spec.Base, spec.Setup, spec.Land = "", "", ""
 	}
 	spec.Title = spec.Heading()
 	if spec.Notify == "" {

@@ -69,7 +69,7 @@ func Default() *Settings {
 		CommandMaxAttempts: 1,
 		Defaults: task.Spec{
 			Missed: "once", Timeout: new(task.Duration(90 * time.Minute)), Priority: 5, Difficulty: 3, MaxAttempts: 3,
-			Session: "new", Access: task.Workspace, Memory: new(true),
+			Session: "new", Access: task.Workspace, Memory: new(true), Land: task.LandReview,
 			MaxRounds: 40, MaxUnblocks: new(3), MaxUnreachable: 3,
 			StallAfter: task.Duration(15 * time.Minute), StallThreshold: 10,
 		},

@@ -12,6 +12,8 @@ type Earlier struct {
 	Key  int64
 	// Fresh is its successful run that the later task has not used yet, or 0.
 	Fresh int64
+	// Approved is its run whose code the user has let the later task run with more rights.
+	Approved int64
 }
 
 // EarlierTasks gives the tasks that one follows.

@@ -12,7 +12,7 @@ const unreadKept = 500
 // Prune deletes a task's old runs now that one has ended, and says if there were any. The
 // newest keep results stay, and as many skips. What is unread stays longer, and an agent's
 // work until it is read. So do the run that has just ended, which may be older than all the
-// others, the success that followers are given, and an agent's last piece of work.
+// others, the success that followers are given, an agent's last piece of work, and a result that waits.
 func (tx *Tx) Prune(t *Task, keep int, ended *Run) (deleted bool) {
 	// prune deletes from a pile up to the newest run that is one too many, if there is one.
 	prune := func(pile string, newest int64, err error) {

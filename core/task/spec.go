@@ -54,6 +54,7 @@ type Spec struct {
 	Worktree     *bool  `json:"worktree,omitempty" help:"work in a private copy of the repository, on a branch of its own"`
 	Base         string `json:"base,omitempty" help:"with worktree: the branch or commit to start from"`
 	Setup        string `json:"setup,omitempty" help:"with worktree: shell line that gets the copy ready"`
+	Land         string `json:"land,omitempty" enum:"review,merge,pr" help:"with worktree: what becomes of a verified result that has no warning"`
 	Budget       Budget `json:"budget,omitempty" agent:"" help:"cap for one run, such as $2 or 500k tokens"`
 	Fallback     string `json:"fallback,omitempty" agent:"" help:"agent to use during a usage limit"`
 	Memory       *bool  `json:"memory,omitempty" agent:"" help:"give a recurring task its previous report"`

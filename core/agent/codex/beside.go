@@ -4,17 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"errand/core/agent"
 	"errand/core/sandbox"
 )
-
-// pluginRoot is that variable under another CLI's name, which Codex sets too.
-var pluginRoot = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+_PLUGIN_ROOT`) })
 
 // guardPrograms has all that Codex starts outside its sandbox go through r.Beside, and switches off what cannot.
 func guardPrograms(r agent.Request, call *agent.Invocation, user userConfig, config func(string, ...any)) {
@@ -50,8 +45,8 @@ func guardPrograms(r agent.Request, call *agent.Invocation, user userConfig, con
 	}
 	for _, file := range files {
 		root := filepath.Dir(filepath.Dir(file))
-		set := agent.HookSet{Variables: []string{"PLUGIN_ROOT=" + root}}
-		agent.Decode(pluginRoot().ReplaceAll(r.View.ReadFile(file), []byte("PLUGIN_ROOT")), &set)
+		set := agent.HookSet{Variables: []string{"PLUGIN_ROOT=" + root, "CLAUDE_PLUGIN_ROOT=" + root}}
+		agent.Decode(r.View.ReadFile(file), &set)
 		hooks = append(hooks, set)
 	}
 	if call.MustDropHooks(r, hooks, false) {

@@ -18,6 +18,7 @@ type Effects struct {
 	Locate    []Root       // folders whose checkout is to be looked for again
 	Launch    []Launch
 	Sweep     bool // deleted runs have left files
+	Results   bool // a run has left its copy's work to be reviewed
 	Posted    bool // the outbox has something new
 	Warm      bool // a due time is near, so a supervisor should be ready
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // begin fixes the run's snapshot. A reply has had one since it was made.
-func begin(c *change.Change, t *store.Task, w *work.Work) error {
+func begin(c *change.Change, t *store.Task, w *work.Work, leaders []int64) error {
 	run := w.Run
 	if w.Snapshot == nil {
 		w.Snapshot = c.Snapshot(t.ID, t.Spec)
@@ -22,6 +22,7 @@ func begin(c *change.Change, t *store.Task, w *work.Work) error {
 		}
 		if task.Value(w.Snapshot.Spec.Worktree) {
 			w.Snapshot.Worktree = workcopy.Plan(c.Home, &run.Run, t.ID)
+			w.Snapshot.Worktree.Leaders = leaders
 		}
 	}
 	if given := &w.Snapshot.Given; given.Session != "" {

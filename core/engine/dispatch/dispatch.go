@@ -11,6 +11,7 @@ import (
 	"errand/core/engine/work"
 	"errand/core/message"
 	"errand/core/outcome"
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -30,7 +31,7 @@ func StartReady(c *change.Change, hasRoom func() bool) error {
 			if err := start(c, run.ID); err != nil {
 				return err
 			}
-			if started := c.Runs.Get(run.ID); started != nil {
+			if started := c.Runs.Get(run.ID); started != nil && queue.IsRunning(started) {
 				g.Occupy(started)
 			}
 			g.Conditions = c.Conditions(c.Now, c.Zone) // it has taken a share of the budget
@@ -62,8 +63,17 @@ func start(c *change.Change, id int64) error {
 	if errors.Is(err, work.ErrUnreadable) {
 		return FailUnreadableRun(c, id)
 	}
+	var follows []int64
+	if err == nil && w.Snapshot == nil {
+		var unapproved string
+		// A run by hand cannot wait, so it goes without that code.
+		if follows, unapproved, err = leaders(c, t); err == nil && unapproved != "" && !queue.ByHand(c.Runs.Get(id)) {
+			askToFollow(c, t, run, unapproved)
+			return nil
+		}
+	}
 	if err == nil && run.Round == 0 {
-		err = begin(c, t, w)
+		err = begin(c, t, w, follows)
 	}
 	if err != nil {
 		return err

@@ -124,6 +124,9 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 		t.ArchivedAt = cmp.Or(t.ArchivedAt, c.Now)
 	}
 	c.SaveTask(t)
+	if run.Round > 0 && c.Tx.AddResult(run.ID) {
+		c.Then.Results = true
+	}
 	if c.Tx.Prune(t, c.Settings.KeepRuns, run) {
 		c.Then.Sweep = true
 	}

@@ -51,7 +51,7 @@ func IssueTicket(c *change.Change, run *store.Run, s *work.Snapshot) {
 	}
 	// Agents take turns in a checkout. The disk may hang, so the ticket has the checkout as it
 	// was last seen, and is put right afterwards. Only a folder never seen makes a run wait for that.
-	root := knownRoot(c, s.Folder)
+	root := KnownRoot(c, s.Folder)
 	run.Folder = cmp.Or(root, s.Folder)
 	if root == "" && run.Reason == task.ReasonSlot {
 		run.Reason, run.WaitUntil = task.ReasonFolder, c.Now.Add(2*reach.Limit)

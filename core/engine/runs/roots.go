@@ -15,14 +15,15 @@ import (
 // keyRoot, with a folder after it, holds the checkout that the folder was last seen in.
 const keyRoot = "root:"
 
-func knownRoot(c *change.Change, folder string) (root string) {
+// KnownRoot is the checkout that a folder was last seen in, or "".
+func KnownRoot(c *change.Change, folder string) (root string) {
 	_ = c.Tx.Load(keyRoot+folder, &root) // one that cannot be read is looked for again
 	return root
 }
 
 // SaveRoot records a folder's checkout, and brings the tickets that depend on it in line.
 func SaveRoot(c *change.Change, folder, root string) error {
-	known := knownRoot(c, folder)
+	known := KnownRoot(c, folder)
 	if known == root {
 		return nil
 	}

@@ -132,6 +132,7 @@ func Approve(c *change.Change, t *store.Task, seen task.Time) error {
 		return task.Refuse(task.Conflict, "action.changed-since", t.Name)
 	}
 	t.NeedsApproval = false
+	c.Tx.ApproveLeaders(t.Key)
 	c.Times(t).Rejoin()
 	c.Touch(t)
 	return nil

@@ -77,12 +77,14 @@ func checkAgainst(s *settings.Settings, spec task.Spec, defaultAgent string) err
 
 // checkCopyFields refuses what would silently do nothing. Inherited values are passed over instead.
 func checkCopyFields(s *settings.Settings, spec task.Spec) error {
-	if spec.Base+spec.Setup == "" || task.Value(s.Resolve(spec, "").Worktree) {
+	if spec.Base+spec.Setup == "" && !spec.LandsUnasked() || task.Value(s.Resolve(spec, "").Worktree) {
 		return nil
 	}
-	field := "setup"
+	field := "land"
 	if spec.Base != "" {
 		field = "base"
+	} else if spec.Setup != "" {
+		field = "setup"
 	}
 	return task.RefuseField(field, "define.copy-only", field)
 }

@@ -1,5 +1,5 @@
 -- name: EarlierTasks :many
-SELECT earlier AS name, CAST(coalesce("key", 0) AS INTEGER) AS "key", CAST(coalesce(nullif(success, seen), 0) AS INTEGER) AS fresh
+SELECT earlier AS name, CAST(coalesce("key", 0) AS INTEGER) AS "key", CAST(coalesce(nullif(success, seen), 0) AS INTEGER) AS fresh, approved
 FROM follows LEFT JOIN tasks ON tasks.name = earlier WHERE task = ?;
 
 -- name: LaterTasks :many

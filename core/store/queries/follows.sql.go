@@ -48,14 +48,15 @@ func (q *Queries) DropOtherLinks(ctx context.Context, arg DropOtherLinksParams) 
 }
 
 const earlierTasks = `-- name: EarlierTasks :many
-SELECT earlier AS name, CAST(coalesce("key", 0) AS INTEGER) AS "key", CAST(coalesce(nullif(success, seen), 0) AS INTEGER) AS fresh
+SELECT earlier AS name, CAST(coalesce("key", 0) AS INTEGER) AS "key", CAST(coalesce(nullif(success, seen), 0) AS INTEGER) AS fresh, approved
 FROM follows LEFT JOIN tasks ON tasks.name = earlier WHERE task = ?
 `
 
 type EarlierTasksRow struct {
-	Name  string
-	Key   int64
-	Fresh int64
+	Name     string
+	Key      int64
+	Fresh    int64
+	Approved int64
 }
 
 func (q *Queries) EarlierTasks(ctx context.Context, task int64) ([]EarlierTasksRow, error) {
@@ -67,7 +68,12 @@ func (q *Queries) EarlierTasks(ctx context.Context, task int64) ([]EarlierTasksR
 	items := []EarlierTasksRow{}
 	for rows.Next() {
 		var i EarlierTasksRow
-		if err := rows.Scan(&i.Name, &i.Key, &i.Fresh); err != nil {
+		if err := rows.Scan(
+			&i.Name,
+			&i.Key,
+			&i.Fresh,
+			&i.Approved,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -45,9 +45,10 @@ type Detail struct {
 }
 
 type Follow struct {
-	Task    int64
-	Earlier string
-	Seen    int64
+	Task     int64
+	Earlier  string
+	Seen     int64
+	Approved int64
 }
 
 type NamedRun struct {
@@ -96,6 +97,16 @@ type Request struct {
 	Fingerprint []byte
 	At          int64
 	Reply       string
+}
+
+type Result struct {
+	Run        int64
+	Task       int64
+	Latest     int64
+	Stage      string
+	At         int64
+	Unfinished int64
+	Record     string
 }
 
 type Run struct {

@@ -52,6 +52,8 @@ const prunePile = `-- name: PrunePile :execrows
 DELETE FROM runs
 WHERE id IN (SELECT id FROM runs old INDEXED BY runs_pile WHERE old.task = ?1 AND old.ended_at > 0 AND old.pile = CAST(?2 AS TEXT) AND old.id <= ?3)
   AND runs.id != ?4 AND runs.id != ?5 AND runs.id != ?6
+  AND NOT EXISTS (SELECT 1 FROM results part JOIN results whole ON whole.run = part.latest
+    WHERE part.run = runs.id AND (whole.stage = 'new' OR whole.stage = 'waiting' OR whole.stage = 'discarded'))
   AND (NOT is_agent OR rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = ?1 AND newer.id > runs.id AND newer.rounds > 0))
 `
 

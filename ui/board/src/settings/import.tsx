@@ -84,12 +84,12 @@ export function Import() {
       {report && (
         <Card title={dryRun ? t("Preview: nothing has changed yet") : t("Result")}>
           {report.rows.length === 0 && <p class="field soft">{t("There is nothing to import.")}</p>}
-          {report.rows.map(({ name, where, wherePhrase, outcome, note, notePhrase }, index) => (
+          {report.rows.map(({ name, where, outcome, note, notePhrase }, index) => (
             <FieldRow
               key={index}
               id={`imported-${index}`}
-              label={name || say(wherePhrase, where)}
-              help={dotted(name && say(wherePhrase, where), say(notePhrase, note))}
+              label={name || where}
+              help={dotted(name && where, say(notePhrase, note))}
             >
               <span data-tone={outcome === "refused" ? "bad" : "soft"} data-testid={`import-${outcome}`}>
                 {dryRun && outcome !== "refused" && outcome !== "known" ? t("Would be imported") : t(outcomes[outcome])}

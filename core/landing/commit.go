@@ -1,0 +1,94 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"errand/core/message"
+	"errand/core/task"
+)
+
+const (
+	maxSubject = 72
+	// trailer names a commit's run, for people and for git log --grep.
+	trailer = "Errand-Run: "
+)
+
+var conventional = regexp.MustCompile(`^[a-z]+(\([^)]*\))?!?: `)
+
+// commitMessage prefers the agent's own words: they follow the project's conventions.
+func (t *ticket) commitMessage(ctx context.Context) string {
+	text := t.text
+	if text == "" {
+		text = describeWork(t.repo.Messages(ctx, t.Work), cmp.Or(t.run.Title, t.run.Task))
+	}
+	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
+	mark := fmt.Sprintf("%s%s #%d", trailer, t.run.Task, t.Run)
+	switch last := text[strings.LastIndex(text, "\n")+1:]; {
+	case strings.Contains(text, mark):
+		return text + "\n"
+	case last != text && strings.Contains(last, "-by: "): // trailers stand together
+		return text + "\n" + mark + "\n"
+	}
+	return text + "\n\n" + mark + "\n"
+}
+
+func describeWork(commits []string, title string) string {
+	if len(commits) == 1 {
+		return commits[0]
+	}
+	subject := task.Shorten(task.OneLine(title), maxSubject)
+	var list strings.Builder
+	for i, text := range commits {
+		first, _, _ := strings.Cut(text, "\n")
+		if i == 0 && conventional.MatchString(first) {
+			subject = first
+		} else {
+			list.WriteString("- " + first + "\n")
+		}
+	}
+	return subject + "\n\n" + list.String()
+}
+
+// judge has the repository's commit hooks see each result, as a real commit in a private copy.
+// It releases those that they refuse. What a hook does to the files is not taken.
+func (l *lander) judge(ctx context.Context, stack []*ticket) (accepted bool, err error) {
+	if !l.repo.HasCommitHooks(ctx) {
+		return true, nil
+	}
+	layers, err := l.build(ctx, stack)
+	if err != nil {
+		return false, err
+	}
+	trial, _, err := l.trials.open(ctx, l.tip, l.tip) // a setup that fails shows in the hook or the check
+	if err != nil {
+		return false, err
+	}
+	defer trial.Close()
+	trial.Setenv(l.repo.HooksInCopy(ctx))
+	accepted = true
+	for i, t := range stack {
+		if t.judged {
+			continue
+		}
+		l.say([]*ticket{t}, "landing.hooks")
+		line := fmt.Sprintf("git reset -q --hard %s && git clean -qfd && git read-tree -u --reset %s && git commit -q --cleanup=whitespace -F -", layers[i].onto, layers[i].tree)
+		refused, err := run(ctx, trial, check{Line: line}, t.commitMessage(ctx))
+		switch {
+		case err != nil:
+			return false, err
+		case refused == nil:
+			t.judged, t.text = true, cmp.Or(trial.LastMessage(), t.text)
+		case !l.trials.setUp && len(l.trials.setups) > 0:
+			l.trials.setUp = true
+			return l.judge(ctx, stack)
+		default:
+			t.trouble, accepted = refused, false
+			l.release(waits, message.New("landing.hook-refused", refused.ended), t)
+		}
+	}
+	return accepted, nil
+}

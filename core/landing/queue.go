@@ -1,0 +1,250 @@
+package landing
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"errand/core/message"
+	"errand/core/ops"
+	"errand/core/store"
+	"errand/core/task"
+	"errand/core/workcopy/repo"
+)
+
+// ticket is the sole right to change a result, until it is given an outcome.
+type ticket struct {
+	*entry
+	unasked bool
+	text    string // its commit's message, if the user gave one or a hook has passed it
+	judged  bool   // by the commit hooks
+	trouble *failure
+
+	note    atomic.Pointer[message.Phrase]
+	outcome ops.Landing
+	done    chan struct{}
+}
+
+func (t *ticket) progress() message.Phrase { return task.Value(t.note.Load()) }
+
+func (d *Desk) ticket(run int64) *ticket {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.tickets[run]
+}
+
+func (d *Desk) busy() map[int64]*ticket {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return maps.Clone(d.tickets)
+}
+
+// claim gives nil if the result has changed hands since it was looked at.
+func (d *Desk) claim(e *entry) *ticket {
+	d.books.Lock()
+	defer d.books.Unlock()
+	now, _ := d.find(e.Run) // one that cannot be read cannot be claimed
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if now == nil || now.Run != e.Run || now.Stage != e.Stage || now.Work != e.Work || d.tickets[e.Run] != nil {
+		return nil
+	}
+	own := *e
+	own.result = now
+	d.tickets[e.Run] = &ticket{entry: &own, done: make(chan struct{})}
+	return d.tickets[e.Run]
+}
+
+func (d *Desk) say(tickets []*ticket, code message.Code, args ...any) {
+	for _, t := range tickets {
+		t.note.Store(new(message.New(code, args...)))
+	}
+	d.Changed()
+}
+
+// Progress says what is being done to results now.
+func (d *Desk) Progress() ops.Progress {
+	progress, busy := ops.Progress{Steps: []ops.Remark{}}, d.busy()
+	for _, run := range slices.Sorted(maps.Keys(busy)) {
+		step := ops.Remarks(busy[run].progress())
+		if step.Message != "" && !slices.ContainsFunc(progress.Steps, func(other ops.Remark) bool { return other.Message == step.Message }) {
+			progress.Steps = append(progress.Steps, step)
+		}
+	}
+	return progress
+}
+
+// The outcomes, as ops.Landing lists them.
+const (
+	landed    = "landed"
+	sentBack  = "sent-back"
+	waits     = "waiting"
+	passed    = "passed"
+	proposed  = "proposed"
+	discarded = "discarded"
+)
+
+func (e *entry) landing(outcome string, why message.Phrase) ops.Landing {
+	return ops.Landing{
+		Run: e.Run, Task: e.run.Task, Outcome: outcome, Remark: ops.Remarks(why), Into: e.target.Branch,
+		Unchecked: e.source.Round.Job.Spec.Check == "", PullRequest: e.Proposal.URL,
+	}
+}
+
+// release stores what became of results, and gives their tickets up.
+func (d *Desk) release(outcome string, why message.Phrase, tickets ...*ticket) {
+	if len(tickets) == 0 {
+		return
+	}
+	var results []*result
+	for _, t := range tickets {
+		if t.Stage == store.Waiting && d.ctx.Err() == nil { // on quitting, the next start acts on its land again
+			t.Note, t.Unasked = why, ""
+			results = append(results, t.result)
+		}
+	}
+	if err := d.save(results...); err != nil {
+		slog.Error("cannot record what became of a result", "cause", err)
+	}
+	for _, t := range tickets {
+		t.outcome = t.landing(outcome, why.OrElse(t.Note))
+		if outcome == landed {
+			t.outcome.Commit = t.Commit
+		} else if t.trouble != nil {
+			t.outcome.Output = t.trouble.output
+		}
+		if t.unasked && (outcome == waits || outcome == sentBack) && d.ctx.Err() == nil && t.source.Round.Job.Spec.Notify != "never" {
+			d.Ledger.Notify(task.Notice{Kind: "unlanded", Task: t.run.Task, Title: t.run.Title, Run: t.Run, Message: t.outcome.Message, Phrase: t.outcome.Phrase})
+		}
+		d.mu.Lock()
+		delete(d.tickets, t.Run)
+		d.mu.Unlock()
+		close(t.done)
+	}
+	d.Changed()
+	d.Wake()
+}
+
+// Merge lands results, and returns when each has landed or not. If ctx ends first, they go on.
+func (d *Desk) Merge(ctx context.Context, m ops.Merge) (ops.Landings, error) {
+	entries, err := d.survey(ctx)
+	if err != nil {
+		return ops.Landings{}, err
+	}
+	chosen, err := d.choose(entries, m)
+	if err != nil {
+		return ops.Landings{}, err
+	}
+	outcomes := make([]ops.Landing, len(chosen))
+	awaited := make([]*ticket, len(chosen))
+	var own []*ticket
+	for i, e := range chosen {
+		if why := e.notReady(); m.All && !why.IsZero() && e.busy == nil {
+			outcomes[i] = e.landing(passed, why)
+		} else if leader := slices.IndexFunc(outcomes[:i], func(o ops.Landing) bool { return o.Outcome == passed && slices.Contains(e.follows, o.Run) }); leader >= 0 {
+			outcomes[i] = e.landing(passed, message.New("landing.follows", outcomes[leader].Task))
+		} else if why := e.unavailable(); !why.IsZero() && e.busy == nil {
+			outcomes[i] = e.landing(waits, why)
+		} else if t := d.claim(e); t != nil {
+			if t.text = m.Message; m.Into != "" && m.Into != e.target.Branch {
+				t.target = repo.Target{Branch: m.Into}
+			}
+			own, awaited[i] = append(own, t), t
+		} else if awaited[i] = d.ticket(e.Run); awaited[i] == nil {
+			outcomes[i] = e.landing(waits, message.New("landing.changed"))
+		}
+	}
+	d.enqueue(own)
+	for i, t := range awaited {
+		if t == nil {
+			continue
+		}
+		select {
+		case <-t.done:
+			outcomes[i] = t.outcome
+		case <-ctx.Done():
+			return ops.Landings{}, ctx.Err()
+		}
+	}
+	return ops.Landings{Results: outcomes}, nil
+}
+
+func (d *Desk) choose(entries []*entry, m ops.Merge) ([]*entry, error) {
+	switch {
+	case m.All && len(m.Results) > 0:
+		return nil, task.RefuseField("all", "landing.all-or-some")
+	case m.Message != "" && len(m.Results) != 1:
+		return nil, task.RefuseField("message", "landing.message-for-one")
+	case m.All:
+		return entries, nil
+	}
+	return d.pickAll(entries, m.Choice)
+}
+
+func (d *Desk) pickAll(entries []*entry, choice ops.Choice) (chosen []*entry, err error) {
+	if len(choice.Results) == 0 {
+		return nil, task.RefuseField("results", "landing.name-one")
+	}
+	for _, ref := range choice.Results {
+		e, err := d.pick(entries, ref)
+		if err != nil {
+			return nil, err
+		} else if !slices.Contains(chosen, e) {
+			chosen = append(chosen, e)
+		}
+	}
+	return chosen, nil
+}
+
+// actUnasked lands or proposes the results whose tasks say so.
+func (d *Desk) actUnasked(entries []*entry) {
+	var merges []*ticket
+	for _, e := range entries {
+		if e.Unasked == "" || e.Unasked != e.source.Round.Job.Spec.Land || !e.unavailable().IsZero() || len(e.warnings()) > 0 || len(e.follows) > 0 {
+			continue
+		}
+		t := d.claim(e)
+		if t == nil {
+			continue
+		}
+		if t.unasked = true; e.Unasked == task.LandPR {
+			d.workers.Go(func() { d.propose(d.ctx, t) })
+		} else {
+			merges = append(merges, t)
+		}
+	}
+	d.enqueue(merges)
+}
+
+// enqueue hands results to their repositories' workers. What arrives while one is at work lands together next.
+func (d *Desk) enqueue(tickets []*ticket) {
+	if len(tickets) == 0 {
+		return
+	}
+	d.say(tickets, "landing.queued")
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, t := range tickets {
+		folder := t.repo.Common
+		queue, working := d.queues[folder]
+		if d.queues[folder] = append(queue, t); !working {
+			d.workers.Go(func() { d.work(folder) })
+		}
+	}
+}
+
+func (d *Desk) work(folder string) {
+	for {
+		d.mu.Lock()
+		batch := d.queues[folder]
+		if d.queues[folder] = nil; len(batch) == 0 {
+			delete(d.queues, folder)
+			d.mu.Unlock()
+			return
+		}
+		d.mu.Unlock()
+		d.landAll(d.ctx, batch)
+	}
+}
