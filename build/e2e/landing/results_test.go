@@ -1,0 +1,115 @@
+//go:build linux
+
+package landing
+
+import (
+	"fmt"
+	"testing"
+
+	"errand/build/e2e/rig"
+	"errand/core/ops"
+	"errand/core/task"
+)
+
+func TestDiscardAndMergeCanBeUndone(t *testing.T) {
+	u := newUser(t)
+	u.command("job", "sed -i s/^1$/one/ list; touch new")
+	u.done("job")
+	u.sh("git switch -q errand/job-1")
+	u.has(u.CLI("discard", "job").Stdout, "is checked out")
+	u.sh("git switch -q main")
+	u.OK("discard", "job")
+	u.equal("waiting", u.waiting(), "")
+	u.whole(0)
+	u.sh("git reflog expire --expire=now --all; git gc -q --prune=now")
+	u.OK("undo", "job")
+	u.merge("job:landed", "job")
+
+	u.sh("sed -i s/^40$/forty/ list; git commit -qam Forty; echo mine >new")
+	u.has(u.CLI("undo", "job").Stderr, "uncommitted new")
+	u.sh("git checkout -q new")
+	u.has(u.OK("undo", "job", "--dry-run"), "delete", "new")
+	u.OK("undo", "job")
+	u.equal("reverted", u.sh("git log -1 --format=%s | cut -c-6; sed -n '1p;$p' list; ls | xargs"), "Revert\n1\nforty\ncheck.sh list")
+	u.OK("undo", "job")
+	u.equal("back again", u.sh("head -1 list; git rev-list --count main"), "one\n5")
+	u.sh("sed -i s/^one$/uno/ list; git commit -qam Uno")
+	u.has(u.CLI("undo", "job").Stderr, "build on it in list")
+	u.whole(0)
+}
+
+func TestWhatTheUserDoesByHandIsNoticed(t *testing.T) {
+	u := newUser(t)
+	for i, name := range []string{"merged", "squashed", "deleted", "amended", "rebased"} {
+		u.command(name, fmt.Sprintf("sed -i s/^%d$/%s/ list", 1+8*i, name))
+		u.done(name)
+	}
+	u.equal("waiting", u.waiting(), "amended deleted merged rebased squashed")
+	u.sh(`git merge -q --no-ff --no-edit errand/merged-1; git merge -q --squash errand/squashed-2; git commit -qm Squash
+		sed -i s/squashed/reworded/ list; git commit -qam Reword; git branch -qD errand/deleted-3
+		git switch -q errand/amended-4; touch more; git add .; git commit -qm More
+		git rebase -q main errand/rebased-5; git switch -q main`)
+	results := u.review()
+	u.equal("waiting", u.waiting(), "amended rebased")
+	u.equal("sizes", fmt.Sprint(results["amended"].Files, results["rebased"].Added), "2 1")
+	u.merge("amended:landed rebased:landed", "--all")
+	u.equal("list", u.sh("grep '[a-z]' list | xargs; ls more"), "merged reworded amended rebased\nmore")
+}
+
+func TestAResultOutlivesPruningAndItsTwinReplacesIt(t *testing.T) {
+	u := newUser(t)
+	u.Set("keep-runs", 1)
+	u.agent("nightly", []string{"cp ~/today answer"}, task.Patch{"cron": "0 3 1 1 *"})
+	for _, today := range []string{"a", "b", "b", "c"} {
+		u.Write("today", today)
+		u.OK("run", "nightly", "--wait")
+		u.OK("digest")
+		rig.Do(u.App, ops.RunMarkRead, ops.ReadMark{All: true})
+	}
+	u.OK("archive", "nightly")
+	u.has(u.CLI("merge", "nightly").Stderr, "3 results waiting, from the runs 1, 3, 4")
+	u.has(u.Read(".errand/runs/4/1/rules.md"), "still waits for the user's review", "errand/nightly-1")
+	u.merge("nightly:landed", "nightly", "--run", "1")
+	u.equal("answer", u.sh("cat answer"), "a")
+	u.whole(2)
+}
+
+func TestAFollowerBuildsOnItsLeader(t *testing.T) {
+	u := newUser(t)
+	u.OK("pause", "--all")
+	u.agent("write", []string{"echo draft >page"})
+	u.agent("polish", []string{"grep draft page && echo polished >page"}, task.Patch{"after": []string{"write"}})
+	u.command("publish", "cp page public", task.Patch{"after": []string{"polish"}})
+	u.OK("resume", "--all")
+	u.done("write", "polish")
+	rig.Until(t, "the question", func() bool { return u.Task("publish").NeedsApproval })
+	u.has(u.Runs("publish")[0].Message, "code that polish wrote")
+	u.OK("approve", "publish")
+	u.done("publish")
+
+	results := u.review()
+	u.equal("follows", results["polish"].Follows, results["write"].Run)
+	u.equal("its own work", results["publish"].Files, 1)
+	u.has(u.merge("polish:waiting", "polish"), "result of write")
+	u.OK("discard", "write")
+	u.equal("flag", u.review()["polish"].Warnings[0].Kind, "leader")
+	u.merge("polish:passed publish:passed", "--all")
+	u.OK("undo", "write")
+	u.merge("polish:landed publish:landed write:landed", "publish", "polish", "write")
+	u.equal("log", u.sh("cat public; git log -3 --format='%(trailers:key=Errand-Run,valueonly,separator=)' | cut -d' ' -f1 | xargs"), "polished\npublish polish write")
+	u.whole(0)
+}
+
+func TestAReplyAfterLandingStartsFromTheBranch(t *testing.T) {
+	u := newUser(t)
+	u.agent("job", []string{"echo one >page", "cat page later >both"})
+	u.done("job")
+	u.merge("job:landed", "job")
+	u.sh("echo two >later; git add .; git commit -qm Later")
+	u.OK("reply", "job", "Go on")
+	u.done("job")
+	u.equal("files", u.review()["job"].Files, 1)
+	u.merge("job:landed", "job")
+	u.equal("both", u.sh("cat both"), "one\ntwo")
+	u.whole(0)
+}
