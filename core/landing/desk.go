@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"errand/core/host"
 	"errand/core/message"
@@ -65,6 +67,7 @@ type Desk struct {
 	ctx     context.Context // ends when the app quits
 	workers *sync.WaitGroup
 	wake    chan struct{}
+	glanced atomic.Int64
 
 	books     sync.Mutex // held while results are taken in or looked over
 	recovered bool       // what a crash left has been seen to; under books
@@ -91,6 +94,17 @@ func (d *Desk) Wake() {
 	select {
 	case d.wake <- struct{}{}:
 	default: // it has been asked for already
+	}
+}
+
+// glanceEvery bounds how often looking at the app has git asked what the user did by hand.
+const glanceEvery = 10 * time.Second
+
+// Glance is Wake, unless that was a moment ago.
+func (d *Desk) Glance() {
+	if now := d.Now(); now.Sub(task.Time(d.glanced.Load())).Abs() > glanceEvery {
+		d.glanced.Store(int64(now))
+		d.Wake()
 	}
 }
 

@@ -189,7 +189,7 @@ func inTheWay(theirs []*repo.Uncommitted, paths []string) error {
 func (l *lander) commit(ctx context.Context, stack []*ticket) error {
 	l.say(stack, "landing.moving", l.target.Branch)
 	layers, err := l.build(ctx, stack)
-	if err != nil {
+	if err != nil || layers == nil { // a leader has been brought back meanwhile
 		return err
 	}
 	checked := l.old

@@ -57,10 +57,13 @@ func (d *Desk) survey(ctx context.Context) ([]*entry, error) {
 	var entries []*entry
 	for _, r := range results {
 		source, err := d.Ledger.Source(r.Run)
+		if source != nil {
+			entries = append(entries, &entry{result: r, source: source, run: &source.Run, replying: replying[r.Run], busy: busy[r.Run]})
+		} else if err == nil { // its task was deleted while it was being landed
+			err = d.write(func(tx *store.Tx) { tx.DeleteResult(r.Run) })
+		}
 		if err != nil {
 			return nil, err
-		} else if source != nil {
-			entries = append(entries, &entry{result: r, source: source, run: &source.Run, replying: replying[r.Run], busy: busy[r.Run]})
 		}
 	}
 	if err := d.lookAtRepositories(ctx, entries); err != nil {

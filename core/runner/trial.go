@@ -78,7 +78,7 @@ func (t *Trial) Setup(ctx context.Context, inside, line string) (ended message.P
 
 // Check runs a line in a folder of the repository. It fails if the line cannot be started at all.
 func (t *Trial) Check(ctx context.Context, inside, line, input string) (ended message.Phrase, output string, err error) {
-	t.round.Job.Spec.Check = line
+	t.round.Job.Spec.Check, t.round.Copy.OwnCode = line, false // the line itself may check a result out
 	return t.run(ctx, outcome.KindCheck, inside, input)
 }
 

@@ -39,6 +39,7 @@ func (s *Service) Status() (ops.Status, error) {
 }
 
 func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) {
+	s.engine.Results.Glance()
 	var running []int64
 	s.engine.Look(func(v engine.View) { running = v.Today(&today) })
 	running = running[:min(len(running), todayLimit)]

@@ -61,6 +61,9 @@ func TestExamples(t *testing.T) {
 			return
 		}
 		t.Parallel()
+		if strings.Contains(text, "Then, in a project") {
+			script = "git init -q\n" + script
+		}
 		a := rig.Serve(t)
 		a.Write("project/.keep", "")
 		cmd := exec.Command("timeout", "120", "bash", "-exc", `PATH=$0:$PATH; `+script, filepath.Dir(a.Program))
