@@ -21,6 +21,10 @@ import (
 
 const preamble = `// Written by build/tsgen. Do not edit.
 
+import type { labels } from "./text/labels";
+
+type Text = keyof typeof labels;
+
 export type Time = string | null;
 
 export interface Field {
@@ -28,8 +32,18 @@ export interface Field {
   choices?: string[];
   min?: number;
   max?: number;
+  choiceLabels?: Text[];
+  code?: boolean;
+}
+
+export interface TaskField extends Field {
+  group: "main" | "naming" | "checks" | "flow" | "agent" | "limits" | "results";
+  label: Text;
+  help: Text;
+  example?: string;
   own?: boolean;
   agentOnly?: boolean;
+  commandOnly?: boolean;
 }
 
 `
@@ -73,9 +87,9 @@ func generate(templates []string) string {
 	}
 	fmt.Fprintf(&out, "}\n\nexport type TemplateName = %s;\n\n", union(templates))
 	out.WriteString(agentTable())
-	out.WriteString(fieldTable("taskFields", "Spec", definitions))
-	out.WriteString(fieldTable("settingFields", "Settings", definitions))
-	out.WriteString(fieldTable("agentFields", "Agent", definitions))
+	out.WriteString(fieldTable("taskFields", "Spec", "TaskField", definitions))
+	out.WriteString(fieldTable("settingFields", "Settings", "Field", definitions))
+	out.WriteString(fieldTable("agentFields", "Agent", "Field", definitions))
 	return out.String()
 }
 
@@ -136,16 +150,42 @@ func objectOf(s *schema.Schema) string {
 
 // field is what a form needs to know to offer the right control.
 type field struct {
-	Type      string   `json:"type"`
-	Choices   []any    `json:"choices,omitempty"`
-	Min       *float64 `json:"min,omitempty"`
-	Max       *float64 `json:"max,omitempty"`
-	Own       bool     `json:"own,omitempty"`
-	AgentOnly bool     `json:"agentOnly,omitempty"`
+	Type    string   `json:"type"`
+	Choices []any    `json:"choices,omitempty"`
+	Min     *float64 `json:"min,omitempty"`
+	Max     *float64 `json:"max,omitempty"`
+	taskField
 }
 
-func fieldTable(table, typeName string, definitions map[string]*schema.Schema) string {
-	lines := []string{fmt.Sprintf("export const %s: Record<keyof %s, Field> = {", table, typeName)}
+// taskField is what the tags of a task's field add.
+type taskField struct {
+	Group        string   `json:"group,omitempty"`
+	Label        string   `json:"label,omitempty"`
+	Help         string   `json:"help,omitempty"`
+	Example      string   `json:"example,omitempty"`
+	ChoiceLabels []string `json:"choiceLabels,omitempty"`
+	Code         bool     `json:"code,omitempty"`
+	Own          bool     `json:"own,omitempty"`
+	AgentOnly    bool     `json:"agentOnly,omitempty"`
+	CommandOnly  bool     `json:"commandOnly,omitempty"`
+}
+
+func describe(declared task.Field) taskField {
+	tag := declared.Tag
+	f := taskField{Group: tag.Get("group"), Label: tag.Get("label"), Help: declared.Help, Example: tag.Get("example"), Own: declared.Own, AgentOnly: declared.AgentOnly}
+	_, f.Code = tag.Lookup("code")
+	_, f.CommandOnly = tag.Lookup("command")
+	if choices := tag.Get("choices"); choices != "" {
+		f.ChoiceLabels = strings.Split(choices, ",")
+	}
+	if len(f.ChoiceLabels) != len(declared.Enum) {
+		log.Fatalf("the field %s needs a choices tag with one label for each value of its enum", declared.Name)
+	}
+	return f
+}
+
+func fieldTable(table, typeName, entry string, definitions map[string]*schema.Schema) string {
+	lines := []string{fmt.Sprintf("export const %s: Record<keyof %s, %s> = {", table, typeName, entry)}
 	object := definitions[typeName]
 	for _, name := range object.PropertyOrder {
 		s := object.Properties[name]
@@ -154,7 +194,7 @@ func fieldTable(table, typeName string, definitions map[string]*schema.Schema) s
 			f.Type = definitions[typeOf(s)].Type
 		}
 		if declared, ok := task.FindField(name); ok && typeName == "Spec" {
-			f.Own, f.AgentOnly = declared.Own, declared.AgentOnly
+			f.taskField = describe(declared)
 		}
 		lines = append(lines, fmt.Sprintf("  %s: %s,", name, literal(f)))
 	}

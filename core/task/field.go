@@ -23,6 +23,7 @@ type Field struct {
 	Min, Max  int // both zero unless the field is a number
 	Own       bool
 	AgentOnly bool
+	Tag       reflect.StructTag // for what only the board needs
 	index     int
 }
 
@@ -31,7 +32,7 @@ var Fields = sync.OnceValue(func() []Field {
 	var fields []Field
 	for f := range reflect.TypeFor[Spec]().Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		field := Field{Name: name, Key: Kebab(name), Help: f.Tag.Get("help"), Type: f.Type, index: f.Index[0]}
+		field := Field{Name: name, Key: Kebab(name), Help: f.Tag.Get("help"), Type: f.Type, Tag: f.Tag, index: f.Index[0]}
 		if f.Type.Kind() == reflect.Pointer {
 			field.Type = f.Type.Elem()
 		}

@@ -133,7 +133,7 @@ func warnOfUnconfinedCheck(u *user) {
 	if err := os.Chmod(broken, 0o755); err != nil {
 		u.t.Fatal(err)
 	}
-	u.click("new-task", "fold-flow")
+	u.click("new-task", "fold-checks")
 	u.fill("field-check", "make test")
 	u.sees("unconfined", "check:unconfined")
 	u.fill("field-check", "")

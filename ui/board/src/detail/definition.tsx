@@ -2,7 +2,7 @@
 
 import { archive } from "../actions";
 import { call } from "../bridge";
-import { alwaysShown, fieldNames, fieldText, shownApart, shownIfInherited, shownValue } from "../editor/fields";
+import { alwaysShown, fieldNames, labelOf, shownApart, shownIfInherited, shownValue } from "../editor/fields";
 import { unmask } from "../format";
 import type { TaskDetail } from "../generated";
 import { Button } from "../parts/button";
@@ -34,7 +34,7 @@ export function Definition({ task }: { task: TaskDetail }) {
           [t("When"), scheduleWords(task)],
           [t("Folder"), exact(task.folder)],
           [t("Program"), preset && [preset.command, preset.args].join(" ").trim()],
-          ...names.map((name) => [t(fieldText[name][0]), exact(shownValue(name, effective[name]))] as const),
+          ...names.map((name) => [labelOf(name), exact(shownValue(name, effective[name]))] as const),
         ]}
       />
       {task.needsApproval && body}

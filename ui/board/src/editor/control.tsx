@@ -11,7 +11,7 @@ import { Sentence } from "../parts/sentence";
 import type { Refusal } from "../refusal";
 import { settings } from "../state";
 import { t } from "../text";
-import { choiceWords, codeFields } from "./fields";
+import { choiceWords } from "./fields";
 
 export interface ControlProps {
   id: string;
@@ -37,13 +37,13 @@ export function Control(props: ControlProps) {
   const choices = name === "agent" || name === "fallback" ? agentChoices() : field.choices;
   if (choices) {
     const unset = fallback
-      ? t("Default ({0})", choiceWords(fallback))
+      ? t("Default ({0})", choiceWords(fallback, field))
       : name === "fallback"
         ? t("None")
         : t("Automatic");
     const options = [...new Set([...choices, value])]
       .filter(Boolean)
-      .map((choice): Option<string> => [choice, choiceWords(choice)]);
+      .map((choice): Option<string> => [choice, choiceWords(choice, field)]);
     if (fallback !== undefined) options.unshift(["", unset]);
     return (
       <Select id={id} label={label} value={value} options={options} onChange={(choice) => onChange(choice, true)} />
@@ -93,7 +93,8 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
     "aria-label": label,
     "aria-invalid": invalid,
     "aria-describedby": `${id}-about`,
-    class: codeFields.includes(name) ? "code" : field.max === undefined ? undefined : "number",
+    class:
+      field.code || name === "args" || name === "command" ? "code" : field.max === undefined ? undefined : "number",
     placeholder: fallback || example,
     spellcheck: false,
     onInput: (event: Event) => onChange(read(event), false),

@@ -4,7 +4,7 @@ import { type Patch, type TaskDetail, taskFields } from "../generated";
 import { settings } from "../state";
 import { t } from "../text";
 import { hour, typedTime, usableZone } from "../time";
-import { commandOnly, type FieldName, fieldNames, fromText, toText } from "./fields";
+import { type FieldName, fieldNames, fromText, toText } from "./fields";
 
 export type When = "queue" | "at" | "every" | "cron";
 export type Values = Partial<Record<FieldName, string>>;
@@ -88,7 +88,7 @@ export function rebase(left: Draft, base: Patch): Draft {
 
 export function applies(field: FieldName, { kind, when }: Pick<Draft, "kind" | "when">): boolean {
   if (field === "at" || field === "every" || field === "cron") return field === when;
-  if (commandOnly.includes(field)) return kind === "command";
+  if (taskFields[field].commandOnly) return kind === "command";
   return kind === "agent" || !(field === "prompt" || taskFields[field].agentOnly);
 }
 

@@ -16,7 +16,18 @@ import { go, select, selection, settings, toast, view } from "../state";
 import { sayEach, type Text, t } from "../text";
 import { Control, FieldRow, Problem } from "./control";
 import { applies, type Draft, isChanged, patchOf, usesShell, withValue } from "./draft";
-import { choiceWords, exampleOf, type FieldName, fieldNames, fieldText, type Group, groups, toText } from "./fields";
+import {
+  choiceWords,
+  exampleOf,
+  type FieldName,
+  fieldNames,
+  fieldsOf,
+  type Group,
+  groups,
+  helpOf,
+  labelOf,
+  toText,
+} from "./fields";
 import { closeEditor, discard, fromTemplate, keep } from "./open";
 import { TemplateCards } from "./templates";
 import { WhenField } from "./when";
@@ -164,7 +175,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
     <Control
       id={`field-${name}`}
       name={name}
-      label={t(fieldText[name][0])}
+      label={labelOf(name)}
       field={taskFields[name]}
       value={values[name] ?? ""}
       fallback={fallback(name)}
@@ -175,9 +186,8 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
     />
   );
   const row = (name: FieldName) => {
-    const [label, , help] = fieldText[name];
     return (
-      <FieldRow key={name} id={`field-${name}`} label={t(label)} help={help && t(help)} error={errorAt(name)}>
+      <FieldRow key={name} id={`field-${name}`} label={labelOf(name)} help={helpOf(name)} error={errorAt(name)}>
         {control(name)}
         {name === "check" && values.check && kind === "agent" && access !== "full" && unconfined && (
           <Note tone="warn" id="unconfined">
@@ -222,7 +232,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
         data-focus
         class={kind === "agent" ? "body" : "body code"}
         rows={Math.min(Math.max(lines, kind === "agent" ? 4 : 2), Math.floor(innerHeight / 100))}
-        aria-label={t(fieldText[body][0])}
+        aria-label={labelOf(body)}
         aria-invalid={!!errorAt(body)}
         placeholder={kind === "agent" ? t("What should the agent do? Say what done looks like.") : "git fetch --all"}
         spellcheck={false}
@@ -269,7 +279,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
             id="access"
             label={t("Access")}
             value={access}
-            options={Object.keys(accessHelp).map((level) => [level, choiceWords(level)])}
+            options={Object.keys(accessHelp).map((level) => [level, choiceWords(level, taskFields.access)])}
             onChange={(to: string) => set("access", to)}
           />
         </FieldRow>
@@ -294,13 +304,11 @@ interface FoldProps {
 
 /** A group of further fields. Closed, it says which of them are set. */
 function Fold({ group, draft, error, row }: FoldProps) {
-  const names = (Object.keys(fieldText) as FieldName[]).filter(
-    (name) => fieldText[name][1] === group && applies(name, draft),
-  );
+  const names = fieldsOf(group).filter((name) => applies(name, draft));
   const faulty = names.some((name) => name === error?.field);
   const [open, setOpen] = useState(false);
   if (names.length === 0) return null;
-  const given = names.filter((name) => draft.values[name]?.trim()).map((name) => t(fieldText[name][0]));
+  const given = names.filter((name) => draft.values[name]?.trim()).map((name) => labelOf(name));
   return (
     <details open={open || faulty} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary data-testid={`fold-${group}`}>

@@ -11,7 +11,7 @@ import { type Text, t } from "../text";
 import { clock, hasPassed, now, previewTime, usableZone } from "../time";
 import { FieldRow, Problem } from "./control";
 import { type Draft, setsTime, type When, withValue, withWhen, zoneOf } from "./draft";
-import { fieldText } from "./fields";
+import { labelOf } from "./fields";
 import { keep } from "./open";
 import { presets } from "./presets";
 
@@ -89,7 +89,7 @@ function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "q
           id={id}
           data-testid={id}
           class="code short"
-          aria-label={t(fieldText[when][0])}
+          aria-label={labelOf(when)}
           aria-invalid={!!problem}
           spellcheck={false}
           value={value}

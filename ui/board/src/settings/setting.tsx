@@ -2,7 +2,7 @@
 import { useRef, useState } from "preact/hooks";
 import { call } from "../bridge";
 import { Control, type ControlProps, FieldRow } from "../editor/control";
-import { exampleOf, type FieldName, fieldText, fromText, groups, toText } from "../editor/fields";
+import { exampleOf, fieldsOf, fromText, type Group, groups, helpOf, labelOf, toText } from "../editor/fields";
 import { type Spec, taskFields } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
@@ -70,25 +70,21 @@ export function Setting({ path, value, help, ...control }: Props) {
 
 /** Defaults for task fields: the app's own, or a workspace's over those. */
 export function TaskDefaults({ path, spec, under = {} }: { path: string; spec: Spec; under?: Spec }) {
-  const names = (Object.keys(fieldText) as FieldName[]).filter((name) => !taskFields[name].own);
   return Object.entries({ main: "Basics" as const, ...groups }).map(([group, title]) => {
-    const rows = names
-      .filter((name) => fieldText[name][1] === group)
-      .map((name) => {
-        const [label, , help] = fieldText[name];
-        return (
-          <Setting
-            key={name}
-            path={`${path}.${name}`}
-            label={t(label)}
-            help={help && t(help)}
-            field={taskFields[name]}
-            value={spec[name]}
-            fallback={toText(name, under[name])}
-            example={exampleOf(name)}
-          />
-        );
-      });
+    const rows = fieldsOf(group as Group)
+      .filter((name) => !taskFields[name].own)
+      .map((name) => (
+        <Setting
+          key={name}
+          path={`${path}.${name}`}
+          label={labelOf(name)}
+          help={helpOf(name)}
+          field={taskFields[name]}
+          value={spec[name]}
+          fallback={toText(name, under[name])}
+          example={exampleOf(name)}
+        />
+      ));
     return (
       rows.length > 0 && (
         <Card key={group} title={t(title)}>
