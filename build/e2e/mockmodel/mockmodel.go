@@ -7,6 +7,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -38,6 +39,28 @@ type Turn struct {
 	reset   time.Time
 	hang    bool
 	used    float64
+	stop    stop
+	code    string // the API's name for an error
+}
+
+// stop is why an answer ends, if not because the model has finished.
+type stop int
+
+const (
+	refused stop = iota + 1
+	capped
+)
+
+// Refuse is an answer that the service's safety filter has stopped.
+func Refuse() Turn { return Turn{stop: refused} }
+
+// Capped is an answer that runs into the cap on its length.
+func Capped(text string) Turn { return Turn{text: text, stop: capped} }
+
+// Coded also gives an error the API's name for it.
+func (t Turn) Coded(code string) Turn {
+	t.code = code
+	return t
 }
 
 // Say ends the model's turn with text.
@@ -81,6 +104,7 @@ type Server struct {
 	mu       sync.Mutex
 	script   []Turn
 	requests []string
+	key      string
 }
 
 // Start serves script until the test ends. An empty script says done.
@@ -110,6 +134,13 @@ func (s *Server) Requests() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.requests)
+}
+
+// Key is the API key or the token that came with the last request.
+func (s *Server) Key() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.key
 }
 
 // take gives the answer to a request and a number for its ids. A request without tools is
@@ -145,6 +176,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the CLI went away
 	}
+	s.mu.Lock()
+	s.key = cmp.Or(r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	s.mu.Unlock()
 	turn, number := s.take(string(body))
 	if turn.hang {
 		<-r.Context().Done()

@@ -45,7 +45,7 @@ func anthropic(a answer) {
 	case a.command != "":
 		a.tool, a.input = shell, object{"command": a.command, "timeout": commandTimeoutMS}
 	}
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": a.text}, "end_turn"
+	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": a.text}, [...]string{"end_turn", "refusal", "max_tokens"}[a.stop]
 	if a.tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + a.id, "name": a.tool, "input": object{}}
 		delta, stop = object{"type": "input_json_delta", "partial_json": encode(a.input)}, "tool_use"
@@ -70,7 +70,7 @@ func responses(a answer) {
 		a.refuse(object{"error": object{"type": "usage_limit_reached", "plan_type": "plus", "resets_at": a.reset.Unix()}})
 		return
 	case a.status != 0:
-		a.refuse(object{"error": object{"message": a.text}})
+		a.refuse(object{"error": object{"message": a.text, "type": a.code, "code": a.code}})
 		return
 	}
 	var script string
@@ -92,6 +92,11 @@ while (r.session_id) { r = await tools.write_stdin({session_id: r.session_id, ch
 	}
 	a.send(object{"type": "response.created", "response": object{"id": "resp_" + a.id}})
 	a.send(object{"type": "response.output_item.done", "output_index": 0, "item": item})
+	if a.stop != 0 {
+		why := object{"reason": [...]string{refused: "content_filter", capped: "max_output_tokens"}[a.stop]}
+		a.send(object{"type": "response.incomplete", "response": object{"id": "resp_" + a.id, "status": "incomplete", "incomplete_details": why}})
+		return
+	}
 	a.send(object{"type": "response.completed", "response": object{"id": "resp_" + a.id, "usage": object{
 		"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
 	}}})
@@ -127,7 +132,7 @@ func gemini(a answer) {
 		part = object{"functionCall": object{"name": a.tool, "args": a.input}}
 	}
 	a.send(object{
-		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": [...]string{"STOP", "SAFETY", "MAX_TOKENS"}[a.stop]}},
 		"usageMetadata": object{
 			"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens,
 		},
