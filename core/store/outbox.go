@@ -8,7 +8,7 @@ import (
 	"errand/core/task"
 )
 
-// Message is a webhook or, without a URL, a notice.
+// Message is something to send to an address, which is its URL. The desktop's is empty.
 type Message struct {
 	ID int64
 	ops.Delivery
@@ -16,9 +16,29 @@ type Message struct {
 }
 
 // Post puts a webhook, or a notice, in the outbox.
-func (tx *Tx) Post(run int64, url string, body any) {
-	tx.note(tx.write.Post(ctx, queries.PostParams{Run: run, URL: url, Body: tx.json(body)}))
+func (tx *Tx) Post(run int64, url string, body any) { tx.PostAt(0, run, url, body) }
+
+// PostAt is Post for a message that is not due before a time.
+func (tx *Tx) PostAt(at task.Time, run int64, url string, body any) {
+	tx.note(tx.write.Post(ctx, queries.PostParams{Run: run, URL: url, NextAt: int64(at), Body: tx.json(body)}))
 }
+
+// PendingBodies gives all that waits for an address, oldest first.
+func (r *Reader) PendingBodies(url string) ([]string, error) { return r.q.PendingBodies(ctx, url) }
+
+// CountPending is how many messages wait for an address.
+func (r *Reader) CountPending(url string) (int, error) {
+	count, err := r.q.CountPending(ctx, url)
+	return int(count), err
+}
+
+// ReschedulePending makes all that waits for an address due at a time, with all its tries ahead of it.
+func (tx *Tx) ReschedulePending(url string, at task.Time) {
+	tx.note(tx.write.ReschedulePending(ctx, queries.ReschedulePendingParams{URL: url, NextAt: int64(at)}))
+}
+
+// DeletePending drops all that waits for an address.
+func (tx *Tx) DeletePending(url string) { tx.note(tx.write.DeletePending(ctx, url)) }
 
 func deliveryOf(row *queries.Outbox) ops.Delivery {
 	return ops.Delivery{URL: row.URL, State: row.State, Attempts: int(row.Attempts), LastAt: task.Time(row.LastAt), NextAt: task.Time(row.NextAt), Result: row.Result}
@@ -37,7 +57,7 @@ func (r *Reader) NextMessage(after task.Time) (next task.Time, err error) {
 	return task.Time(at), err
 }
 
-// Deliveries gives a run's webhooks.
+// Deliveries gives what was posted about a run, except to the desktop.
 func (r *Reader) Deliveries(run int64) ([]ops.Delivery, error) {
 	rows, err := r.q.Deliveries(ctx, run)
 	return convert(rows, deliveryOf), err

@@ -1,5 +1,5 @@
 -- name: Post :exec
-INSERT INTO outbox (run, url, state, attempts, last_at, next_at, result, body) VALUES (?, ?, 'pending', 0, 0, 0, '', ?);
+INSERT INTO outbox (run, url, state, attempts, last_at, next_at, result, body) VALUES (?, ?, 'pending', 0, 0, ?, '', ?);
 
 -- name: DueMessages :many
 -- It steps from address to address, and reads no backlog.
@@ -31,6 +31,18 @@ UPDATE outbox SET attempts = attempts + 1, last_at = @at, result = @result,
   state = iif(attempts < json_array_length(@delays), state, 'failed')
 WHERE id IN (
   SELECT id FROM outbox due INDEXED BY outbox_receiver WHERE due.state = 'pending' AND due.url = @url AND due.next_at <= @at AND due.id != @id);
+
+-- name: PendingBodies :many
+SELECT body FROM outbox INDEXED BY outbox_receiver WHERE state = 'pending' AND url = ? ORDER BY id;
+
+-- name: CountPending :one
+SELECT count(*) FROM outbox INDEXED BY outbox_receiver WHERE state = 'pending' AND url = ?;
+
+-- name: ReschedulePending :exec
+UPDATE outbox SET next_at = ?, attempts = 0 WHERE state = 'pending' AND url = ?;
+
+-- name: DeletePending :exec
+DELETE FROM outbox WHERE state = 'pending' AND url = ?;
 
 -- name: DeleteMessage :exec
 DELETE FROM outbox WHERE id = ?;

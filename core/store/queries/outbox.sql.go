@@ -9,6 +9,17 @@ import (
 	"context"
 )
 
+const countPending = `-- name: CountPending :one
+SELECT count(*) FROM outbox INDEXED BY outbox_receiver WHERE state = 'pending' AND url = ?
+`
+
+func (q *Queries) CountPending(ctx context.Context, url string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countPending, url)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const deleteFinishedWebhooks = `-- name: DeleteFinishedWebhooks :exec
 DELETE FROM outbox WHERE run = ? AND state != 'pending'
 `
@@ -33,6 +44,15 @@ DELETE FROM outbox WHERE outbox.state != 'pending' AND last_at < ? AND run NOT I
 
 func (q *Queries) DeleteOrphanedWebhooks(ctx context.Context, lastAt int64) error {
 	_, err := q.db.ExecContext(ctx, deleteOrphanedWebhooks, lastAt)
+	return err
+}
+
+const deletePending = `-- name: DeletePending :exec
+DELETE FROM outbox WHERE state = 'pending' AND url = ?
+`
+
+func (q *Queries) DeletePending(ctx context.Context, url string) error {
+	_, err := q.db.ExecContext(ctx, deletePending, url)
 	return err
 }
 
@@ -132,18 +152,65 @@ func (q *Queries) NextMessage(ctx context.Context, nextAt int64) (int64, error) 
 	return next_at, err
 }
 
+const pendingBodies = `-- name: PendingBodies :many
+SELECT body FROM outbox INDEXED BY outbox_receiver WHERE state = 'pending' AND url = ? ORDER BY id
+`
+
+func (q *Queries) PendingBodies(ctx context.Context, url string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, pendingBodies, url)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var body string
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const post = `-- name: Post :exec
-INSERT INTO outbox (run, url, state, attempts, last_at, next_at, result, body) VALUES (?, ?, 'pending', 0, 0, 0, '', ?)
+INSERT INTO outbox (run, url, state, attempts, last_at, next_at, result, body) VALUES (?, ?, 'pending', 0, 0, ?, '', ?)
 `
 
 type PostParams struct {
-	Run  int64
-	URL  string
-	Body string
+	Run    int64
+	URL    string
+	NextAt int64
+	Body   string
 }
 
 func (q *Queries) Post(ctx context.Context, arg PostParams) error {
-	_, err := q.db.ExecContext(ctx, post, arg.Run, arg.URL, arg.Body)
+	_, err := q.db.ExecContext(ctx, post,
+		arg.Run,
+		arg.URL,
+		arg.NextAt,
+		arg.Body,
+	)
+	return err
+}
+
+const reschedulePending = `-- name: ReschedulePending :exec
+UPDATE outbox SET next_at = ?, attempts = 0 WHERE state = 'pending' AND url = ?
+`
+
+type ReschedulePendingParams struct {
+	NextAt int64
+	URL    string
+}
+
+func (q *Queries) ReschedulePending(ctx context.Context, arg ReschedulePendingParams) error {
+	_, err := q.db.ExecContext(ctx, reschedulePending, arg.NextAt, arg.URL)
 	return err
 }
 
