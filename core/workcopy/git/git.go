@@ -109,7 +109,7 @@ func (g Git) Stream(ctx context.Context, in io.Reader, out io.Writer, args ...st
 	var stderr bytes.Buffer
 	cmd.Env = env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in, out, &stderr, time.Second
-	endWithChildren(cmd)
+	host.EndWithChildren(cmd)
 	err = cmd.Run()
 	warnings = strings.Join(strings.Fields(strings.ToValidUTF8(stderr.String(), "\uFFFD")), " ")
 	switch {
