@@ -26,7 +26,7 @@ requirements() {
 	linux/sandbox) printf '%s\n' 'bubblewrap has bwrap' 'socat has socat' ;;
 	*/zip) echo 'zip has zip' ;;
 	linux/test) printf '%s\n' 'git has git' 'curl has curl' 'procps has ps' 'libglib2.0-bin has gio' \
-		'git-lfs has git-lfs' 'python3-poetry has poetry' 'python3-pytest has pytest' 'python3-venv python3 -m ensurepip --version' \
+		'gh test -x /usr/bin/gh' 'openssh-client has ssh' 'git-lfs has git-lfs' 'python3-poetry has poetry' 'python3-pytest has pytest' 'python3-venv python3 -m ensurepip --version' \
 		'xvfb has Xvfb' 'dbus has dbus-daemon' 'openbox has openbox' 'xfce4-panel has xfce4-panel' \
 		'xfconf has xfconf-query' 'dunst has dunst' 'xdotool has xdotool' 'wmctrl has wmctrl' 'xclip has xclip' \
 		'webkit2gtk-driver has WebKitWebDriver' 'imagemagick has import' \

@@ -21,6 +21,8 @@ type ticket struct {
 	text    string // its commit's message, if the user gave one or a hook has passed it
 	judged  bool   // by the commit hooks
 	trouble *failure
+	// redirected is true if the user has named the branch for its pull request.
+	redirected bool
 
 	note    atomic.Pointer[message.Phrase]
 	outcome ops.Landing

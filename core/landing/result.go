@@ -54,6 +54,9 @@ type proposal struct {
 	Branch string   `json:"branch"` // on the remote
 	Pushed []string `json:"pushed"` // the commits that Errand has put there
 	URL    string   `json:"url,omitempty"`
+	// Into is the remote's branch that it is to be merged into, and Work what was last proposed.
+	Into repo.Target `json:"into"`
+	Work repo.Work   `json:"work"`
 }
 
 func decode(row store.Result) *result {

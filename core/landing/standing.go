@@ -17,7 +17,7 @@ import (
 
 // standing is how a result relates to its target. It holds for as long as seen does.
 type standing struct {
-	seen          [3]string // the commits of the result, its target and that one's upstream
+	seen          [4]string // the commits of the result, its target, that one's upstream and its pull request's base
 	onto          string
 	applies       bool
 	builtOnTarget bool // the target has all that it builds on
@@ -64,7 +64,7 @@ func (v *view) update(ctx context.Context, e *entry) error {
 	if e.target.Branch == e.Branch {
 		e.target, local, upstream = repo.Target{}, "", ""
 	}
-	s := standing{seen: [3]string{tip, local, upstream}, onto: local}
+	s := standing{seen: [4]string{tip, local, upstream, v.refs[e.Proposal.Into.Tracking()]}, onto: local}
 	if s.seen == e.standing.seen && e.Work.Tip == tip && tip != "" {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (v *view) update(ctx context.Context, e *entry) error {
 			return err
 		}
 	}
-	merged, err := v.place(ctx, e, &s, upstream)
+	merged, err := v.place(ctx, e, &s, upstream, s.seen[3])
 	switch {
 	case err != nil && tip != "":
 		return err
@@ -103,11 +103,11 @@ func (v *view) holds(ctx context.Context, branch, commit string) bool {
 }
 
 // place finds out whether a result applies, and tells if its target has it already, here or on the remote.
-func (v *view) place(ctx context.Context, e *entry, s *standing, upstream string) (merged bool, err error) {
+func (v *view) place(ctx context.Context, e *entry, s *standing, upstream, proposedTo string) (merged bool, err error) {
 	if s.onto == "" || e.Size.Files == 0 {
 		return false, nil
 	}
-	for _, onto := range slices.Compact([]string{s.onto, cmp.Or(upstream, s.onto)}) {
+	for _, onto := range slices.Compact([]string{s.onto, cmp.Or(upstream, s.onto), cmp.Or(proposedTo, upstream, s.onto)}) {
 		moved, err := v.drift(ctx, e.Work.From, onto)
 		if err != nil {
 			return false, err

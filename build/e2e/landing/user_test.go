@@ -33,7 +33,8 @@ type user struct {
 // check fails while the files "left" and "right" both exist, or "broken" does.
 const check = "sh check.sh"
 
-func newUser(t testing.TB) *user {
+// newUser calls each of prepare before the scheduler starts.
+func newUser(t testing.TB, prepare ...func(*user)) *user {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
@@ -41,6 +42,9 @@ func newUser(t testing.TB) *user {
 	u.repo = filepath.Dir(u.Write("shop/check.sh", "if [ -e left -a -e right -o -e broken ]; then echo the shop is shut; exit 1; fi\n"))
 	u.sh(`git config --global user.name User; git config --global user.email user@localhost; git init -qb main
 		seq 40 >list; echo .env >.gitignore; git add .; git commit -qm Start`)
+	for _, step := range prepare {
+		step(u)
+	}
 	u.Start()
 	u.UseFakeAgent()
 	u.Set("max-concurrent", 4)
