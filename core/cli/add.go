@@ -71,7 +71,6 @@ func (c *cli) create(request ops.NewTask) error {
 		if request.Task["name"] == nil && request.FileName != "" && done == "cli.added" && t.Name != request.FileName {
 			c.note("cli.other-folder", request.FileName)
 		}
-		c.noteHints(t.Cron)
 		if at, err := time.Parse(time.RFC3339, t.At); err == nil && c.now.Sub(at) > time.Minute {
 			c.note("cli.time-passed", c.calendar(task.At(at).Std()))
 		}

@@ -11,6 +11,7 @@ import (
 func (c *cli) announce(done message.Code, t *task.Task) {
 	c.line(c.sentences(c.words(done, cell{t.Name, bold}), c.prospect(t)))
 	c.noteWarnings(t.Warnings, t.WarningPhrases)
+	c.noteAll(t.NotePhrases)
 }
 
 // prospect says what a task does next.

@@ -111,10 +111,7 @@ func (c *cli) update(now *ops.TaskDetail, change ops.TaskChange, next string) (e
 			return err
 		}
 	}
-	return c.print(t, func() {
-		c.announce("cli.updated", &t)
-		c.noteHints(patch["cron"])
-	})
+	return c.print(t, func() { c.announce("cli.updated", &t) })
 }
 
 // parseTime reads a flag's time in the named zone, or in the system's.

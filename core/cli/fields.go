@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -19,7 +18,6 @@ import (
 
 	"errand/core/message"
 	"errand/core/ops"
-	"errand/core/schedule"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -206,14 +204,8 @@ func absolute(path string) string {
 	return full
 }
 
-// noteHints warns of a cron expression that may not mean what it seems to.
-func (c *cli) noteHints(expr any) {
-	text, _ := expr.(string)
-	cron, _ := schedule.ParseCron(text)
-	for _, advice := range cron.Advice() {
-		if advice.Suggest != "" {
-			advice.Phrase = message.Sentences(advice.Phrase, message.New("cli.match-both", strconv.Quote(advice.Suggest)))
-		}
-		c.note("cli.note", advice.Phrase)
+func (c *cli) noteAll(notes []message.Phrase) {
+	for _, note := range notes {
+		c.note("cli.note", note)
 	}
 }

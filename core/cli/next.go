@@ -15,9 +15,10 @@ var _ = register(onSchedules, 50, (*cli).next)
 func (c *cli) next() *cobra.Command {
 	const most = 1000
 	cmd := &cobra.Command{
-		Use: `next "CRON"`, Short: "Show when a cron expression fires", Args: takes(1, 1),
-		Long: "Show when a cron expression fires. This works without the app.",
+		Use: `next "SCHEDULE"`, Short: "Show when a schedule fires", Args: takes(1, 1),
+		Long: "Show when a cron expression, or a schedule in words, fires. This works without the app.",
 		Example: `  errand next "0 9 * * mon-fri"
+  errand next "every day at 9am"
   errand next "30 2 * * *" --timezone Europe/Berlin --from 2027-03-27 -n 3`,
 	}
 	zone := cmd.Flags().String("timezone", "", "IANA `ZONE`; the system's if left out")
@@ -41,7 +42,7 @@ func (c *cli) next() *cobra.Command {
 			times[i] = task.At(at)
 			t.add(text(c.language().Date("date.with-zone", at)), cell{c.relative(times[i]), dim})
 		}
-		defer c.noteHints(args[0])
+		defer c.noteAll(schedule.Advise(args[0], *zone))
 		return c.print(times, func() { c.draw(t) })
 	})
 	return cmd

@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"errand/core/message"
@@ -10,7 +11,7 @@ import (
 
 // Advice warns of a schedule that may not mean what it seems to.
 type Advice struct {
-	Kind    string // day-or-weekday or uneven-step
+	Kind    string // day-or-weekday, uneven-step, every-minute or fixed-zone
 	Phrase  message.Phrase
 	Suggest string // an expression to use instead, if there is one
 }
@@ -26,7 +27,41 @@ func (c Cron) Advice() []Advice {
 			hints = append(hints, Advice{Kind: "uneven-step", Phrase: phrase})
 		}
 	}
-	return hints
+	return append(hints, c.everyMinuteAdvice()...)
+}
+
+// everyMinuteAdvice is for "* 9 * * *" and "* */2 * * *". A range of hours reads as meant.
+func (c Cron) everyMinuteAdvice() []Advice {
+	hours := c.fields[hour].text
+	wholeDays := hours == "*" && c.fields[day].text == "*" && (c.fields[weekday].text == "*" || strings.Contains(c.fields[weekday].text, "-"))
+	if c.fields[minute].text != "*" || wholeDays || strings.Contains(hours, "-") && !strings.Contains(hours, "/") {
+		return nil
+	}
+	once := strings.Fields(c.text)
+	if once[minute] = "0"; hours == "*" {
+		once[hour] = "0"
+	}
+	return []Advice{{Kind: "every-minute", Phrase: message.New("schedule.every-minute"), Suggest: strings.Join(once, " ")}}
+}
+
+// Says is the advice with its suggestion.
+func (a Advice) Says() message.Phrase {
+	if a.Suggest == "" {
+		return a.Phrase
+	}
+	return message.Sentences(a.Phrase, message.New("schedule.instead-"+a.Kind, strconv.Quote(a.Suggest)))
+}
+
+// Advise says what a schedule in words became, and what in it or its zone may surprise. Either may be empty.
+func Advise(expr, zone string) (notes []message.Phrase) {
+	if fields := InFields(expr); fields != expr {
+		notes = append(notes, message.New("schedule.became", message.Quote(expr, 60), strconv.Quote(fields)))
+	}
+	cron, _ := ParseCron(expr)
+	for _, advice := range append(cron.Advice(), ZoneAdvice(zone)...) {
+		notes = append(notes, advice.Says())
+	}
+	return notes
 }
 
 func (c Cron) eitherDayAdvice() Advice {

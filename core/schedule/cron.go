@@ -3,6 +3,7 @@
 package schedule
 
 import (
+	"errors"
 	"strings"
 	"time"
 
@@ -26,9 +27,36 @@ type Cron struct {
 	text   string
 }
 
-// ParseCron reads five fields as Debian's cron does, and also @daily and its kin, full
-// names, ranges of names that wrap (SAT-SUN), L and #.
+// ParseCron reads what ParseFields does, or a schedule in words such as "weekdays 9:00".
 func ParseCron(expr string) (Cron, error) {
+	c, err := ParseFields(expr)
+	if err == nil || len(expr) > maxCronBytes || meantAsFields().MatchString(expr) {
+		return c, err
+	}
+	fields, err := fromWords(expr)
+	if errors.Is(err, errNotSpoken) {
+		return c, message.Error("schedule.not-understood", message.Quote(expr, 60))
+	} else if err != nil {
+		return c, err
+	}
+	return ParseFields(fields)
+}
+
+var meantAsFields = pattern(`^[\s\d,/-]*$|[*?@=#]|^\s*[\d,/-]+\s+[\d,/-]+\s`)
+
+// InFields gives the cron expression that a schedule in words becomes, and any other text as it is.
+func InFields(expr string) string {
+	if expr != "" && !strings.Contains(expr, "*") && !meantAsFields().MatchString(expr) {
+		if c, err := ParseCron(expr); err == nil {
+			return c.String()
+		}
+	}
+	return expr
+}
+
+// ParseFields reads five fields as Debian's cron does, and also @daily and its kin, full
+// names, ranges of names that wrap (SAT-SUN), L and #.
+func ParseFields(expr string) (Cron, error) {
 	words, err := splitFields(expr)
 	if err != nil {
 		return Cron{}, err

@@ -103,7 +103,7 @@ func TestSpellings(t *testing.T) {
 func TestRefusalsNameTheCause(t *testing.T) {
 	for expr, want := range map[string]string{
 		"":                         "empty",
-		"daily":                    "one field",
+		"30":                       "one field",
 		"0 9 * *":                  "4 fields",
 		"0 9 * * * *":              "no seconds",
 		"0 0 30 2 *":               "never fires",

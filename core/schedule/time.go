@@ -1,30 +1,14 @@
 package schedule
 
 import (
-	"regexp"
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata" // Windows and small containers have no zone files
 
 	"errand/core/message"
 )
-
-var zones sync.Map
-
-// Zone finds a zone by its IANA name.
-func Zone(name string) (*time.Location, error) {
-	if known, ok := zones.Load(name); ok {
-		return known.(*time.Location), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" {
-		return nil, message.Error("schedule.unknown-zone", message.Quote(name, 60))
-	}
-	zones.Store(name, zone)
-	return zone, nil
-}
 
 // The parts of a time, matched against lower-case text.
 const (
@@ -34,36 +18,53 @@ const (
 )
 
 var (
-	absolute = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:` + datePart + `(?:t| at | |$))?(?:` + clockPart + ` ?` + zonePart + `?)?$`)
-	})
-	yearLast = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d?[-/.]\d\d?\b`) })
-	inWords  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?([a-z]+ \d\d?|\d\d? [a-z]+),? (\d{4}),?`)
-	})
-	relative = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:in |\+)(\d{1,5}) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)$`)
-	})
+	absolute    = pattern(`^(?:` + datePart + `(?:t|,? at |,? |$))?(?:(?:at )?` + clockPart + ` ?` + zonePart + `?)?$`)
+	yearLast    = pattern(`^\d\d?[-/.]\d\d?\b`)
+	inWords     = pattern(`^(?:` + dayName + `,? )?(?:(` + monthName + `)\.? (\d\d?)(?:st|nd|rd|th)?|(\d\d?)(?:st|nd|rd|th)? (?:of )?(` + monthName + `))(?:,? (\d{4}))?,?(?: |$)`)
+	relative    = pattern(`^(?:(?:in |\+)(.+)|(.+) (?:from now|later)|(.+)后)$`)
+	clockFirst  = pattern(`^(?:at )?(\d\d?(?::\d\d)+(?:[ap]m)?|\d\d?[ap]m),? (?:on )?(.*(?:\d|day|tomorrow|tonight|morning|afternoon|evening|night|st|nd|rd|th|` + dayName + `|` + monthName + `))$`)
+	onWeekday   = pattern(`^(?:(?:this coming|this|coming|(next)) )?(` + dayName + `)\b`)
+	withDayPart = pattern(`^(.*?) ?(?:in the |at )?(morning|afternoon|evening|night),? (?:at )?(` + anyClock + `)$`)
 )
 
 // ParseTime reads a moment: RFC 3339, 2027-03-01 09:00, 1 March 2027 (its midnight),
-// 09:00 or 9am (the next one), tomorrow 09:00, in 10m, or now. Without an offset it is in
+// 09:00, 9am or monday 9am (the next one), 8am tomorrow, in 10m, or now. Without an offset it is in
 // now's location, and a time that is skipped or repeated there falls as it does for cron.
 func ParseTime(text string, now time.Time) (time.Time, error) {
-	plain := normalize(text)
+	plain, undated := normalize(text, now)
 	if plain == "now" {
 		return now, nil
 	}
-	if m := relative().FindStringSubmatch(plain); m != nil {
-		size := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}[m[2][0]]
-		count, err := strconv.Atoi(m[1]) // five digits of days still fit a duration
-		return now.Add(time.Duration(count) * size), err
+	if relative().MatchString(plain) {
+		// Read from the text itself, where a capital M still shows.
+		m := relative().FindStringSubmatch(strings.Replace(strings.TrimSpace(text), "In ", "in ", 1))
+		if m == nil {
+			m = relative().FindStringSubmatch(plain)
+		}
+		wait, err := ParseLength(m[1] + m[2] + m[3])
+		return now.Add(wait), err
+	}
+	var recurs int // days after which a time that has passed comes again
+	if m := onWeekday().FindStringSubmatch(plain); m != nil {
+		wanted, _ := units[weekday].value(m[2][:3])
+		ahead := (wanted - int(now.Weekday()) + 7) % 7
+		if m[1] != "" && ahead == 0 {
+			ahead = 7
+		}
+		date := wallClock(now).AddDate(0, 0, ahead)
+		if stillThisWeek := (int(now.Weekday())+6)%7+ahead < 7; m[1] != "" && stillThisWeek {
+			return time.Time{}, message.Error("schedule.ambiguous-weekday", message.Quote(text, 40), date.Format(time.DateOnly), date.AddDate(0, 0, 7).Format(time.DateOnly))
+		}
+		plain, recurs = date.Format(time.DateOnly)+plain[len(m[0]):], 7
 	}
 	m := absolute().FindStringSubmatch(plain)
 	if m == nil && yearLast().MatchString(plain) {
 		return time.Time{}, message.Error("schedule.ambiguous-date", message.Quote(text, 40))
 	}
 	if m == nil || plain == "" {
+		if _, err := ParseCron(text); err == nil {
+			return time.Time{}, message.Error("schedule.recurs", message.Quote(text, 40))
+		}
 		return time.Time{}, message.Error("schedule.bad-time", message.Quote(text, 40))
 	}
 	year, word, clockText, zoneText := m[1], m[4], m[5], m[6]
@@ -83,8 +84,13 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 		}
 	}
 	wall := time.Date(date.Year(), date.Month(), date.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), time.UTC)
-	if word == "tomorrow" || word == "" && year == "" && !firstReaching(wall, now.Location()).After(now) {
+	switch passed := !firstReaching(wall, now.Location()).After(now); {
+	case word == "tomorrow", passed && word == "" && year == "":
 		wall = wall.AddDate(0, 0, 1)
+	case passed && undated:
+		wall = wall.AddDate(1, 0, 0)
+	case passed:
+		wall = wall.AddDate(0, 0, recurs)
 	}
 	at := firstReaching(wall, now.Location())
 	if max(at.Year(), at.UTC().Year()) > 9999 {
@@ -93,16 +99,27 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	return at, nil
 }
 
-// normalize gives lower-case text, with a date in words (1 March 2027, 2027年3月1日) in digits.
-func normalize(text string) string {
-	text = strings.NewReplacer("年", "-", "月", "-", "日", " ", "：", ":").Replace(text)
-	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
-	if m := inWords().FindStringSubmatch(text); m != nil {
-		if date, ok := firstFit(m[1]+"/"+m[2], "January2/2006", "Jan2/2006", "2January/2006", "2Jan/2006"); ok {
-			return date.Format(time.DateOnly) + text[len(m[0]):]
+// normalize gives lower-case text with the day before the time, and a date in words (1 March 2027,
+// 2027年3月1日) in digits. One without a year is put in this year, and is undated.
+func normalize(text string, now time.Time) (_ string, undated bool) {
+	text = strings.NewReplacer("年", "-", "月", "-", "日", " ", "今天", "today ", "明天", "tomorrow ").Replace(plainClocks(text))
+	text = strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "on ")
+	text = clockFirst().ReplaceAllString(text, "$2 $1")
+	text = strings.NewReplacer("tonight", "today night", "this morning", "today morning", "this afternoon", "today afternoon", "this evening", "today evening").Replace(text)
+	if m := withDayPart().FindStringSubmatch(text); m != nil {
+		switch h, minutes, ok := readClock(m[3], m[2]); {
+		case !ok:
+		case m[2] != "night" || h >= 12:
+			text = strings.TrimSpace(fmt.Sprintf("%s %d:%02d", m[1], h, minutes))
+		case m[1] == "today": // tonight's small hours are the next ones
+			text = fmt.Sprintf("%d:%02d", h, minutes)
 		}
 	}
-	return text
+	if m := inWords().FindStringSubmatch(text); m != nil {
+		n, _ := units[month].value((m[1] + m[4])[:3])
+		return strings.TrimSpace(fmt.Sprintf("%s-%d-%s %s", cmp.Or(m[5], strconv.Itoa(now.Year())), n, m[2]+m[3], text[len(m[0]):])), m[5] == ""
+	}
+	return text, false
 }
 
 func firstFit(text string, layouts ...string) (time.Time, bool) {

@@ -16,8 +16,9 @@ import (
 // hangs then holds up this one request, and not the engine.
 
 func (s *Service) createTask(_ context.Context, r ops.NewTask) (task.Task, error) {
+	r.Task = s.engine.Settings().Respell(r.Task)
 	seen := s.engine.Inspector().Folder(task.Spec{}, r.Task)
-	return s.withWarnings(change(s, ops.TaskCreate, r, func(c *engine.Change, r ops.NewTask) (task.Task, error) {
+	return s.withRemarks(r.Task)(change(s, ops.TaskCreate, r, func(c *engine.Change, r ops.NewTask) (task.Task, error) {
 		if err := tasks.Admit(c, seen); err != nil {
 			return task.Task{}, err
 		}
@@ -30,8 +31,9 @@ func (s *Service) createTask(_ context.Context, r ops.NewTask) (task.Task, error
 }
 
 func (s *Service) updateTask(_ context.Context, r ops.TaskChange) (task.Task, error) {
+	r.Task = s.engine.Settings().Respell(r.Task)
 	seen := s.inspectFolder(r)
-	return s.withWarnings(change(s, ops.TaskUpdate, r, func(c *engine.Change, r ops.TaskChange) (task.Task, error) {
+	return s.withRemarks(r.Task)(change(s, ops.TaskUpdate, r, func(c *engine.Change, r ops.TaskChange) (task.Task, error) {
 		return s.act(c, r.Name, func(c *engine.Change, t *store.Task) error {
 			if err := tasks.Admit(c, seen); err != nil {
 				return err
@@ -42,6 +44,7 @@ func (s *Service) updateTask(_ context.Context, r ops.TaskChange) (task.Task, er
 }
 
 func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec, err error) {
+	r.Task = s.engine.Settings().Respell(r.Task)
 	seen := s.inspectFolder(r)
 	err = s.engine.Do(func(c *engine.Change) error {
 		t := &store.Task{}
@@ -78,11 +81,15 @@ func (s *Service) inspectFolder(r ops.TaskChange) inspect.Folder {
 	return s.engine.Inspector().Folder(old, patch)
 }
 
-func (s *Service) withWarnings(t task.Task, err error) (task.Task, error) {
-	if err == nil {
-		var resolved task.Spec
-		s.engine.Look(func(v engine.View) { resolved = v.Resolve(t.Spec) })
-		t.SetWarnings(s.engine.Inspector().Warnings(resolved)...)
+// withRemarks adds to the reply to a change what will go wrong, and what in the patch may not be meant.
+func (s *Service) withRemarks(patch task.Patch) func(task.Task, error) (task.Task, error) {
+	return func(t task.Task, err error) (task.Task, error) {
+		if err == nil {
+			var resolved task.Spec
+			s.engine.Look(func(v engine.View) { resolved = v.Resolve(t.Spec) })
+			t.SetWarnings(s.engine.Inspector().Warnings(resolved)...)
+			t.Note(patch.Advise()...)
+		}
+		return t, err
 	}
-	return t, err
 }

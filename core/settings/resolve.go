@@ -19,6 +19,9 @@ const CustomAgent = "cli"
 // Workdir becomes a path, or stays empty for the task's own folder. found is the agent
 // to use where nothing names one.
 func (s *Settings) Resolve(spec task.Spec, found string) task.Spec {
+	if spec.IgnoreDefaults {
+		s = s.bare()
+	}
 	defaults := s.Defaults
 	if spec.Workdir == "" && defaults.Workdir == "" {
 		defaults.Worktree = nil // a task's own folder is no checkout
@@ -47,6 +50,16 @@ func (s *Settings) Resolve(spec task.Spec, found string) task.Spec {
 		}
 	}
 	return spec
+}
+
+// bare gives the settings of a new home, but for the folders and agents that have names, and for how the user is told of results.
+func (s *Settings) bare() *Settings {
+	bare := Default()
+	bare.Agents, bare.Defaults.Notify, bare.Defaults.Webhook = s.Agents, s.Defaults.Notify, s.Defaults.Webhook
+	for name, workspace := range s.Workspaces {
+		bare.Workspaces[name] = task.Spec{Workdir: workspace.Workdir, Notify: workspace.Notify, Webhook: workspace.Webhook}
+	}
+	return bare
 }
 
 func agentOf(spec *task.Spec, otherwise string) string {

@@ -58,7 +58,7 @@ func (r *Reader) withStandIns(list []Task, err error) ([]Task, error) {
 		if t := &list[i]; !t.Fault.IsZero() {
 			listed, noSchedule := orZero(r.q.ListedSchedule(ctx, t.Key))
 			links, noLinks := r.EarlierTasks(t.Key)
-			t.Timezone, t.Cron, t.Every, err = listed.Timezone, listed.Cron, task.Duration(listed.Every), cmp.Or(noSchedule, noLinks)
+			t.Timezone, t.Cron, t.Every, err = strings.TrimSuffix(listed.Timezone, systemZone), listed.Cron, task.Duration(listed.Every), cmp.Or(noSchedule, noLinks)
 			for _, earlier := range links {
 				t.After = append(t.After, earlier.Name)
 			}
@@ -163,7 +163,7 @@ func (tx *Tx) SaveDefinition(t *Task) {
 	listed := queries.AddTaskParams{
 		ID: t.ID, CreatedAt: int64(t.CreatedAt), Name: t.Name, Folded: task.FoldName(t.Name), Title: t.Heading(), IsAgent: t.IsAgent(),
 		TriggerKind: string(t.TriggerKind()), Scheduled: t.Scheduled(), Recurs: t.Recurs(),
-		Timezone: t.Timezone, Cron: t.Cron, Every: int64(t.Every), OneShot: t.TriggerKind() == task.OnAt, Follows: t.Follows(),
+		Timezone: listedZone(&t.Spec), Cron: t.Cron, Every: int64(t.Every), OneShot: t.TriggerKind() == task.OnAt, Follows: t.Follows(),
 	}
 	var err error
 	if t.Key == 0 {

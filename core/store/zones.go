@@ -13,6 +13,16 @@ type Zones struct {
 	Otherwise string
 }
 
+// systemZone is listed for a task that inherits no zone. No zone has that name, so the system's is taken.
+const systemZone = "(system)"
+
+func listedZone(spec *task.Spec) string {
+	if spec.IgnoreDefaults && spec.Timezone == "" {
+		return systemZone
+	}
+	return spec.Timezone
+}
+
 // DueInZones groups the active tasks that are due before a time.
 func (r *Reader) DueInZones(at task.Time, z Zones) ([]Due, error) {
 	byWorkdir, _ := json.Marshal(z.ByWorkdir) // text always can be
@@ -26,7 +36,9 @@ func (r *Reader) DueInZones(at task.Time, z Zones) ([]Due, error) {
 func (r *Reader) FillZones(rows []Row, z Zones) error {
 	places, keys := map[int64]int{}, []int64{}
 	for i := range rows {
-		if row := &rows[i]; row.Cron != "" && row.Timezone == "" {
+		if row := &rows[i]; row.Timezone == systemZone {
+			row.Timezone = ""
+		} else if row.Cron != "" && row.Timezone == "" {
 			if row.Timezone = z.Otherwise; len(z.ByWorkdir) > 0 {
 				places[row.Key], keys = i, append(keys, row.Key)
 			}

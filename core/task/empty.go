@@ -9,7 +9,7 @@ import (
 // workdir is the task's own folder.
 var mayBeEmpty = []string{
 	"name", "title", "description", "prompt", "command", "shell", "workdir", "timezone", "priority", "difficulty",
-	"agent", "model", "effort", "cli", "session", "fallback", "memory", "keepChildren", "webhook", "notify", "autoArchive",
+	"agent", "model", "effort", "cli", "session", "fallback", "memory", "keepChildren", "webhook", "notify", "autoArchive", "ignoreDefaults",
 }
 
 // IsBlank is true for text that says nothing, as an unset shell variable gives.

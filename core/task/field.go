@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"errand/core/message"
+	"errand/core/schedule"
 )
 
 // Field describes one field of Spec, as read from its tags.
@@ -115,7 +116,14 @@ func (f Field) Parse(text string) (any, error) {
 	case f.Name == "command":
 		return text, nil
 	case f.Enum != nil:
+		for _, choice := range f.Enum {
+			if SameKey(text, strings.ReplaceAll(choice, "-", "")) {
+				return choice, nil
+			}
+		}
 		return strings.ToLower(text), nil
+	case f.Name == "priority" && priorities[strings.ToLower(text)] != 0:
+		return priorities[strings.ToLower(text)], nil
 	}
 	value, err := ParseText(f.Type, text)
 	if err != nil {
@@ -123,6 +131,8 @@ func (f Field) Parse(text string) (any, error) {
 	}
 	return value, nil
 }
+
+var priorities = map[string]int{"lowest": 1, "low": 3, "normal": 5, "medium": 5, "high": 8, "highest": 10, "urgent": 10, "critical": 10}
 
 // ParseAll is Parse for a field that was given several times. Lists and maps gather every
 // text; for other fields the last text counts.
@@ -235,12 +245,30 @@ func (s *Spec) Apply(patch Patch) error {
 			return f.check(v.Interface()) // stored as it is, a zero would silently mean "unset"
 		}
 	}
+	s.Respell()
 	if _, replaced := patch["command"]; isLine {
 		return s.setCommandLine(newLine)
 	} else if !replaced && s.Shell != wasShell {
 		return s.setCommandLine(line)
 	}
 	return nil
+}
+
+// Advise says how the patch's schedule was read, and what in it may not be meant.
+func (p Patch) Advise() []message.Phrase {
+	cron, _ := p["cron"].(string)
+	zone, _ := p["timezone"].(string)
+	return schedule.Advise(cron, zone)
+}
+
+// Respell puts schedules in words as cron, and a zone by its proper name. What is wrong is left for Validate.
+func (s *Spec) Respell() {
+	s.Cron, s.Deadline = schedule.InFields(s.Cron), schedule.InFields(s.Deadline)
+	if s.Timezone != "" {
+		if zone, err := schedule.Zone(s.Timezone); err == nil {
+			s.Timezone = zone.String()
+		}
+	}
 }
 
 func (s *Spec) setCommandLine(line string) (err error) {

@@ -46,7 +46,7 @@ func FuzzDuration(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if back, err := ParseDuration(d.String()); d < 0 || d.Std() > maxDuration || err != nil || back != d {
+		if back, err := ParseDuration(d.String()); d < 0 || d.Std() > 3650*day || err != nil || back != d {
 			t.Fatalf("%q is %d, written %v and read back as %d, %v", text, d, d, back, err)
 		}
 		if number, _, _ := strings.Cut(strings.ToLower(text), "d"); strings.ContainsAny(number, "xp_") {

@@ -67,6 +67,8 @@ type Spec struct {
 	Webhook     string `json:"webhook,omitempty" group:"results" label:"Webhook" help:"URL to call when a run ends"`
 	Notify      string `json:"notify,omitempty" enum:"always,failure,change,never" group:"results" label:"Notify" help:"when to raise a notification" choices:"Always,On failure,When the outcome changes,Never"`
 	AutoArchive *bool  `json:"autoArchive,omitempty" group:"results" label:"Archive when done" help:"archive a task without a schedule once it is done"`
+
+	IgnoreDefaults bool `json:"ignoreDefaults,omitempty" own:"" group:"results" label:"Ignore defaults" help:"take only notify and webhook from the workspace and the settings"`
 }
 
 // CLI names an agent's program. Args is split into words first; placeholders such as
@@ -122,6 +124,9 @@ type Task struct {
 	// Warnings come with the reply to a change: what will go wrong if nothing is done.
 	Warnings       []string         `json:"warnings,omitempty"`
 	WarningPhrases []message.Phrase `json:"warningPhrases,omitempty"`
+	// Notes come with it too: how a schedule was read, and what may not be meant.
+	Notes       []string         `json:"notes,omitempty"`
+	NotePhrases []message.Phrase `json:"notePhrases,omitempty"`
 
 	// These follow from the rest and from the task's runs. They are filled in for replies, and never stored.
 	Trigger TriggerKind `json:"trigger"`
@@ -133,6 +138,13 @@ func (t *Task) SetWarnings(warnings ...message.Phrase) {
 	t.Warnings, t.WarningPhrases = nil, warnings
 	for _, warning := range warnings {
 		t.Warnings = append(t.Warnings, warning.String())
+	}
+}
+
+// Note adds notes.
+func (t *Task) Note(notes ...message.Phrase) {
+	for _, note := range notes {
+		t.Notes, t.NotePhrases = append(t.Notes, note.String()), append(t.NotePhrases, note)
 	}
 }
 

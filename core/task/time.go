@@ -2,12 +2,12 @@ package task
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
 
 	"errand/core/message"
+	"errand/core/schedule"
 )
 
 // Time is an instant on the wall clock, in Unix milliseconds. Zero means none. In JSON
@@ -58,37 +58,15 @@ func (t *Time) UnmarshalJSON(data []byte) error {
 // Duration reads and writes as 90s, 10m, 2h or 1d. Zero is "none".
 type Duration time.Duration
 
-const (
-	day         = 24 * time.Hour
-	maxDuration = 3650 * day
-)
+const day = 24 * time.Hour
 
-// ParseDuration reads Go's durations, with days in front if wanted (1d12h).
+// ParseDuration reads a length of time as people write it, or none.
 func ParseDuration(text string) (Duration, error) {
-	rest := strings.ToLower(strings.ReplaceAll(text, " ", ""))
-	if rest == "none" {
+	if strings.EqualFold(strings.TrimSpace(text), "none") {
 		return 0, nil
 	}
-	var days float64
-	var part time.Duration
-	var err error
-	before, after, hasDays := strings.Cut(rest, "d")
-	if hasDays {
-		if days, err = strconv.ParseFloat(before, 64); strings.ContainsAny(before, "x_") { // Go reads hexadecimal too
-			days = -1
-		}
-		rest = after
-	}
-	if err == nil && (rest != "" || !hasDays) {
-		part, err = time.ParseDuration(rest)
-	}
-	if err != nil || days < 0 || part < 0 || math.IsNaN(days) {
-		return 0, message.Error("task.bad-duration", message.Quote(text, 40))
-	}
-	if days*float64(day)+float64(part) > float64(maxDuration) {
-		return 0, message.Error("task.long-duration")
-	}
-	return Duration(time.Duration(days*float64(day)) + part), nil
+	d, err := schedule.ParseLength(text)
+	return Duration(d), err
 }
 
 // Std converts to the standard type.

@@ -155,7 +155,7 @@ func TestRefusalsGiveLineAndCause(t *testing.T) {
 		"---\nevery: 1h\njust words\n---\nGo":                `line 3: .* key: value`,
 		"---\nevery: 1h\n---\n<!-- every: 2h -->\nGo":        `line 4: every: .* line 2`,
 		"---\nevery: often\n---\nGo":                         `line 2: every: .* not a duration`,
-		"---\n\npriority: high\n---\nGo":                     `line 3: priority: .* whole number`,
+		"---\n\npriority: soon\n---\nGo":                     `line 3: priority: .* whole number`,
 		"---\nafter: [a, b\n---\nGo":                         `line 2: after: .* YAML`,
 		"---\ncheck:\n  - a\n---\nGo":                        `line 2: check: .* not a list`,
 		"---\nenv:\n  A: &x 1\n---\nGo":                      `line 2: env: .* quotes`,

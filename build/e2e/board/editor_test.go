@@ -46,7 +46,7 @@ func editSchedule(u *user) {
 	u.fill("field-cron", "61 * * * *")
 	u.sees("field-cron-error", "61")
 	u.fill("field-cron", "0 9 1 * 1")
-	u.sees("hint", "either the day of the month or the weekday")
+	u.sees("hint", "and also on each of those weekdays")
 	u.click("preset-0 9 * * 1-5")
 	u.choose("time-of-day", "450")
 	u.sees("preview", "Weekdays at 07:30")

@@ -1,13 +1,12 @@
 // Choosing when a task runs, with its next times from Go.
 
-import type { Hint } from "../generated";
 import { Button } from "../parts/button";
 import { optionsOf, Segments, Select } from "../parts/controls";
 import { Note } from "../parts/empty";
 import { useAnswer } from "../query";
 import { Refusal } from "../refusal";
 import { cronWords, intervalWords } from "../schedule";
-import { type Text, t } from "../text";
+import { say, type Text, t } from "../text";
 import { clock, hasPassed, now, previewTime, usableZone } from "../time";
 import { FieldRow, Problem } from "./control";
 import { type Draft, setsTime, type When, withValue, withWhen, zoneOf } from "./draft";
@@ -17,15 +16,10 @@ import { presets } from "./presets";
 
 const kinds: Record<When, Text> = { queue: "Now", at: "Once", every: "Interval", cron: "Schedule" };
 
-const hints: Record<Hint["kind"], Text> = {
-  "day-or-weekday": "This runs when either the day of the month or the weekday matches.",
-  "uneven-step": "The step does not divide evenly, so one gap is shorter than the others.",
-};
-
 const formats: Record<Exclude<When, "queue">, Text> = {
   at: "year-month-day hour:minute",
   every: "such as 90s, 10m, 2h or 1d",
-  cron: "minute hour day month weekday",
+  cron: "cron, or words such as weekdays 9:00",
 };
 
 export function WhenField({ draft, error }: { draft: Draft; error?: Refusal }) {
@@ -105,6 +99,7 @@ function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "q
         <div class="preview" data-testid="preview" aria-live="polite">
           <p>
             {words && <strong>{words}</strong>}
+            {data.cron && data.cron !== value.trim() && <code data-testid="preview-cron">{data.cron}</code>}
             <small data-testid="preview-zone">{zone}</small>
           </p>
           <ol>
@@ -122,9 +117,9 @@ function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "q
         </div>
       )}
       {!problem &&
-        data?.hints.map(({ kind, suggest }) => (
+        data?.hints.map(({ kind, phrase, message, suggest }) => (
           <Note key={kind} tone="warn" id="hint">
-            <span>{t(hints[kind])}</span>
+            <span>{say(phrase, message)}</span>
             {suggest && <Button id="use-hint" label={t("Use {0}", suggest)} onClick={() => set(suggest)} />}
           </Note>
         ))}

@@ -1,0 +1,41 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"errand/core/task"
+)
+
+// AgentNames lists the built-in agents, and then the presets.
+func (s *Settings) AgentNames() []string {
+	return append(slices.Clone(BuiltInAgents), slices.Sorted(maps.Keys(s.Agents))...)
+}
+
+// AgentNamed gives an agent's own spelling of its name, which may be typed in any letter case, or as its
+// product is called, with "Code" or "CLI". An unknown name stays as it is.
+func (s *Settings) AgentNamed(typed string) string {
+	if typed == "" || s.KnowsAgent(typed) {
+		return typed
+	}
+	for _, suffix := range []string{"", "code", "cli"} {
+		for _, name := range s.AgentNames() {
+			if task.SameKey(typed, strings.NewReplacer("-", "", "_", "", " ", "").Replace(name)+suffix) {
+				return name
+			}
+		}
+	}
+	return typed
+}
+
+// Respell gives a patch with its agents' names as AgentNamed spells them.
+func (s *Settings) Respell(patch task.Patch) task.Patch {
+	for _, field := range []string{"agent", "fallback"} {
+		if typed, _ := patch[field].(string); s.AgentNamed(typed) != typed {
+			patch = maps.Clone(patch)
+			patch[field] = s.AgentNamed(typed)
+		}
+	}
+	return patch
+}
