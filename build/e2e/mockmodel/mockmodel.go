@@ -30,17 +30,18 @@ type object = map[string]any
 
 // Turn is the model's answer to one request.
 type Turn struct {
-	text    string
-	path    string // write text here
-	command string
-	tool    string
-	input   object
-	status  int
-	reset   time.Time
-	hang    bool
-	used    float64
-	stop    stop
-	code    string // the API's name for an error
+	text      string
+	path      string // write text here
+	command   string
+	tool      string
+	input     object
+	status    int
+	reset     time.Time
+	hang      bool
+	used      float64
+	stop      stop
+	namespace string
+	code      string // the API's name for an error
 }
 
 // stop is why an answer ends, if not because the model has finished.
@@ -78,6 +79,11 @@ func Shell(command string) Turn { return Turn{command: command} }
 // Call calls any tool, by the name that the CLI offers it under.
 func Call(tool string, input map[string]any) Turn { return Turn{tool: tool, input: input} }
 
+// Collaborate calls one of Codex's tools for sub-agents, which no script can reach.
+func Collaborate(tool string, input map[string]any) Turn {
+	return Turn{tool: tool, input: input, namespace: "collaboration"}
+}
+
 // Fail answers with an HTTP error.
 func Fail(status int, message string) Turn { return Turn{status: status, text: message} }
 
@@ -101,10 +107,11 @@ func (t Turn) Using(share float64) Turn {
 type Server struct {
 	URL string
 
-	mu       sync.Mutex
-	script   []Turn
-	requests []string
-	key      string
+	mu        sync.Mutex
+	script    []Turn
+	subAgents []Turn
+	requests  []string
+	key       string
 }
 
 // Start serves script until the test ends. An empty script says done.
@@ -129,6 +136,13 @@ func (s *Server) Script(script ...Turn) {
 	}
 }
 
+// ScriptSubAgents gives Codex's sub-agents a script of their own.
+func (s *Server) ScriptSubAgents(script ...Turn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.subAgents = script
+}
+
 // Requests gives the JSON bodies that the script has answered, oldest first.
 func (s *Server) Requests() []string {
 	s.mu.Lock()
@@ -145,16 +159,20 @@ func (s *Server) Key() string {
 
 // take gives the answer to a request and a number for its ids. A request without tools is
 // the CLI's own housekeeping, such as a title, and uses up no turn.
-func (s *Server) take(body string) (Turn, int) {
+func (s *Server) take(body string, subAgent bool) (Turn, int) {
 	if !strings.Contains(body, `"tools":[{`) {
 		return Say("Untitled"), 0
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, body)
-	turn := s.script[0]
-	if len(s.script) > 1 {
-		s.script = s.script[1:]
+	script := &s.script
+	if subAgent && len(s.subAgents) > 0 {
+		script = &s.subAgents
+	}
+	turn := (*script)[0]
+	if len(*script) > 1 {
+		*script = (*script)[1:]
 	}
 	return turn, len(s.requests)
 }
@@ -179,7 +197,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.key = cmp.Or(r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	s.mu.Unlock()
-	turn, number := s.take(string(body))
+	turn, number := s.take(string(body), r.Header.Get("X-Openai-Subagent") != "")
 	if turn.hang {
 		<-r.Context().Done()
 		return

@@ -87,7 +87,9 @@ while (r.session_id) { r = await tools.write_stdin({session_id: r.session_id, ch
 		script = "text(await tools." + a.tool + "(" + encode(a.input) + "))"
 	}
 	item := object{"type": "message", "id": "msg_" + a.id, "role": "assistant", "content": []object{{"type": "output_text", "text": a.text}}}
-	if script != "" {
+	if a.namespace != "" {
+		item = object{"type": "function_call", "id": "fc_" + a.id, "call_id": "call_" + a.id, "namespace": a.namespace, "name": a.tool, "arguments": encode(a.input)}
+	} else if script != "" {
 		item = object{"type": "custom_tool_call", "id": "ctc_" + a.id, "call_id": "call_" + a.id, "name": "exec", "input": script}
 	}
 	a.send(object{"type": "response.created", "response": object{"id": "resp_" + a.id}})
