@@ -144,12 +144,14 @@ func (r *round) follow(j *job) Result {
 func (r *round) await(j *job, began time.Duration) string {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
+	effort := effort{at: began}
 	for {
+		nextLook := r.lookForWork(j, &effort)
 		cause, left := r.nextLimit(began)
 		if left <= 0 && !j.hasExited() {
 			return cause
 		}
-		timer.Reset(left)
+		timer.Reset(min(left, nextLook))
 		select {
 		case <-j.exited:
 			return ""

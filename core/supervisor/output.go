@@ -27,6 +27,8 @@ const (
 type output struct {
 	readers sync.WaitGroup
 	changed chan struct{} // the Watcher has set or called off an end
+	relays  bool          // see Follower
+	stdout  os.FileInfo   // the pipe
 
 	mu          sync.Mutex
 	log, events *streamWriter
@@ -59,7 +61,36 @@ func newOutput(dir string, spec Spec, watch func(json.RawMessage) (Watcher, erro
 	}()
 	debug.SetMemoryLimit(watchMemory)
 	o.watcher, err = watch(spec.Watch)
+	if follower, ok := o.watcher.(Follower); ok && err == nil {
+		o.relays = follower.Relays()
+		go func() {
+			for range time.Tick(time.Second) {
+				o.tick(follower)
+			}
+		}()
+	}
 	return o, err
+}
+
+func (o *output) tick(follower Follower) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	defer o.contain()
+	if o.finished {
+		return
+	}
+	verdict := follower.Tick()
+	if len(verdict.Events) > 0 {
+		o.hear()
+	}
+	o.carryOut(verdict)
+}
+
+// hear notes that the job is not silent.
+func (o *output) hear() {
+	o.stateMu.Lock()
+	defer o.stateMu.Unlock()
+	o.heard = awake()
 }
 
 // pipes gives the job's standard output and error. Unless a Watcher must tell them apart
@@ -69,6 +100,7 @@ func (o *output) pipes() (stdout, stderr *os.File, err error) {
 	if err != nil || o.watcher == nil {
 		return stdout, stdout, err
 	}
+	o.stdout, _ = stdout.Stat()
 	stderr, err = o.pipe(1)
 	return stdout, stderr, err
 }
@@ -91,10 +123,7 @@ func (o *output) pipe(source int) (*os.File, error) {
 }
 
 func (o *output) take(source int, chunk []byte) {
-	o.stateMu.Lock()
-	o.heard = awake()
-	o.stateMu.Unlock()
-
+	o.hear()
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.finished {
@@ -124,7 +153,10 @@ func (o *output) take(source int, chunk []byte) {
 // show gives the Watcher one line and carries out its verdict.
 func (o *output) show(source int, line []byte) {
 	defer o.contain()
-	verdict := o.watcher.Line(source == 1, bytes.TrimSuffix(line, []byte("\r")))
+	o.carryOut(o.watcher.Line(source == 1, bytes.TrimSuffix(line, []byte("\r"))))
+}
+
+func (o *output) carryOut(verdict Verdict) {
 	for _, event := range verdict.Events {
 		o.record(event)
 	}

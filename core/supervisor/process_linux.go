@@ -19,20 +19,28 @@ var bootID = sync.OnceValue(func() string {
 
 func becomeReaper() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
 
-func inspect(pid int) (entry, bool) {
+// statFields gives a process's state, and its numbers as proc(5) counts them. It gives nil if there is none.
+func statFields(pid int) (field func(int) uint64, state string) {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	// The name in brackets may hold anything. Fields are numbered here as in proc(5).
+	// The name in brackets may hold anything.
 	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 	if len(fields) < 20 {
-		return entry{}, false
+		return nil, ""
 	}
-	field := func(n int) uint64 {
+	return func(n int) uint64 {
 		value, _ := strconv.ParseUint(fields[n-3], 10, 64)
 		return value
+	}, fields[0]
+}
+
+func inspect(pid int) (entry, bool) {
+	field, state := statFields(pid)
+	if field == nil {
+		return entry{}, false
 	}
 	return entry{
 		process: process{pid, field(22)}, parent: int(field(4)), session: int(field(6)),
-		dead: fields[0] == "Z" && field(20) <= 1, // other threads can outlive the first
+		dead: state == "Z" && field(20) <= 1, // other threads can outlive the first
 	}, true
 }
 

@@ -21,7 +21,7 @@ type Spec struct {
 	Dir          string          `json:"dir"`
 	Stdin        string          `json:"-"`                 // handed over with the environment, not stored
 	Timeout      time.Duration   `json:"timeout,omitempty"` // 0 is none; machine sleep does not count
-	Silence      time.Duration   `json:"silence,omitempty"` // the same, since the last output
+	Silence      time.Duration   `json:"silence,omitempty"` // the same, since the last output or sign of work
 	Deadline     task.Time       `json:"deadline,omitempty"`
 	KeepChildren bool            `json:"keepChildren,omitempty"`
 	Interrupt    bool            `json:"interrupt,omitempty"` // ask the job to end as Ctrl+C does, not with SIGTERM
@@ -67,6 +67,16 @@ type Watcher interface {
 	// Line gets each line without its ending, cut to MaxLine bytes. It must not keep the slice.
 	Line(stderr bool, line []byte) Verdict
 	Finish() json.RawMessage
+}
+
+// Follower is the Watcher of a job that starts commands for someone else, as an agent does, and
+// says only later what they did.
+type Follower interface {
+	// Relays is true if the job passes its commands' output on. Whatever writes straight to the
+	// round's output is then the job itself, whose idling is no work.
+	Relays() bool
+	// Tick is called every second, for what the job records elsewhere. Events count as output.
+	Tick() Verdict
 }
 
 // MaxLine is the most that a Watcher sees of one line.
