@@ -63,11 +63,24 @@ func (r *Reader) Returned(id, output string, failed bool) {
 		r.last, r.Repeats = digest, 0
 	}
 	r.Repeats++
+	r.noteTried(c, output, failed)
 	output = Clip(output, MaxResultBytes)
 	r.emit(task.Event{Kind: "result", Tool: c.tool, Text: output, CallID: Head(id, MaxDetailBytes), Failed: failed})
 	if c.command != "" && !slices.ContainsFunc(r.access.Commands, func(prefix string) bool {
 		return task.Value(r.traits.Sandbox).Grants && strings.HasPrefix(c.command+" ", prefix+" ")
 	}) {
 		r.FindSandboxDenial(c.tool, c.command, output, failed)
+	}
+}
+
+const maxTried = 12
+
+func (r *Reader) noteTried(c Call, output string, failed bool) {
+	line := c.tool + ": " + task.OneLine(Head(c.text, 200))
+	if failed {
+		line += " (failed: " + task.OneLine(Clip(output, 200)) + ")"
+	}
+	if !slices.Contains(r.Tried, line) {
+		r.Tried = append(r.Tried[max(len(r.Tried)+1-maxTried, 0):], line)
 	}
 }

@@ -25,14 +25,15 @@ const (
 
 // Outcome is what a round's output adds up to.
 type Outcome struct {
-	Session  string `json:"session,omitempty"`
-	Final    string `json:"final,omitempty"`    // the last message
-	Before   string `json:"before,omitempty"`   // the one before it, if no tool call lies between
-	Active   bool   `json:"active,omitempty"`   // the model answered
-	Finished bool   `json:"finished,omitempty"` // the CLI ended the turn without an error
-	Capped   bool   `json:"capped,omitempty"`   // by a cap on its steps, in the midst of the work
-	Calls    int    `json:"calls,omitempty"`
-	Fault    *Fault `json:"fault,omitempty"` // the CLI's own error, unless the model answered after it
+	Session  string   `json:"session,omitempty"`
+	Final    string   `json:"final,omitempty"`    // the last message
+	Before   string   `json:"before,omitempty"`   // the one before it, if no tool call lies between
+	Active   bool     `json:"active,omitempty"`   // the model answered
+	Finished bool     `json:"finished,omitempty"` // the CLI ended the turn without an error
+	Capped   bool     `json:"capped,omitempty"`   // by a cap on its steps, in the midst of the work
+	Calls    int      `json:"calls,omitempty"`
+	Tried    []string `json:"tried,omitempty"` // the last few tool calls, in a line each
+	Fault    *Fault   `json:"fault,omitempty"` // the CLI's own error, unless the model answered after it
 
 	Round   Usage         `json:"round"` // spent in this process
 	Total   Usage         `json:"total"` // spent over the whole session, where the CLI says
@@ -54,8 +55,11 @@ type Reader struct {
 	Repeats    int  // of the same tool call with the same result, running
 	Background bool // the CLI has work of its own going on, and may begin another turn
 
-	Now  time.Time       // when the line came
-	Open map[string]Call // the tool calls that have no result yet, by id
+	SubAgents []string // the sessions that this one has started, whose journals are read too
+
+	Began time.Time       // the round
+	Now   time.Time       // when the line came
+	Open  map[string]Call // the tool calls that have no result yet, by id
 
 	adapter Adapter
 	traits  Traits
@@ -83,11 +87,13 @@ func (r *Reader) Line(stderr bool, line []byte, now time.Time) []task.Event {
 	return r.events
 }
 
-// Journal reads a line of the file in which the CLI records its session.
-func (r *Reader) Journal(line []byte, now time.Time) []task.Event {
+// Journal reads a line of the file in which the CLI records its session, or that of a sub-agent.
+func (r *Reader) Journal(subAgent string, line []byte, now time.Time) []task.Event {
 	r.Now, r.events = now, nil
-	if journaler, ok := r.dialect.(Journaler); ok {
+	if journaler, ok := r.dialect.(Journaler); ok && subAgent == "" {
 		journaler.Journal(r, line)
+	} else if delegator, ok := r.dialect.(Delegator); ok {
+		delegator.SubAgentJournal(r, subAgent, line)
 	}
 	return r.events
 }

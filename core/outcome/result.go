@@ -42,6 +42,8 @@ const (
 // Watched is what an agent's output showed.
 type Watched struct {
 	agent.Outcome
+	// Changes is a digest of the files that a blocked agent wrote in this round, if it wrote any.
+	Changes    string         `json:"changes,omitempty"`
 	Notes      task.Notes     `json:"notes,omitempty"`
 	Lack       string         `json:"lack,omitempty"` // what would give the agent a sandbox
 	LackPhrase message.Phrase `json:"lackPhrase,omitzero"`

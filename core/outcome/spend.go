@@ -73,7 +73,7 @@ func share[N int64 | float64](round, total N, counted *N, foreign bool) N {
 		return total
 	default:
 		*counted = total
-		return total - before
+		return max(total-before, round) // the total may leave out sub-agents
 	}
 }
 

@@ -16,6 +16,8 @@ type journal struct {
 	Pattern string `json:"pattern"` // see agent.Traits.Journal
 	Path    string `json:"path,omitempty"`
 	Offset  int64  `json:"offset,omitempty"`
+
+	subAgents map[string]*journal
 }
 
 // newJournal starts after all that earlier rounds wrote.
@@ -34,6 +36,17 @@ func (j *journal) find(session string) string {
 		}
 	}
 	return j.Path
+}
+
+// ofSubAgent follows another session's file, from its start.
+func (j *journal) ofSubAgent(session string) *journal {
+	if j.subAgents == nil {
+		j.subAgents = map[string]*journal{}
+	}
+	if j.subAgents[session] == nil {
+		j.subAgents[session] = &journal{Home: j.Home, Pattern: j.Pattern}
+	}
+	return j.subAgents[session]
 }
 
 // read gives each whole line that is new. A journal that cannot be read has none.

@@ -22,6 +22,8 @@ const (
 	limitGrace = 15 * time.Second
 	// maxRetries lets a blip, or the renewal of a token, pass.
 	maxRetries = 3
+	// fileClockLag is how far the times of files may be behind the clock.
+	fileClockLag = 4 * time.Millisecond
 )
 
 // watchConfig tells the supervisor's watcher what it reads and when to end the round.
@@ -41,6 +43,7 @@ type watchConfig struct {
 	Session     string         `json:"session,omitempty"`
 	SessionFile string         `json:"sessionFile,omitempty"`
 	Journal     *journal       `json:"journal,omitempty"`
+	Folder      string         `json:"folder,omitempty"` // where the run's files really lie
 	Zone        string         `json:"zone,omitempty"`
 	Repeats     int            `json:"repeats,omitempty"`
 	Left        agent.Usage    `json:"left,omitzero"` // of the budgets; zero is no cap
@@ -63,7 +66,7 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 	adapter := builtin.Named(w.Adapter)
 	w.showsRetries = adapter.Traits().ShowsRetries
 	w.reader = agent.NewReader(adapter, w.Access)
-	w.reader.Session = w.Session
+	w.reader.Session, w.reader.Began = w.Session, time.Now()
 	return w, nil
 }
 
@@ -82,6 +85,22 @@ func (w *watcher) Line(stderr bool, line []byte) (v supervisor.Verdict) {
 	v.Events = w.readJournal(now)
 	v.Events = append(v.Events, w.reader.Line(stderr, line, now)...)
 	w.noteSession()
+	return w.judge(v)
+}
+
+// Relays implements supervisor.Follower.
+func (w *watcher) Relays() bool { return w.Adapter != "" }
+
+// Tick implements supervisor.Follower: the CLI is silent while it waits for its sub-agents.
+func (w *watcher) Tick() supervisor.Verdict {
+	if len(w.reader.SubAgents) == 0 {
+		return supervisor.Verdict{}
+	}
+	return w.judge(supervisor.Verdict{Events: w.readJournal(time.Now().In(w.zone))})
+}
+
+// judge adds to a verdict any change in how the round is to end.
+func (w *watcher) judge(v supervisor.Verdict) supervisor.Verdict {
 	if cause, grace := w.ending(); (cause != w.cause || grace != w.grace) && (w.cause == "" || w.grace > 0) {
 		v.Resume, v.End, v.Grace = w.cause != "", cause, grace
 		w.cause, w.grace = cause, grace
@@ -112,8 +131,13 @@ func (w *watcher) ending() (cause string, grace time.Duration) {
 }
 
 func (w *watcher) readJournal(now time.Time) (events []task.Event) {
-	if w.Journal != nil {
-		w.Journal.read(w.reader.Session, func(line []byte) { events = append(events, w.reader.Journal(line, now)...) })
+	if w.Journal == nil {
+		return nil
+	}
+	w.Journal.read(w.reader.Session, func(line []byte) { events = append(events, w.reader.Journal("", line, now)...) })
+	for i := 0; i < len(w.reader.SubAgents); i++ { // which may name more
+		session := w.reader.SubAgents[i]
+		w.Journal.ofSubAgent(session).read(session, func(line []byte) { events = append(events, w.reader.Journal(session, line, now)...) })
 	}
 	return events
 }
@@ -134,5 +158,9 @@ func (w *watcher) noteSession() {
 func (w *watcher) Finish() json.RawMessage {
 	w.readJournal(time.Now())
 	w.removeTraces()
-	return encode(outcome.Watched{Outcome: w.reader.End(), Notes: w.Notes, Lack: w.Lack.String(), LackPhrase: w.Lack})
+	watched := outcome.Watched{Outcome: w.reader.End(), Notes: w.Notes, Lack: w.Lack.String(), LackPhrase: w.Lack}
+	if agent.ReadStatus(watched.Final).Word == agent.StatusBlocked {
+		watched.Changes = changesSince(w.Folder, w.reader.Began.Add(-fileClockLag))
+	}
+	return encode(watched)
 }

@@ -222,7 +222,7 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, adapter := range append(slices.Clip(All), agent.Plain) {
 			r, events := read(adapter, data, string(data))
-			events = append(events, r.Journal(data, sampled)...)
+			events = append(events, r.Journal("", data, sampled)...)
 			if _, err := json.Marshal([]any{r.Outcome, events}); err != nil {
 				t.Errorf("%T: the outcome cannot be stored: %v", adapter, err)
 			}

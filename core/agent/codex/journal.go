@@ -16,6 +16,11 @@ var patchedFile = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|\n)`)
 })
 
+type tokenCount struct {
+	Total usage `json:"total_token_usage"`
+	Last  usage `json:"last_token_usage"`
+}
+
 // Journal reads the file in which Codex records a session. Only that has usage windows, tokens
 // while a turn lasts, and the commands that the sandbox refused at once. The format is Codex's
 // own affair, so nothing here is needed for a verdict.
@@ -29,11 +34,9 @@ func (c *dialect) Journal(r *agent.Reader, line []byte) {
 		Payload struct {
 			Type, Input string
 			Output      json.RawMessage
-			Info        struct {
-				Total usage `json:"total_token_usage"`
-				Last  usage `json:"last_token_usage"`
-			}
-			Limits struct{ Primary, Secondary window } `json:"rate_limits"`
+			Info        tokenCount
+			Item        journalItem
+			Limits      struct{ Primary, Secondary window } `json:"rate_limits"`
 		}
 	}
 	if !agent.Decode(line, &e) {
@@ -41,9 +44,9 @@ func (c *dialect) Journal(r *agent.Reader, line []byte) {
 	}
 	switch p := e.Payload; p.Type {
 	case "token_count":
-		if total := p.Info.Total.Input + p.Info.Total.Output; total > c.journaled {
+		if total := p.Info.Total.sum(); total > c.journaled {
 			c.journaled, r.Total.Tokens = total, max(total, r.Total.Tokens)
-			r.Round.Tokens += p.Info.Last.Input + p.Info.Last.Output
+			r.Round.Tokens += p.Info.Last.sum()
 		}
 		for _, w := range []window{p.Limits.Primary, p.Limits.Secondary} {
 			if w.Minutes > 0 {
@@ -51,6 +54,8 @@ func (c *dialect) Journal(r *agent.Reader, line []byte) {
 				r.SetQuota(name, w.Used/100, w.ResetsAt)
 			}
 		}
+	case "item_completed":
+		r.AddSubAgent(p.Item.SubAgent)
 	case "custom_tool_call":
 		for _, found := range patchedFile().FindAllStringSubmatch(p.Input, agent.MaxOpenCalls) {
 			if c.patched = found[1]; r.OfferFolder(filepath.Dir(c.patched)) != "" {

@@ -17,12 +17,15 @@ type dialect struct {
 	rejected  string // why a patch was rejected, as standard error has it
 	explained bool   // the journal has named a rejected patch's file
 	journaled int64  // the session's tokens, as the journal last gave them
+	subAgents map[string]subAgent
 }
 
 type item struct {
 	ID, Type, Text, Message, Status string
 	Command, Server, Tool, Query    string
 	Output                          string `json:"aggregated_output"`
+	Prompt                          string
+	Receivers                       []string `json:"receiver_thread_ids"`
 	Arguments                       agent.Object
 	Changes                         []struct{ Path string }
 	Result                          struct{ Content json.RawMessage }
@@ -32,6 +35,16 @@ type item struct {
 type usage struct {
 	Input  int64 `json:"input_tokens"` // includes the cached
 	Output int64 `json:"output_tokens"`
+}
+
+func (u usage) sum() int64 { return u.Input + u.Output }
+
+// shellLine gives the line that a shell was started with, if that is what the words do.
+func shellLine(words []string) string {
+	if len(words) == 3 && (words[1] == "-lc" || words[1] == "-c") {
+		return words[2]
+	}
+	return ""
 }
 
 func (c *dialect) Stdout(r *agent.Reader, line []byte) {
@@ -60,9 +73,13 @@ func (c *dialect) Stdout(r *agent.Reader, line []byte) {
 			}
 		}
 	case "turn.failed":
-		r.Fail(r.Classify(0, e.Error.Message))
+		f := r.Classify(0, e.Error.Message)
+		if strings.Contains(f.Text, "with your ChatGPT plan") { // which does not include Codex
+			f.Kind = agent.Credit
+		}
+		r.Fail(f)
 	case "turn.completed":
-		r.Total.Tokens = e.Usage.Input + e.Usage.Output
+		r.Total.Tokens = e.Usage.sum()
 		r.Finish()
 	}
 }
@@ -82,10 +99,14 @@ func (*dialect) item(r *agent.Reader, item *item, completed bool) {
 		r.Notice(item.Message)
 		return
 	case "command_execution":
-		if words, _ := task.SplitWords(agent.Head(item.Command, agent.MaxResultBytes)); len(words) == 3 && (words[1] == "-lc" || words[1] == "-c") {
-			item.Command = words[2]
+		words, _ := task.SplitWords(agent.Head(item.Command, agent.MaxResultBytes))
+		c = agent.NewCall(shell, agent.Object{"command": cmp.Or(shellLine(words), item.Command)})
+	case "collab_tool_call":
+		for _, session := range item.Receivers {
+			r.AddSubAgent(session)
 		}
-		c = agent.NewCall(shell, agent.Object{"command": item.Command})
+		// To wait again is no loop.
+		c = agent.NewCall(item.Tool, agent.Object{"prompt": cmp.Or(item.Prompt, strings.Join(item.Receivers, ", "), item.Tool), "id": item.ID})
 	case "file_change":
 		var paths []string
 		for _, change := range item.Changes {
