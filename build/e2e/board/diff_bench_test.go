@@ -23,9 +23,9 @@ const scrolling = `return (async () => {
 	return frames;
 })()`
 
-// BenchmarkDiff times a diff of 50,000 changed lines from the click until it is painted, and the
+// BenchmarkBoardDiff times a diff of 50,000 changed lines from the click until it is painted, and the
 // frames of scrolling through it. It reports medians in milliseconds. Run it with -benchtime 1x.
-func BenchmarkDiff(b *testing.B) {
+func BenchmarkBoardDiff(b *testing.B) {
 	for _, files := range []int{1, 1000} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
 			d := desk.Start(b, desk.Options{})

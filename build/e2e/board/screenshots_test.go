@@ -114,4 +114,11 @@ func TestScreenshots(t *testing.T) {
 	fillWeek(app, zone, 35*time.Second) // an instant fix would look odd in the README
 	u.Page = app.Page()
 	eachLook(u.tour)
+
+	app.Quit()
+	app = d.NewApp()
+	app.Launch()
+	u = &user{app.Page(), t, app, d}
+	fillNight(app.App)
+	eachLook(u.tourReview)
 }

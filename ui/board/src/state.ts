@@ -5,7 +5,7 @@ import type { Host } from "./bridge";
 import type { Place, Settings, Status } from "./generated";
 import { Refusal } from "./refusal";
 
-export type View = Exclude<NonNullable<Place["view"]>, "new" | ""> | "review";
+export type View = Exclude<NonNullable<Place["view"]>, "new" | "">;
 export type Tab = "report" | "transcript" | "log" | "changes" | "runs" | "task";
 
 /** What the detail pane shows. Without a run it follows the task's current one. */

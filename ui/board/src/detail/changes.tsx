@@ -6,6 +6,7 @@ import type { Checkpoint, RunDetail } from "../generated";
 import { Button } from "../parts/button";
 import { Empty, Note, Pending } from "../parts/empty";
 import { useAnswer } from "../query";
+import { FateNote } from "../review/fate";
 import { say, t } from "../text";
 import { Paths } from "./paths";
 import { UndoButton } from "./undo";
@@ -35,6 +36,7 @@ export function Changes({ run }: { run: RunDetail }) {
         <span class="spacer" />
         {checkpoint?.undoable && <UndoButton run={run.id} undone={!!checkpoint.undone} />}
       </div>
+      {run.fate && <FateNote run={run} fate={run.fate} />}
       {checkpoint?.undone && <Note id="undone">{t("These changes have been undone.")}</Note>}
     </div>
   );

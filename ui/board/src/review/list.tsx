@@ -69,7 +69,7 @@ function markOf({ stage, applies, into, warnings }: Result, verdict: Look): Look
 function Row({ id, result, open }: { id: string; result: Result; open: boolean }) {
   const look = lookOf(result);
   const busy = result.stage === "landing" || result.stage === "replying";
-  const note = sayAlone(result.note?.phrase, result.note?.message);
+  const note = sayAlone(result.note?.phrase, result.note?.message).replaceAll("`", "");
   const standings = standingsOf(result, replyText(draftOf(result)) !== "");
   // A result that ended well says so by its mark.
   if (!busy && look.tone !== "ok") standings.unshift(look);

@@ -82,7 +82,10 @@ function begin(verb: Verb, taken: Result[], work: () => Promise<Landings>) {
   );
   const next = from && taken.some((result) => keyOf(result) === from) && nextWaiting(others, from);
   batch(() => {
-    acts.value = [...[...begun].reverse(), ...acts.value];
+    // What was done to a result before is out of date, unless it can still be undone.
+    const keys = taken.map(keyOf);
+    const earlier = acts.value.filter((act) => !keys.includes(keyOf(act.result)) || isUnderWay(act) || canUndo(act));
+    acts.value = [...[...begun].reverse(), ...earlier];
     if (next) chosen.value = keyOf(next);
   });
   const ending = work()

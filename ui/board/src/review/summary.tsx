@@ -22,6 +22,7 @@ import type { Result, RunDetail, Warning } from "../generated";
 import { Ansi } from "../parts/ansi";
 import { lookOf } from "../parts/outcome";
 import { Scroll } from "../parts/scroll";
+import { Sentence } from "../parts/sentence";
 import { useAnswer } from "../query";
 import { messageOf, took } from "../runs";
 import { attempt } from "../state";
@@ -191,7 +192,9 @@ function Progress({ result }: { result: Result }) {
   return (
     <Finding icon={busy ? LoaderCircle : failed ? CircleAlert : Info} tone={busy ? "accent" : "warn"} id="progress">
       {(busy || failed) && <strong>{failed && !busy ? outcomeWords(failed) : stage}</strong>}
-      <span>{failed ? causeOf(failed) : note}</span>
+      <span>
+        <Sentence text={failed && (!busy || !note) ? causeOf(failed) : note} />
+      </span>
       {output && (
         <Scroll id="check-output" label={t("What the check printed")} ref={end}>
           <pre>

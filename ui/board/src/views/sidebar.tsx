@@ -8,8 +8,8 @@ import { attempt, go, status, type View, view } from "../state";
 import { count, t } from "../text";
 
 export function Sidebar() {
-  const { needsYou, unread, tasks, waiting, running, paused } = status.value;
-  const counts: Partial<Record<View, number>> = { today: needsYou || unread, tasks, queue: waiting };
+  const { needsYou, unread, tasks, waiting, running, paused, results } = status.value;
+  const counts: Partial<Record<View, number>> = { today: needsYou || unread, review: results, tasks, queue: waiting };
   const pauseLabel = paused ? t("Resume all") : t("Pause all");
   return (
     <nav class="sidebar" aria-label={t("Views")}>
@@ -43,7 +43,17 @@ export function Sidebar() {
           <Icon />
           <span>{t(label)}</span>
           {!!counts[to] && (
-            <b class={to !== "today" ? "count" : needsYou ? "count urgent" : "count fresh"}>{count(counts[to])}</b>
+            <b
+              class={
+                to === "today" && needsYou
+                  ? "count urgent"
+                  : to === "today" || to === "review"
+                    ? "count fresh"
+                    : "count"
+              }
+            >
+              {count(counts[to])}
+            </b>
           )}
         </button>
       ))}

@@ -1,6 +1,6 @@
 // Answers "what happened while I was away, and does anything need me?".
 
-import { X } from "lucide-preact";
+import { GitMerge, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { markRead } from "../actions";
@@ -26,10 +26,11 @@ import { Timeline } from "./timeline";
 import { Welcome } from "./welcome";
 
 function headline(results: Run[] = []): string {
-  const { needsYou, unread, running, tasks } = status.value;
+  const { needsYou, unread, running, tasks, results: toReview } = status.value;
   if (needsYou) return t("{0} {thing needs|things need} you", needsYou);
   const denied = results.filter(isDenied).length;
   if (denied) return t("{0} {run was|runs were} denied something", denied);
+  if (toReview) return t("{0} {result waits|results wait} for review", toReview);
   if (unread) return t("{0} new {result|results}, and nothing needs you", unread);
   return running || tasks ? t("Nothing needs you") : t("Nothing is planned");
 }
@@ -66,6 +67,7 @@ export function TodayView() {
           </div>
           <div>
             <NeedsYou today={today} />
+            <ToReview />
             <Group id="running" title="Running">
               {today.running.map((run) => (
                 <RunningItem key={run.id} run={run} />
@@ -173,6 +175,20 @@ function NeedsYou({ today }: { today: Today }) {
     <Group id="needs-you" title="Needs you">
       {[...approvals, ...failures]}
     </Group>
+  );
+}
+
+function ToReview() {
+  const { results } = status.value;
+  if (!results) return null;
+  return (
+    <section class="group">
+      <button type="button" class="to-review" data-testid="to-review" onClick={() => go("review")}>
+        <GitMerge />
+        <strong>{t("Review {0} {result|results}", results)}</strong>
+        <kbd>R</kbd>
+      </button>
+    </section>
   );
 }
 

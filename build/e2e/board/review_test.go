@@ -1,0 +1,138 @@
+//go:build linux
+
+package board
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"errand/build/e2e/desk"
+	"errand/build/e2e/rig"
+	"errand/core/ops"
+)
+
+// tourReview calls visit on each screen of a home that fillNight has filled, and leaves it as it was.
+func (u *user) tourReview(visit func(name string)) {
+	u.click("nav-today")
+	u.sees("to-review", "6")
+	visit("night")
+	u.click("to-review", "result-coupons")
+	u.sees("report", "percentage")
+	u.Find(".line .is-keyword")
+	visit("review")
+
+	u.Keys("s]]]]]" + desk.Enter + desk.Down + "c")
+	u.Find(desk.ID("comment")).Type("Round this down.")
+	visit("review-comment")
+	u.click("delete-comment", "result-flaky")
+	u.Keys("s")
+	u.sees("result-warning")
+	u.gone("loading")
+	visit("review-warning")
+	u.click("result-currency")
+	u.sees("conflicts", "shop/cart.py")
+	u.gone("loading")
+	visit("review-conflict")
+}
+
+// reading waits until the pane shows a result.
+func (u *user) reading(title string) {
+	u.t.Helper()
+	u.sees("result-title", title)
+}
+
+func (u *user) outcome(task, outcome string) {
+	u.t.Helper()
+	u.Find(desk.ID("outcome-"+task) + "[data-outcome=" + outcome + "]")
+}
+
+func TestANightIsReviewedByKeyboard(t *testing.T) {
+	d := desk.Start(t, desk.Options{NoPanel: true, NoNotifications: true})
+	app := d.NewApp()
+	app.Launch()
+	u := &user{app.Page(), t, app, d}
+	u.watchForFaults()
+	u.Script(nil, read(t, rig.Root(), "ui/board/node_modules/axe-core/axe.min.js"))
+	shop := fillNight(app.App)
+	onMain := func() []string { return strings.Fields(shell(app.App, shop, "git ls-tree -r --name-only main")) }
+	u.tourReview(u.audit)
+
+	u.Keys(desk.Home)
+	u.reading("coupons")
+	u.sees("check", "sh check.sh", "passed")
+	u.sees("diff", "<img src=x onerror=alert(1)>", "binary, 4 B", "lock file", "ordinary file → executable")
+	u.Gone(".diff img")
+
+	// What is typed stays with its result, and no letter of it is a shortcut.
+	u.Keys("]]]]]" + desk.Enter + desk.Down + "c")
+	u.sees("comment")
+	u.Keys("Make it Decimal." + desk.Escape + "rAnd add Notes." + desk.Escape + "j")
+	u.reading("flaky")
+	u.Keys("w")
+	u.FindText("[data-cursor]", "mark.skip")
+	u.Keys("D")
+	u.reading("dollars")
+	u.outcome("flaky", "discarded")
+	u.Keys("U")
+	u.reading("flaky")
+	u.Keys("D")
+	u.gone("result-flaky")
+	u.Keys(desk.Home)
+	u.sees("comments", "cart.py:8")
+	u.Chord(desk.Control, desk.Enter)
+	u.reading("dollars")
+	u.outcome("coupons", "sent-back")
+	app.Wait("coupons")
+	if calls := read(t, app.User, "scripts/coupons.calls"); !strings.Contains(calls, "And add Notes.") || !strings.Contains(calls, "shop/cart.py:8") || !strings.Contains(calls, "Make it Decimal.") {
+		t.Errorf("the agent was not told all: %s", calls)
+	}
+
+	// No key waits for a landing. The conflict goes back, and so does one of the pair.
+	u.Keys("MMM")
+	u.reading("front page")
+	u.outcome("currency", "sent-back")
+	u.outcome("orders", "landed")
+	u.outcome("stock", "sent-back")
+	app.Wait("currency")
+	app.Wait("stock")
+	u.sees("result-stock", "Revised")
+	u.Keys("k")
+	u.sees("check-output", "two migrations have the number 0002")
+	u.shoot("review-sent-back")
+	u.audit("outcomes")
+
+	u.Keys(desk.Home + "v")
+	u.reading("coupons")
+	u.sees("diff", "1 file", "+Coupons are rounded down.")
+	u.gone("comments")
+	u.Keys("M")
+	u.outcome("coupons", "landed")
+	u.until("the rest to be ready", func() bool {
+		return !slices.ContainsFunc(rig.Do(app.App, ops.ReviewList, ops.None{}).Results, func(r ops.Result) bool { return r.Stage != "waiting" })
+	})
+	u.reading("dollars")
+	u.Keys("M")
+	u.outcome("currency", "landed")
+	u.sees("merge-all", "2")
+	u.Keys("A")
+	u.sees("empty", "Nothing waits")
+	u.sees("tally", "5 merged")
+	u.shoot("review-done")
+	if files := onMain(); !slices.Contains(files, "0003-stock.sql") || !slices.Contains(files, "NOTES.md") {
+		t.Errorf("main has %s", files)
+	}
+	shell(app.App, shop, "sh check.sh; grep USD shop/cart.py")
+
+	u.open("stock")
+	u.click("tab-changes", "undo-fate", "confirm")
+	u.sees("fate", "Reverted")
+	u.shoot("review-fate")
+	if slices.Contains(onMain(), "0003-stock.sql") {
+		t.Error("the merge was not undone")
+	}
+	var faults []string
+	if u.Script(&faults, "return faults"); len(faults) > 0 {
+		t.Errorf("the page had errors: %q", faults)
+	}
+}
