@@ -63,7 +63,7 @@ func leaveResult(app *rig.App, repo, name, title, work, report, later string, fi
 }
 
 // fillNight leaves results of every kind in two repositories, and gives the path of the first.
-// Its main has moved under one of them, and two others pass their check only apart.
+// Its main has moved under one of them, and two others pass their check only apart. The last starts from a commit.
 func fillNight(app *rig.App) string {
 	app.Write("shop/shop/cart.py", cartSource)
 	app.Write("shop/shop/money.py", "def cents(amount):\n    return round(amount * 100)\n")
@@ -83,7 +83,7 @@ func fillNight(app *rig.App) string {
 	} {
 		leaveResult(app, shop, r[0], r[1], r[2], r[3], r[4], "check", "sh check.sh")
 	}
-	leaveResult(app, site, "heading", "Reword the front page", "sed -i 's/Shop/The shop/' index.html", "Reworded the heading.", "")
+	leaveResult(app, site, "heading", "Reword the front page", "sed -i 's/Shop/The shop/' index.html", "Reworded the heading.", "", "base", shell(app, site, "git rev-parse HEAD"))
 	shell(app, shop, "sed -i s/EUR/GBP/ "+filepath.Join("shop", "cart.py")+"; git commit -qam 'Charge in pounds'")
 	return shop
 }

@@ -9,7 +9,6 @@ import (
 
 	"errand/build/e2e/desk"
 	"errand/build/e2e/rig"
-	"errand/core/ops"
 )
 
 // tourReview calls visit on each screen of a home that fillNight has filled, and leaves it as it was.
@@ -42,13 +41,27 @@ func (u *user) reading(title string) {
 	u.sees("result-title", title)
 }
 
+// stepTo goes down the list to a result. Those that come back from their agents change places.
+func (u *user) stepTo(task string) {
+	u.t.Helper()
+	u.Find(desk.ID("result-"+task) + "[data-stage=waiting]")
+	u.Keys(desk.Home)
+	u.until("the result of "+task, func() bool {
+		if u.Count(desk.ID("result-"+task)+"[aria-selected=true]") == 1 {
+			return true
+		}
+		u.Keys("j")
+		return false
+	})
+}
+
 func (u *user) outcome(task, outcome string) {
 	u.t.Helper()
 	u.Find(desk.ID("outcome-"+task) + "[data-outcome=" + outcome + "]")
 }
 
 func TestANightIsReviewedByKeyboard(t *testing.T) {
-	d := desk.Start(t, desk.Options{NoPanel: true, NoNotifications: true})
+	d := desk.Start(t, desk.Options{NoPanel: true})
 	app := d.NewApp()
 	app.Launch()
 	u := &user{app.Page(), t, app, d}
@@ -84,38 +97,45 @@ func TestANightIsReviewedByKeyboard(t *testing.T) {
 	u.reading("dollars")
 	u.outcome("coupons", "sent-back")
 	app.Wait("coupons")
-	if calls := read(t, app.User, "scripts/coupons.calls"); !strings.Contains(calls, "And add Notes.") || !strings.Contains(calls, "shop/cart.py:8") || !strings.Contains(calls, "Make it Decimal.") {
-		t.Errorf("the agent was not told all: %s", calls)
+	_, told, _ := strings.Cut(read(t, app.User, "scripts/coupons.calls"), "\n")
+	for _, want := range []string{"And add Notes.", "shop/cart.py, removed line 8", "Make it Decimal.", `"resumed":true`} {
+		if !strings.Contains(told, want) {
+			t.Errorf("the agent's second call lacks %s: %s", want, told)
+		}
 	}
 
-	// No key waits for a landing. The conflict goes back, and so does one of the pair.
-	u.Keys("MMM")
-	u.reading("front page")
+	// The conflict goes back, and so does the second of the pair. Which that is depends on the order of landing.
+	u.Keys("MM")
+	u.reading("stock")
 	u.outcome("currency", "sent-back")
 	u.outcome("orders", "landed")
+	u.Keys("M")
 	u.outcome("stock", "sent-back")
-	app.Wait("currency")
-	app.Wait("stock")
+	u.sees("result-currency", "Revised")
 	u.sees("result-stock", "Revised")
-	u.Keys("k")
+	u.stepTo("stock")
 	u.sees("check-output", "two migrations have the number 0002")
 	u.shoot("review-sent-back")
 	u.audit("outcomes")
 
-	u.Keys(desk.Home + "v")
-	u.reading("coupons")
+	u.stepTo("coupons")
+	u.Keys("v")
 	u.sees("diff", "1 file", "+Coupons are rounded down.")
 	u.gone("comments")
 	u.Keys("M")
 	u.outcome("coupons", "landed")
-	u.until("the rest to be ready", func() bool {
-		return !slices.ContainsFunc(rig.Do(app.App, ops.ReviewList, ops.None{}).Results, func(r ops.Result) bool { return r.Stage != "waiting" })
-	})
-	u.reading("dollars")
+	u.stepTo("currency")
+	u.sees("result-warning", "that the base had gained")
+	u.shoot("review-resolved")
 	u.Keys("M")
 	u.outcome("currency", "landed")
-	u.sees("merge-all", "2")
+	u.sees("merge-all", "1")
 	u.Keys("A")
+	u.reading("front page")
+	u.Keys("M")
+	u.sees("into")
+	u.shoot("review-into")
+	u.Keys("main" + desk.Enter)
 	u.sees("empty", "Nothing waits")
 	u.sees("tally", "5 merged")
 	u.shoot("review-done")

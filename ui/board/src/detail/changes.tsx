@@ -6,13 +6,14 @@ import type { Checkpoint, RunDetail } from "../generated";
 import { Button } from "../parts/button";
 import { Empty, Note, Pending } from "../parts/empty";
 import { useAnswer } from "../query";
-import { FateNote } from "../review/fate";
+import { branchOf, FateNote } from "../review/fate";
 import { say, t } from "../text";
 import { Paths } from "./paths";
 import { UndoButton } from "./undo";
 
 export function Changes({ run }: { run: RunDetail }) {
-  const { branch, checkpoint } = run;
+  const { checkpoint } = run;
+  const branch = branchOf(run);
   // Git is asked again when a round ends, not on every change in the app.
   const request = checkpoint?.problem ? null : { run: run.id };
   const { data, error } = useAnswer("run.diff", request, 0, `${run.state} ${run.rounds}`);
@@ -29,13 +30,17 @@ export function Changes({ run }: { run: RunDetail }) {
     return <Empty icon={FileDiff} title={t("No files were changed")} />;
   const head = (
     <div class="stack changes-head">
-      <div class="inline soft">
-        {checkpoint ? <FolderGit2 /> : <GitBranch />}
-        <code title={checkpoint?.checkout}>{checkpoint?.checkout ?? branch}</code>
-        {branch && <Button look="icon" icon={Copy} label={t("Copy the branch’s name")} onClick={() => copy(branch)} />}
-        <span class="spacer" />
-        {checkpoint?.undoable && <UndoButton run={run.id} undone={!!checkpoint.undone} />}
-      </div>
+      {(checkpoint || branch) && (
+        <div class="inline soft">
+          {checkpoint ? <FolderGit2 /> : <GitBranch />}
+          <code title={checkpoint?.checkout}>{checkpoint?.checkout ?? branch}</code>
+          {branch && (
+            <Button look="icon" icon={Copy} label={t("Copy the branch’s name")} onClick={() => copy(branch)} />
+          )}
+          <span class="spacer" />
+          {checkpoint?.undoable && <UndoButton run={run.id} undone={!!checkpoint.undone} />}
+        </div>
+      )}
       {run.fate && <FateNote run={run} fate={run.fate} />}
       {checkpoint?.undone && <Note id="undone">{t("These changes have been undone.")}</Note>}
     </div>

@@ -10,6 +10,7 @@ import { Markdown } from "../parts/markdown";
 import { Elapsed, lookOf, Mark } from "../parts/outcome";
 import { Scroll } from "../parts/scroll";
 import { Sentence } from "../parts/sentence";
+import { branchOf, FateNote } from "../review/fate";
 import { isLive, messageOf, runTime, took, triggerWords } from "../runs";
 import { say, type Text, t } from "../text";
 import { midSentence, until, when } from "../time";
@@ -71,6 +72,7 @@ export function Report({ run }: { run: RunDetail }) {
   const events = [...(denials ?? []), ...steps];
   return (
     <Scroll id="report" label={t("Report")}>
+      {run.fate && <FateNote run={run} fate={run.fate} />}
       <Said run={run} />
       {events.length > 0 && <h3>{t("Along the way")}</h3>}
       {events.map((event, index) => (
@@ -90,7 +92,7 @@ export function Report({ run }: { run: RunDetail }) {
           ],
           [t("Attempts"), run.attempts > 1 && String(run.attempts)],
           [t("Exit code"), !run.agent && run.exitCode !== null && String(run.exitCode)],
-          [t("Branch"), run.branch],
+          [t("Branch"), branchOf(run)],
           ...run.deliveries.map((delivery) => [t("Webhook"), deliveryWords(delivery)] as const),
         ]}
       />

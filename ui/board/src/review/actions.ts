@@ -4,6 +4,7 @@ import type { Action } from "../actions";
 import type { Result } from "../generated";
 import { t } from "../text";
 import { acts, canUndo, current, discard, merge, propose, readyResults, undo } from "./session";
+import { withTarget } from "./target";
 
 // As elsewhere on the board, a key that changes something needs Shift, so that stray typing does no harm.
 
@@ -13,13 +14,19 @@ export function resultActions(result: Result): Action[] {
     if (now?.actions.includes(verb)) perform(now);
   };
   const all: Action[] = [
-    { id: "merge", label: t("Merge"), icon: GitMerge, key: "M", perform: onCurrent("merge", (now) => merge([now])) },
+    {
+      id: "merge",
+      label: t("Merge"),
+      icon: GitMerge,
+      key: "M",
+      perform: onCurrent("merge", (now) => withTarget(now, (into) => merge([now], into))),
+    },
     {
       id: "pr",
       label: result.pullRequest ? t("Update the pull request") : t("Pull request"),
       icon: GitPullRequest,
       key: "P",
-      perform: onCurrent("pr", propose),
+      perform: onCurrent("pr", (now) => withTarget(now, (into) => propose(now, into))),
     },
     { id: "discard", label: t("Discard"), icon: Trash2, key: "D", perform: onCurrent("discard", discard) },
   ];

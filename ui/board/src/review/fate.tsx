@@ -9,6 +9,9 @@ import { Sentence } from "../parts/sentence";
 import { dialog, go } from "../state";
 import { sayAlone, t } from "../text";
 
+/** A result's branch goes when it no longer waits. */
+export const branchOf = ({ branch, fate }: RunDetail) => (!fate || fate.stage === "waiting" ? branch : undefined);
+
 export function FateNote({ run, fate }: { run: RunDetail; fate: Fate }) {
   const waits = fate.stage === "waiting";
   const said = sayAlone(fate.note?.phrase, fate.note?.message) || (waits && t("It waits for review."));

@@ -123,9 +123,11 @@ function tellElsewhere(act: Act) {
 
 const refs = (taken: Result[]) => ({ results: taken.map(({ run }) => ({ run })) });
 
-export const merge = (taken: Result[]) => begin("merge", taken, () => call("review.merge", refs(taken)));
+export const merge = (taken: Result[], into?: string) =>
+  begin("merge", taken, () => call("review.merge", { ...refs(taken), into }));
 
-export const propose = (result: Result) => begin("pr", [result], () => call("review.pr", { run: result.run }));
+export const propose = (result: Result, into?: string) =>
+  begin("pr", [result], () => call("review.pr", { run: result.run, into }));
 
 export const discard = (result: Result) => begin("discard", [result], () => call("review.discard", refs([result])));
 
