@@ -3,7 +3,6 @@
 package board
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,17 +16,11 @@ import (
 	"errand/core/task"
 )
 
-var realAgent = flag.Bool("claude", false, "have the real Claude Code, on the mock model, make the twenty results")
-
-// worker is a task whose agent runs one shell line, and another when it is replied to.
+// worker is a task for the real Claude Code, whose model runs one shell line, and another when it is replied to.
 func worker(t *testing.T, app *rig.App, name, first, second string) task.Patch {
-	fields := agentTask(app, name, "Work on "+name, "sh "+first+"\ndone\n---\nsh "+second+"\ndone\n")
-	if *realAgent {
-		cli := mock.Start(t, mock.Shell(first), mock.Done("Did it."), mock.Shell(second), mock.Done("Mended it.")).CLI(t, "claude")
-		app.Set("agents.claude.command", cli.Path)
-		fields["env"] = cli.EnvMap()
-	}
-	return fields
+	cli := mock.Start(t, mock.Shell(first), mock.Done("Did it."), mock.Shell(second), mock.Done("Mended it.")).CLI(t, "claude")
+	app.Set("agents.claude.command", cli.Path)
+	return task.Patch{"name": name, "prompt": "Work on " + name, "agent": "claude", "maxAttempts": 1, "env": cli.EnvMap()}
 }
 
 func TestTwentyResultsLandOnAMainThatHasMoved(t *testing.T) {

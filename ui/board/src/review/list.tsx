@@ -71,6 +71,8 @@ function Row({ id, result, open }: { id: string; result: Result; open: boolean }
   const busy = result.stage === "landing" || result.stage === "replying";
   const note = sayAlone(result.note?.phrase, result.note?.message).replaceAll("`", "");
   const standings = standingsOf(result, replyText(draftOf(result)) !== "");
+  // Progress takes the place of the standings, so that rows keep their height while the user goes on.
+  const progress = result.stage === "landing" && note;
   // A result that ended well says so by its mark.
   if (!busy && look.tone !== "ok") standings.unshift(look);
   return (
@@ -97,18 +99,24 @@ function Row({ id, result, open }: { id: string; result: Result; open: boolean }
           {titleOf(result)}
         </span>
         <span class="inline">
-          <span class="standings">
-            {standings.map(({ words, tone }) => (
-              <span key={words} data-tone={tone}>
-                {words}
-              </span>
-            ))}
-          </span>
+          {progress ? (
+            <span class="standings title" data-tone="accent" title={progress}>
+              {progress}
+            </span>
+          ) : (
+            <span class="standings">
+              {standings.map(({ words, tone }) => (
+                <span key={words} data-tone={tone}>
+                  {words}
+                </span>
+              ))}
+            </span>
+          )}
           <span class="size" title={t("{0} {file|files}", result.files)}>
             {result.added + result.removed > 0 ? <Counts {...result} /> : t("{0} {file|files}", result.files)}
           </span>
         </span>
-        {note && (
+        {note && !progress && (
           <span class="sub" title={note}>
             {note}
           </span>

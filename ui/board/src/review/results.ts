@@ -48,7 +48,8 @@ export function standingsOf(result: Result, drafted: boolean): Standing[] {
     [collides.length, t("Collides"), "warn"],
     [result.revised, t("Revised"), "accent"],
     [drafted, t("Not sent yet"), "accent"],
-    [result.ready && !drafted, t("Ready"), "ok"],
+    [!result.into, t("Needs a branch"), "warn"],
+    [result.ready && result.applies && result.into && !drafted, t("Ready"), "ok"],
     [!result.check, t("No check"), "soft"],
   ];
   return all.filter(([holds]) => holds).map(([, words, tone]) => ({ words, tone }));

@@ -132,7 +132,8 @@ export const propose = (result: Result, into?: string) =>
 export const discard = (result: Result) => begin("discard", [result], () => call("review.discard", refs([result])));
 
 /** One on which the user has begun to write is not ready, whatever Go thinks of it. */
-export const readyResults = () => results.value.filter((result) => result.ready && !replyText(draftOf(result)));
+export const readyResults = () =>
+  results.value.filter((result) => result.ready && result.into && !replyText(draftOf(result)));
 
 export function reply(result: Result) {
   const sent = draftOf(result);

@@ -188,10 +188,16 @@ function Progress({ result }: { result: Result }) {
   const end = useRef<HTMLElement>(null);
   useLayoutEffect(() => end.current?.scrollTo(0, end.current.scrollHeight), [output]);
   if (!failed && !note && !busy) return null;
+  const cameBack = !busy && failed && failed.result.run !== result.run;
   const stage = result.stage === "landing" ? t("Merging…") : t("Back with its agent");
+  const heading = busy ? stage : cameBack ? t("Why it was revised") : failed && outcomeWords(failed);
   return (
-    <Finding icon={busy ? LoaderCircle : failed ? CircleAlert : Info} tone={busy ? "accent" : "warn"} id="progress">
-      {(busy || failed) && <strong>{failed && !busy ? outcomeWords(failed) : stage}</strong>}
+    <Finding
+      icon={busy ? LoaderCircle : cameBack ? Info : CircleAlert}
+      tone={busy ? "accent" : cameBack ? "soft" : "warn"}
+      id="progress"
+    >
+      {heading && <strong>{heading}</strong>}
       <span>
         <Sentence text={failed && (!busy || !note) ? causeOf(failed) : note} />
       </span>
