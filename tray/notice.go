@@ -9,11 +9,11 @@ import (
 
 // describe gives a notice's title, and its cause in words that hold nothing which a job wrote.
 func describe(l message.Language, n task.Notice) (title, cause string) {
-	name := oneLine(cmp.Or(n.Title, n.Task), nameLength)
+	title = n.Headline(oneLine(cmp.Or(n.Title, n.Task), nameLength)).In(l)
 	if n.Kind == "ended" {
-		return l.Say("common.about", name, n.State.Brief(n.Reason)), n.Reason.Cause().In(l)
+		return title, n.Reason.Cause().In(l)
 	}
-	return l.Say("tray.title-"+n.Kind, name), l.Say("tray.cause-" + n.Kind)
+	return title, l.Say("tray.cause-" + n.Kind)
 }
 
 func noTray(l message.Language) notification {

@@ -37,7 +37,7 @@ func (b *batch) add(n task.Notice) {
 	if b.total++; b.total <= burstSize {
 		b.first = append(b.first, n)
 	}
-	if n.Kind != "ended" || n.State == task.Failed || n.Reason == task.ReasonUnconfirmed || n.Reason == task.ReasonDenied {
+	if n.NeedsUser() {
 		if b.urgent++; b.urgent <= burstSize {
 			b.firstUrgent = append(b.firstUrgent, n)
 		}

@@ -75,9 +75,11 @@ func (a *App) tellOfLoss() {
 		return
 	}
 	slog.Warn(status.Warning)
+	notice := task.Notice{Kind: "lost", Title: "Errand"}.Saying(status.WarningPhrase.Or(status.Warning))
 	if a.Desktop != nil {
-		a.Desktop.Notify(task.Notice{Kind: "lost", Title: "Errand"}.Saying(status.WarningPhrase.Or(status.Warning)))
+		a.Desktop.Notify(notice)
 	}
+	_ = a.engine.Do(func(c *engine.Change) error { c.NotifyChannels(notice); return nil }) // a failure shows in the status
 }
 
 func (a *App) start() error {

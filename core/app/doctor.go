@@ -27,7 +27,7 @@ func (a *App) diagnose(ctx context.Context, _ ops.None) (ops.Diagnosis, error) {
 	if err != nil {
 		return agents, err
 	}
-	return ops.Diagnosis{Findings: slices.Concat(agents.Findings, a.desktopFindings(),
+	return ops.Diagnosis{Findings: slices.Concat(agents.Findings, a.desktopFindings(), a.channelFindings(),
 		[]ops.Finding{autostart.Check(), a.storageFinding(), a.diskFinding(ctx), a.inboxFinding(), a.portFinding()}, importer.OldSchedulers(),
 	)}, nil
 }

@@ -42,6 +42,8 @@ func (a *App) serveProcess() {
 	service.Handle(s, ops.SettingsSet, a.configure)
 	service.Handle(s, ops.AppAgents, a.checkAgents)
 	service.Handle(s, ops.AppDoctor, a.diagnose)
+	service.Handle(s, ops.ChannelList, func(context.Context, ops.None) (ops.Channels, error) { return a.outbox.Channels() })
+	service.Handle(s, ops.ChannelTest, a.outbox.Test)
 	service.Handle(s, ops.AppQuit, a.quit)
 }
 

@@ -32,7 +32,11 @@ func (c *cli) report() *cobra.Command {
 				c.line(line)
 			}
 			for _, delivery := range run.Deliveries {
-				c.line("\n" + c.words("cli.webhook", c.delivery(delivery)))
+				heading := "cli.webhook"
+				if delivery.Channel != "" {
+					heading = "channel.in-report"
+				}
+				c.line("\n" + c.words(heading, c.delivery(delivery)))
 			}
 			c.offerToAllow(&run)
 			if run.Unread {
@@ -42,10 +46,12 @@ func (c *cli) report() *cobra.Command {
 	})
 }
 
-// delivery words how a webhook fared. It gives only the host, as the path may be a secret.
+// delivery words how a message fared. It gives only a webhook's host, as the path may be a secret.
 func (c *cli) delivery(d ops.Delivery) cell {
 	receiver := c.words("cli.its-receiver")
-	if address, err := url.Parse(d.URL); err == nil {
+	if d.Channel != "" {
+		receiver = d.Channel
+	} else if address, err := url.Parse(d.URL); err == nil {
 		receiver = address.Host
 	}
 	verdict, shade, next := "cli.not-delivered", yellow, message.Phrase{}

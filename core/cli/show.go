@@ -89,7 +89,11 @@ func (c *cli) standing(t *ops.TaskDetail) *table {
 		facts.fact("", text(c.in(run.Says())))
 		detail, _ := call(c, ops.RunGet, ops.RunRef{Run: run.ID}) // the task is worth showing without it
 		for _, delivery := range detail.Deliveries {
-			facts.fact(c.words("listing.fact-its-webhook"), c.delivery(delivery))
+			label := "listing.fact-its-webhook"
+			if delivery.Channel != "" {
+				label = "listing.topic-channel"
+			}
+			facts.fact(c.words(label), c.delivery(delivery))
 		}
 	}
 	facts.fact(c.words("listing.fact-folder"), text(t.Folder))

@@ -32,7 +32,7 @@ type Options struct {
 	Home       host.Home
 	Store      *store.Store
 	Supervisor string // the program that supervises rounds
-	// Alert shows a notice on the desktop. Nil means that there is none, and then no notices are kept.
+	// Alert shows a notice on the desktop. Nil means that there is none.
 	Alert func(task.Notice)
 
 	Now  func() time.Time
@@ -45,6 +45,8 @@ type Engine struct {
 	Options
 	// Changed ticks after every commit, Posted after one that wrote to the outbox.
 	Changed, Posted Signal
+	// Unsaved gives the notice that nothing can be saved, which cannot go through the outbox.
+	Unsaved chan task.Notice
 	// Results holds the branches that runs have left.
 	Results *landing.Desk
 
@@ -71,7 +73,7 @@ type Engine struct {
 // Start loads the home, adopts the rounds that were left running and begins to schedule.
 func Start(options Options) (*Engine, error) {
 	e := &Engine{
-		Options: options, launcher: supervisor.NewLauncher(options.Supervisor),
+		Options: options, launcher: supervisor.NewLauncher(options.Supervisor), Unsaved: make(chan task.Notice, 1),
 		envReady: make(chan struct{}), idle: make(chan struct{}), memory: change.NewMemory(task.At(options.Now())),
 	}
 	e.storage.gauge.Home = e.Home

@@ -47,14 +47,25 @@ func (e *Engine) showProblem() bool {
 	if text := problem.String(); text != s.problem.String() {
 		if text != "" {
 			slog.Error("runs are held back", "cause", text)
-			if s.problem.IsZero() && e.Alert != nil { // the outbox cannot be written to
-				e.Alert(task.Notice{Kind: "storage", Title: "Errand"}.Saying(problem))
+			if s.problem.IsZero() {
+				e.alertUnsaved(task.Notice{Kind: "storage", Title: "Errand"}.Saying(problem))
 			}
 		}
 		s.problem = problem
 		e.Changed.Tick()
 	}
 	return !problem.IsZero()
+}
+
+// alertUnsaved goes round the outbox, which cannot be written to.
+func (e *Engine) alertUnsaved(notice task.Notice) {
+	if e.Alert != nil {
+		e.Alert(notice)
+	}
+	select {
+	case e.Unsaved <- notice:
+	default: // one is on its way
+	}
 }
 
 func firstSaid(phrases ...message.Phrase) message.Phrase {

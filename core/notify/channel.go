@@ -2,59 +2,84 @@ package notify
 
 import (
 	"context"
-	"slices"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"sync"
 
+	"errand/core/engine"
+	"errand/core/message"
+	"errand/core/receiver"
+	"errand/core/settings"
+	"errand/core/store"
 	"errand/core/task"
 )
 
-// Channel is one way to reach the user. The outbox does all else: storing, retrying, and
-// keeping a dead receiver from delaying the others.
-type Channel interface {
-	// Takes says whether an address is this channel's.
-	Takes(address string) bool
-	// Send makes one try. The body is the JSON that the engine posted.
-	Send(ctx context.Context, address string, body []byte) Receipt
-}
+const resultLength = 200
 
-// Receipt is how one try went.
-type Receipt struct {
-	Fate   Fate
-	Result string // the receiver's status, or the error; it is shown, so it must hold no secret
-}
+var _ = register(func(s Setup) Carrier { return channels{s.Engine} })
 
-// Fate says what the outbox is to do next.
-type Fate int
+// channels carries notices to the user's channels. It looks each up as it sends, so what
+// waits goes to a URL that has been corrected.
+type channels struct{ engine *engine.Engine }
 
-// The fates.
-const (
-	Unanswered Fate = iota // try again later, and likewise all else for this address
-	Refused                // try this message again later
-	Gone                   // give it up
-	Delivered
-)
+func (channels) Takes(address string) bool { return strings.HasPrefix(address, store.ToChannel) }
 
-// Setup is what channels may use.
-type Setup struct {
-	Alert  func(task.Notice) // shows a notice on the desktop; nil without one
-	Secret string            // signs webhooks
-}
-
-var registered []func(Setup) Channel
-
-// register adds a channel from its own file: var _ = register(...).
-func register(open func(Setup) Channel) struct{} {
-	registered = append(registered, open)
-	return struct{}{}
-}
-
-// channels gives them in the order in which they are asked. The webhook takes what is left.
-func channels(s Setup) (all []Channel) {
-	for _, open := range registered {
-		all = append(all, open(s))
+func (c channels) Send(ctx context.Context, address string, body []byte) Receipt {
+	var notice task.Notice
+	channel, known := c.engine.Settings().Channels[strings.TrimPrefix(address, store.ToChannel)]
+	if !known || json.Unmarshal(body, &notice) != nil {
+		return Receipt{Fate: Gone}
 	}
-	return append(all, webhook{s.Secret})
+	return c.tell(ctx, channel, notice)
 }
 
-func (o *Outbox) channelFor(address string) Channel {
-	return o.channels[slices.IndexFunc(o.channels, func(c Channel) bool { return c.Takes(address) })]
+// tell makes one try.
+func (c channels) tell(ctx context.Context, channel settings.Channel, notice task.Notice) Receipt {
+	m := c.compose(ctx, notice)
+	if channel.Command != "" {
+		return c.runCommand(ctx, channel.Command, notice, m)
+	}
+	to, err := receiver.Parse(channel.URL)
+	switch {
+	case err != nil:
+		return Receipt{Refused, message.Of(err)}
+	case to.IsMail():
+		return sendMail(ctx, to, m)
+	}
+	return callService(ctx, to, m)
+}
+
+// quote makes what a server, a library or a command has said fit to show.
+func quote(text string) message.Phrase {
+	return message.Plain(task.Shorten(task.OneLine(receiver.Clean(text)), resultLength))
+}
+
+// record notes how a channel is doing. Once it works again, what has piled up for it goes at once.
+func record(tx *store.Tx, name string, receipt Receipt, at task.Time) error {
+	last, err := tx.LastTry(name)
+	failed := receipt.Fate != Delivered
+	if failed && !last.Failed {
+		slog.Warn("a channel fails", "channel", name, "cause", receipt.Result.String())
+	} else if !failed && last.Failed {
+		tx.ReschedulePending(store.ToChannel+name, 0)
+	}
+	tx.SaveLastTry(name, store.LastTry{At: at, Failed: failed, Result: receipt.Result})
+	return err
+}
+
+// relayUnsaved tries each channel once with the notice that the outbox cannot hold.
+func (o *Outbox) relayUnsaved(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case notice := <-o.engine.Unsaved:
+			var tries sync.WaitGroup
+			for _, channel := range o.engine.Settings().Channels {
+				tries.Go(func() { channels{o.engine}.tell(ctx, channel, notice) })
+			}
+			tries.Wait()
+		}
+	}
 }

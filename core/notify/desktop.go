@@ -7,7 +7,7 @@ import (
 	"errand/core/task"
 )
 
-var _ = register(func(s Setup) Channel { return desktop{s.Alert} })
+var _ = register(func(s Setup) Carrier { return desktop{s.Alert} })
 
 // desktop shows notices, which have no address.
 type desktop struct{ alert func(task.Notice) }

@@ -1,4 +1,4 @@
-// Package notify drains the outbox, each message through the Channel that takes its address.
+// Package notify drains the outbox, each message through the Carrier that takes its address.
 // A message is delivered at least once, and a receiver that is slow or dead delays only itself.
 package notify
 
@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,7 +31,7 @@ var retryDelays = [...]time.Duration{
 type Outbox struct {
 	engine   *engine.Engine
 	secret   string
-	channels []Channel
+	carriers []Carrier
 	stop     context.CancelFunc
 	workers  sync.WaitGroup
 }
@@ -42,8 +43,9 @@ func Start(e *engine.Engine) (*Outbox, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	o := &Outbox{engine: e, secret: secret, channels: channels(Setup{Alert: e.Alert, Secret: secret}), stop: stop}
+	o := &Outbox{engine: e, secret: secret, carriers: carriers(Setup{Engine: e, Alert: e.Alert, Secret: secret}), stop: stop}
 	o.workers.Go(func() { o.drain(ctx) })
+	o.workers.Go(func() { o.relayUnsaved(ctx) })
 	return o, nil
 }
 
@@ -96,13 +98,17 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 	for _, m := range messages {
 		switch {
 		case m.URL == "": // for this machine: in order, tried once, and not kept
-			o.channelFor(m.URL).Send(ctx, m.URL, []byte(m.Body))
+			o.carrierFor(m.URL).Send(ctx, m.URL, []byte(m.Body))
 			shown = append(shown, m.ID)
 		case !busy[m.URL] && len(busy) < maxSenders && calls[serverOf(m.URL)] < maxPerServer:
 			busy[m.URL] = true
 			calls[serverOf(m.URL)]++
 			o.workers.Go(func() {
-				o.deliver(ctx, &m)
+				if name, held := strings.CutPrefix(m.URL, store.ToDigest); held {
+					o.closeDigest(ctx, name)
+				} else {
+					o.deliver(ctx, &m)
+				}
 				finished <- m.URL
 			})
 		}
@@ -122,11 +128,17 @@ func (o *Outbox) pass(ctx context.Context, busy map[string]bool, finished chan<-
 
 // deliver makes one try and records how it went.
 func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
-	receipt := o.channelFor(m.URL).Send(ctx, m.URL, []byte(m.Body))
+	before := o.engine.Settings()
+	receipt := o.carrierFor(m.URL).Send(ctx, m.URL, []byte(m.Body))
 	if ctx.Err() != nil {
 		return
 	}
-	m.Result, m.LastAt, m.NextAt = receipt.Result, task.At(o.engine.Now()), 0
+	name, toChannel := strings.CutPrefix(m.URL, store.ToChannel)
+	current := toChannel && before.Channels[name] == o.engine.Settings().Channels[name]
+	if toChannel && !current && receipt.Fate != Delivered {
+		return // the channel was changed meanwhile, which has made the message due again
+	}
+	m.Result, m.LastAt, m.NextAt = receipt.Result.String(), task.At(o.engine.Now()), 0
 	switch m.Attempts++; {
 	case receipt.Fate == Delivered:
 		m.State = "delivered"
@@ -140,19 +152,26 @@ func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
 		if tx.SaveDelivery(m); receipt.Fate == Unanswered {
 			tx.ShareFailure(m, retryDelays[:])
 		}
+		if current && receipt.Fate != Gone {
+			return record(tx, name, receipt, m.LastAt)
+		}
 		return nil
 	}); err != nil {
 		slog.Error("cannot record a delivery", "cause", err)
-		select { // it still counts as due, and must not be sent again in a loop
-		case <-ctx.Done():
-		case <-time.After(longestNap):
-		}
+		rest(ctx, longestNap) // it still counts as due, and must not be sent again in a loop
 	}
 	o.engine.Changed.Tick()
 }
 
+func rest(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+}
+
 func serverOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil {
+	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
 		return parsed.Host
 	}
 	return address

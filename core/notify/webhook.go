@@ -1,28 +1,22 @@
 package notify
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strconv"
 	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"errand/core/host"
+	"errand/core/message"
 	"errand/core/store"
 )
 
-const (
-	callLimit = 10 * time.Second
-	keySecret = "webhook-secret"
-)
+const keySecret = "webhook-secret"
 
 func loadSecret(s *store.Store) (secret string, err error) {
 	err = s.Update(func(tx *store.Tx) error {
@@ -45,13 +39,10 @@ func (webhook) Takes(string) bool { return true }
 
 func (w webhook) Send(ctx context.Context, address string, body []byte) Receipt {
 	status, err := w.call(ctx, address, body)
-	if cause, ok := errors.AsType[*url.Error](err); ok {
-		err = cause.Err // without the URL, which may hold a secret
-	}
 	if err != nil {
-		return Receipt{Unanswered, err.Error()}
+		return Receipt{Unanswered, message.Of(err)}
 	}
-	receipt := Receipt{Refused, fmt.Sprint(status, " ", http.StatusText(status))}
+	receipt := Receipt{Refused, message.Plain(statusLine(status))}
 	if status/100 == 2 {
 		receipt.Fate = Delivered
 	} else if status == http.StatusGone {
@@ -72,18 +63,10 @@ func (w webhook) call(ctx context.Context, address string, body []byte) (status 
 	if err != nil {
 		return 0, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err != nil {
-		return 0, err
-	}
-	request.Close = true
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "Errand/"+host.Version)
-	request.Header.Set(webhooks.HeaderWebhookID, id)
-	request.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set(webhooks.HeaderWebhookSignature, signature)
-	client := http.Client{Timeout: callLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
+	response, err := post(ctx, address, body, map[string]string{
+		"Content-Type": "application/json", webhooks.HeaderWebhookID: id,
+		webhooks.HeaderWebhookTimestamp: strconv.FormatInt(now.Unix(), 10), webhooks.HeaderWebhookSignature: signature,
+	})
 	if err != nil {
 		return 0, err
 	}

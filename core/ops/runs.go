@@ -67,8 +67,9 @@ type RunDetail struct {
 	Deliveries    []Delivery     `json:"deliveries"`
 }
 
-// Delivery is how a webhook has fared.
+// Delivery is how a webhook, or a message to a channel, has fared.
 type Delivery struct {
+	Channel      string         `json:"channel,omitempty"` // its name, and then URL is empty
 	URL          string         `json:"url"`
 	State        string         `json:"state" enum:"pending,delivered,failed"`
 	Attempts     int            `json:"attempts"`

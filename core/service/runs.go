@@ -121,6 +121,11 @@ func (s *Service) getRun(ctx context.Context, ref ops.RunRef) (detail ops.RunDet
 	detail.ReportPhrase = report.Page(&detail)
 	detail.Report = detail.ReportPhrase.String()
 	detail.Deliveries, err = s.store.Deliveries(id)
+	for i := range detail.Deliveries {
+		if d := &detail.Deliveries[i]; strings.HasPrefix(d.URL, store.ToChannel) {
+			d.Channel, d.URL = d.URL[len(store.ToChannel):], ""
+		}
+	}
 	return detail, err
 }
 

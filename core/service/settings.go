@@ -25,7 +25,7 @@ const (
 )
 
 func (s *Service) serveSettings() {
-	Handle(s, ops.SettingsGet, func(context.Context, ops.None) (settings.Settings, error) { return *s.engine.Settings(), nil })
+	Handle(s, ops.SettingsGet, func(context.Context, ops.None) (settings.Settings, error) { return s.engine.Settings().Masked(), nil })
 	Handle(s, ops.InboxAdopt, s.adoptInbox)
 	Handle(s, ops.SchedulePreview, s.preview)
 	Handle(s, ops.BoardLoad, func(context.Context, ops.None) (board ops.BoardState, err error) {
@@ -81,7 +81,10 @@ func (s *Service) configure(r ops.SettingsChange, prepareInbox func(*settings.Se
 	}
 	return change(s, ops.SettingsSet, r, func(c *engine.Change, r ops.SettingsChange) (settings.Settings, error) {
 		next, err := tasks.Configure(c, r.Values, seen)
-		return task.Value(next), err
+		if err != nil {
+			return settings.Settings{}, err
+		}
+		return next.Masked(), nil
 	})
 }
 

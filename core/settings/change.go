@@ -39,6 +39,7 @@ func (s *Settings) With(values map[string]any) (*Settings, error) {
 			v.Set(f.In(&Default().Defaults))
 		}
 	}
+	next.unmaskChannels(s)
 	return next, next.validate()
 }
 
@@ -180,6 +181,10 @@ func setLeaf(v, standard reflect.Value, value any) (err error) {
 			value = task.Spec{Workdir: text} // workspaces.shop ~/code/shop
 		case reflect.TypeFor[Agent]():
 			value = Agent{Command: text}
+		case reflect.TypeFor[Channel]():
+			value = Channel{URL: text}
+		case reflect.TypeFor[map[string]Channel]():
+			return errChannelName
 		default:
 			if value, err = task.ParseText(t, text); err != nil {
 				return err

@@ -43,6 +43,7 @@ type Settings struct {
 	Defaults   task.Spec            `json:"defaults" help:"default for any task field; timeout and max-attempts here are for agents"`
 	Agents     map[string]Agent     `json:"agents" help:"where the built-in agents are, and presets under any other name"`
 	Workspaces map[string]task.Spec `json:"workspaces" help:"named folders (workdir), each with its own defaults"`
+	Channels   map[string]Channel   `json:"channels" help:"where results and notices are sent, besides the desktop"`
 }
 
 // Agent adjusts a built-in agent or, under another name, defines a preset.
@@ -75,5 +76,6 @@ func Default() *Settings {
 		},
 		Agents:     map[string]Agent{},
 		Workspaces: map[string]task.Spec{},
+		Channels:   map[string]Channel{},
 	}
 }

@@ -29,6 +29,11 @@ func (s *Settings) validate() error {
 			return err
 		}
 	}
+	for name, channel := range s.Channels {
+		if err := channel.check(name); err != nil {
+			return err
+		}
+	}
 	for name, workspace := range s.Workspaces {
 		key := "workspaces." + name
 		if task.CheckName(name) != nil || strings.ContainsAny(name, ".~") || name == "accepted" || name == "rejected" {

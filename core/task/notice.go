@@ -54,7 +54,7 @@ func (r *Run) Gist() message.Phrase {
 	return r.Says().Or(r.Summary)
 }
 
-// Notice is something to tell the user. The tray words it in their language.
+// Notice is something to tell the user. The tray and the channels word it in their language.
 type Notice struct {
 	// Kind is one of: ended (State, and the run's Verdict as Reason, say how), approval (an assistant's task waits),
 	// rejected (an inbox file; Title is its name), paused (after repeated failures),
@@ -68,6 +68,19 @@ type Notice struct {
 	Reason  Reason         `json:"reason,omitempty"`
 	Message string         `json:"message,omitempty"` // may quote an agent or a job: untrusted
 	Phrase  message.Phrase `json:"phrase,omitzero"`   // Message in any language
+}
+
+// NeedsUser is false for a result that is only good to know.
+func (n Notice) NeedsUser() bool {
+	return n.Kind != "ended" || n.State == Failed || n.Reason == ReasonUnconfirmed || n.Reason == ReasonDenied
+}
+
+// Headline says what has happened to the task or file of that name.
+func (n Notice) Headline(name string) message.Phrase {
+	if n.Kind == "ended" {
+		return message.New("common.about", name, n.State.Brief(n.Reason))
+	}
+	return message.New("notice."+n.Kind, name)
 }
 
 // Saying gives the notice with its message.

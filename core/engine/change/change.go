@@ -166,9 +166,10 @@ func (c *Change) Workdir(spec task.Spec) string {
 	return work.Folder(c.Home, &spec)
 }
 
-// Notify puts a notice in the outbox, if there is a desktop to show it.
+// Notify puts a notice in the outbox for each channel, and for the desktop if there is one.
 func (c *Change) Notify(notice task.Notice) {
-	if !c.Desktop || !c.Settings.Notifications {
+	onDesktop := c.Desktop && c.Settings.Notifications
+	if !onDesktop && len(c.Settings.Channels) == 0 {
 		return
 	}
 	if notice.Task != "" {
@@ -176,10 +177,13 @@ func (c *Change) Notify(notice task.Notice) {
 			notice.Title = t.Label()
 		}
 	}
-	c.Post(notice.Run, "", notice)
+	if onDesktop {
+		c.Post(notice.Run, "", notice)
+	}
+	c.NotifyChannels(notice)
 }
 
-// Post puts a message in the outbox, for the channel that takes its address.
+// Post puts a message in the outbox, for the carrier that takes its address.
 func (c *Change) Post(run int64, address string, body any) {
 	c.Tx.Post(run, address, body)
 	c.Then.Posted = true

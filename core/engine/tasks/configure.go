@@ -28,6 +28,7 @@ func Configure(c *change.Change, values map[string]any, seen inspect.Survey) (*s
 		}
 	}
 	c.SaveSettings(next)
+	c.FollowChannels(old)
 	if old.Paused && !next.Paused {
 		c.Watching = c.Now
 	}

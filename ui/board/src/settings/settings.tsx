@@ -6,6 +6,7 @@ import { Card } from "../parts/card";
 import { Scroll } from "../parts/scroll";
 import { go, settings, status } from "../state";
 import { type Text, t } from "../text";
+import { Channels } from "./channels";
 import { Import } from "./import";
 import { Agents, Workspaces } from "./named";
 import { Setting, TaskDefaults } from "./setting";
@@ -15,6 +16,7 @@ const sections = {
   general: "General",
   agents: "Agents",
   workspaces: "Workspaces",
+  channels: "Channels",
   defaults: "Task defaults",
   queue: "Queue",
   limits: "Budgets and limits",
@@ -24,7 +26,7 @@ const sections = {
 } satisfies Record<string, Text>;
 
 type Section = keyof typeof sections;
-type Plain = Exclude<keyof Settings, "defaults" | "agents" | "workspaces">;
+type Plain = Exclude<keyof Settings, "defaults" | "agents" | "workspaces" | "channels">;
 
 /** A setting that Go adds must be given a place here to compile. */
 const plain: Record<Plain, [section: Section, label: Text, help?: Text, example?: string]> = {
@@ -126,6 +128,7 @@ export function SettingsView() {
           )}
           {shown === "agents" && <Agents />}
           {shown === "workspaces" && <Workspaces />}
+          {shown === "channels" && <Channels />}
           {shown === "defaults" && <TaskDefaults path="defaults" spec={settings.value.defaults} />}
           {shown === "api" && <Api />}
           {shown === "import" && <Import />}

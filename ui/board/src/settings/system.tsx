@@ -85,6 +85,7 @@ const topics = new Map<string, Text>([
   ["sandbox", "Sandbox"],
   ["tray", "Tray"],
   ["notifications", "Notifications"],
+  ["channel", "Channel"],
   ["autostart", "Start Errand at login"],
   ["storage", "Storage"],
   ["disk", "Disk use"],

@@ -10,16 +10,16 @@ import (
 	"errand/core/task"
 )
 
-func TestEachAddressFindsItsChannel(t *testing.T) {
+func TestEachAddressFindsItsCarrier(t *testing.T) {
 	var shown []string
-	o := Outbox{channels: channels(Setup{Alert: func(n task.Notice) { shown = append(shown, n.Title) }, Secret: "whsec_AAAA"})}
+	o := Outbox{carriers: carriers(Setup{Alert: func(n task.Notice) { shown = append(shown, n.Title) }, Secret: "whsec_AAAA"})}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		status, _ := strconv.Atoi(r.URL.Path[1:])
 		w.WriteHeader(status)
 	}))
 	defer server.Close()
 	send := func(address string) Receipt {
-		return o.channelFor(address).Send(t.Context(), address, []byte(`{"title":"hello"}`))
+		return o.carrierFor(address).Send(t.Context(), address, []byte(`{"title":"hello"}`))
 	}
 
 	for address, want := range map[string]Fate{"": Delivered, server.URL + "/204": Delivered, server.URL + "/500": Refused, server.URL + "/410": Gone} {
@@ -31,7 +31,7 @@ func TestEachAddressFindsItsChannel(t *testing.T) {
 		t.Errorf("the desktop showed %q", shown)
 	}
 	server.Close()
-	if got := send(server.URL + "/secret"); got.Fate != Unanswered || got.Result == "" || strings.Contains(got.Result, "secret") {
+	if got := send(server.URL + "/secret"); got.Fate != Unanswered || got.Result.IsZero() || strings.Contains(got.Result.String(), "secret") {
 		t.Errorf("a dead receiver: %+v", got)
 	}
 }
