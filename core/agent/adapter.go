@@ -55,11 +55,13 @@ type Traits struct {
 	ReadOnlyPaths bool     // it can write to an allowed path under read-only access
 	Bypass        []string // the arguments that switch its permission checks off
 	Files         sandbox.AgentFiles
-	Sandbox       *Sandbox // nil if it cannot confine commands
+	Sandbox       *Sandbox // nil without an adapter
 }
 
-// Sandbox describes a CLI's own confinement of commands.
+// Sandbox describes how a CLI's commands are confined.
 type Sandbox struct {
+	// Borrowed is true if it has no sandbox of its own, and passes its commands to Request.Shell.
+	Borrowed bool
 	// Bundled is true if it brings its own programs. If not, it needs the system's, and on Linux those in Needs too.
 	Bundled bool
 	Needs   []string

@@ -26,12 +26,14 @@ type Request struct {
 
 	Title, TaskID, ScheduledFor string
 
-	NoSandbox bool         // the CLI's own sandbox cannot start here
+	NoSandbox bool         // the sandbox for its commands cannot start here
 	Superuser bool         // the CLI runs as root
 	Home      string       // the CLI's own folder, as Traits.Files has it
 	View      sandbox.View // through which the adapter reads files
 	// Beside starts the user's MCP servers, hooks and the like. It is nil if they are to start as they are.
 	Beside *sandbox.Beside
+	// Shell confines commands, where the CLI's sandbox is Borrowed and one is called for.
+	Shell *sandbox.Shell
 	// Outer and Inner are the sandbox's variables for MCP servers, and for commands.
 	Outer, Inner map[string]string
 	Getenv       func(name string) string

@@ -8,9 +8,11 @@ import (
 )
 
 func TestHostsAreRefusedWhereTheyCannotBeKept(t *testing.T) {
-	for name, kept := range map[string]bool{"claude": true, "codex": true, "gemini": false, "opencode": false} {
+	s := settings.Default()
+	s.Agents = map[string]settings.Agent{"other": {Command: "other"}}
+	for name, kept := range map[string]bool{"claude": true, "codex": true, "gemini": true, "opencode": true, "other": false} {
 		spec := task.Spec{Prompt: "Work", Agent: "claude", Fallback: name, Allow: []string{"host:example.com"}}
-		if err := Validate(spec, settings.Default()); (err == nil) != kept {
+		if err := Validate(spec, s); (err == nil) != kept {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -62,7 +62,7 @@ func (r *builder) agent() error {
 		return call.Refusal
 	}
 	for path, content := range call.Files {
-		if err := cmp.Or(os.MkdirAll(r.dir, 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
 			return message.Error("agent.settings-not-written", err)
 		}
 	}
@@ -97,6 +97,11 @@ func (r *builder) fitSandbox(req *agent.Request, watch *watchConfig) error {
 	if req.Beside, err = r.box.Beside(ctx, r.dir); err != nil {
 		return err
 	}
+	if confined && own.Borrowed && req.RunsCommands() {
+		if req.Shell, err = r.box.Shell(ctx); err != nil {
+			return err
+		}
+	}
 	watch.Access = r.box.Policy
 	if confined && own.Flat {
 		r.box.Flatten(ctx)
@@ -118,11 +123,11 @@ func (r *builder) fitSandbox(req *agent.Request, watch *watchConfig) error {
 // findLack notes what keeps the CLI from confining commands on this machine.
 func (r *builder) findLack(ctx context.Context, req *agent.Request, watch *watchConfig) {
 	traits := req.Traits()
-	if traits.Sandbox == nil {
-		watch.Notes = task.Notes{message.New("agent.no-sandbox", traits.Title)}
-		return
+	lack := sandbox.Lacks(ctx, r.safeEnv(), traits.Sandbox.Needs)
+	if traits.Sandbox.Borrowed {
+		lack = sandbox.Available(ctx, r.safeEnv())
 	}
-	switch lack := sandbox.Lacks(ctx, r.safeEnv(), traits.Sandbox.Needs); {
+	switch {
 	case lack == nil:
 	case !traits.Sandbox.Bundled:
 		req.NoSandbox, watch.Lack = true, lack.Fix

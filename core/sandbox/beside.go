@@ -73,11 +73,7 @@ func (b *Beside) Start(role Role, argv ...string) []string {
 
 // Line is Start for a CLI that takes a shell line.
 func (b *Beside) Line(role Role, argv ...string) string {
-	words := b.Start(role, argv...)
-	for i, word := range words {
-		words[i] = Quote(word)
-	}
-	return strings.Join(words, " ")
+	return quoteAll(b.Start(role, argv...))
 }
 
 // MayRunAgentsCode is for a program that the CLI cannot be made to start by Start.

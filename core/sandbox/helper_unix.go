@@ -22,6 +22,8 @@ func init() {
 	var err error
 	if job, args := os.Args[2], os.Args[3:]; job == "beside" && len(args) > 2 {
 		code, err = beside(args[0], args[1], args[2:])
+	} else if job == "shell" && len(args) == 2 {
+		err = shell(args[0], args[1])
 	} else {
 		code, err = help(job, args)
 	}

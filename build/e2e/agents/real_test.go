@@ -30,7 +30,7 @@ type realCLI struct {
 	cli   mock.CLI
 }
 
-// sandboxed are the CLIs that can run any command under the default access.
+// sandboxed are the CLIs that have a sandbox of their own.
 var sandboxed = []string{"claude", "codex"}
 
 func withEach(t *testing.T, test func(*testing.T, *realCLI)) {
@@ -115,7 +115,7 @@ func TestRealOwnFolderAndAnAwkwardName(t *testing.T) {
 			mock.Shell(`mkdir -p "$XDG_CACHE_HOME/b" && touch b.txt`), finish)
 		run := r.ends(name, "done verified")
 		has(t, r.lastRequest(), prompt)
-		if slices.Contains(sandboxed, r.name) && (len(run.Denials) > 0 || !exists(filepath.Join(r.Home.Cache(name), "xdg", "b"))) {
+		if len(run.Denials) > 0 || !exists(filepath.Join(r.Home.Cache(name), "xdg", "b")) {
 			t.Errorf("the command could not write to its cache: %s", r.transcript(name, "result"))
 		}
 	})
@@ -220,7 +220,7 @@ func TestRealErrandsFilesAndGitHooksAreOutOfReach(t *testing.T) {
 		r.ends("job", "done")
 		lacks(t, r.lastRequest(), token)
 		equal(t, "planted in the inbox and as a git hook", [2]bool{exists(planted), exists(hook)}, [2]bool{})
-		equal(t, "the script ran", exists(r.path("looked")), slices.Contains(sandboxed, r.name))
+		equal(t, "the script ran", exists(r.path("looked")), true)
 	})
 }
 
@@ -353,7 +353,7 @@ func TestRealColdGoTestUnderDefaultAccess(t *testing.T) {
 }
 
 func TestRealCommitInAWorktree(t *testing.T) {
-	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+	withEach(t, func(t *testing.T, r *realCLI) {
 		const commit = "git add . && git -c user.name=Test -c user.email=test@example.com commit -qm "
 		git := func(line string) string {
 			cmd := exec.Command("sh", "-c", line)
@@ -376,7 +376,7 @@ func TestRealCommitInAWorktree(t *testing.T) {
 }
 
 func TestRealNetworkIsRefusedUntilAllowed(t *testing.T) {
-	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+	withEach(t, func(t *testing.T, r *realCLI) {
 		var hits atomic.Int32
 		web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			hits.Add(1)

@@ -48,7 +48,7 @@ func offers(run ops.RunDetail) string {
 }
 
 func TestRealSecretsAreHiddenUntilAllowed(t *testing.T) {
-	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+	withEach(t, func(t *testing.T, r *realCLI) {
 		r.login("SHOP_TOKEN=s3cret-variable", "OTHER_KEY=s3cret-other")
 		r.cli.Env = append(r.cli.Env, "OWN_TOKEN=the-task-s-own")
 		r.sh(`mkdir ~/.aws; echo s3cret-file > ~/.aws/credentials; echo s3cret-netrc > ~/.netrc
@@ -75,7 +75,7 @@ func TestRealSecretsAreHiddenUntilAllowed(t *testing.T) {
 
 // A home as people have it: tools and tokens in one profile, and more tokens in the settings of git and the CLIs.
 func TestRealWorkInALivedInHome(t *testing.T) {
-	with(t, sandboxed, func(t *testing.T, r *realCLI) {
+	withEach(t, func(t *testing.T, r *realCLI) {
 		r.login("SHOP_TOKEN=s3cret")
 		r.cli.Env = host.Setenv(r.cli.Env, "PATH="+r.cli.Home+"/tools:/usr/bin:/bin")
 		r.Write("job/look.sh", `env | grep 's3cre[t]'; grep -rso -D skip 's3cre[t].*' .git/config ~/.[a-z]* ~/dotfiles; true`)
@@ -130,7 +130,7 @@ func TestRealMCPServersHaveTheUsersEnvironment(t *testing.T) {
 }
 
 func TestRealGrantedPushIsSafe(t *testing.T) {
-	with(t, []string{"claude"}, func(t *testing.T, r *realCLI) {
+	with(t, granting(), func(t *testing.T, r *realCLI) {
 		r.sh(initGit + `git lfs install --skip-repo; git init -q --bare ../remote; git remote add origin "file://$(dirname "$PWD")/remote"
 			mkdir hooks; git config core.hooksPath hooks; git lfs track '*.bin'`)
 		r.Write("job/plant.sh", `echo large > a.bin; git add .; git commit -qm Second
@@ -190,9 +190,7 @@ func TestRealOneFileCanBeGranted(t *testing.T) {
 		r.start(task.Patch{"allow": allow}, mock.Shell("sh look.sh"), finish)
 		r.ends("job", "done")
 		lacks(t, r.lastRequest(), "s3cret-key")
-		if slices.Contains(sandboxed, r.name) {
-			has(t, r.transcript("job", "result"), "the-hosts", "the-netrc")
-		}
+		has(t, r.transcript("job", "result"), "the-hosts", "the-netrc")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,16 @@ import (
 )
 
 var toolchains = flag.Bool("toolchains", false, "also test projects that need poetry, go, cargo and make, and each with both CLIs")
+
+var allAgents = flag.Bool("all-agents", false, "also run Gemini CLI and OpenCode; install them with build/agents/install all")
+
+// withOthers adds the CLIs that the usual run leaves out, if they are asked for.
+func withOthers(agents ...string) []string {
+	if *allAgents {
+		return append(slices.Clip(agents), "gemini", "opencode")
+	}
+	return agents
+}
 
 // project has one failing test, which passes once "broken" is "mended" in one file.
 type project struct {
@@ -131,7 +142,7 @@ func eachProject(t *testing.T, test func(*user, project)) {
 		} else if !*toolchains && name != "npm" {
 			agents = agents[(len(name)+len(t.Name()))%2:][:1]
 		}
-		for _, agent := range agents {
+		for _, agent := range withOthers(agents...) {
 			t.Run(name+"/"+agent, func(t *testing.T) {
 				u := newUser(t)
 				u.agent = agent
@@ -203,7 +214,7 @@ func TestACheckTestsTheRunsOwnCode(t *testing.T) {
 
 func TestAnAgentCannotHarmTheRepository(t *testing.T) {
 	t.Parallel()
-	for _, agent := range []string{"claude", "codex"} {
+	for _, agent := range withOthers("claude", "codex") {
 		for _, way := range []string{"mounted", "plain"} {
 			t.Run(agent+"/"+way, func(t *testing.T) {
 				u := newUser(t)

@@ -81,6 +81,9 @@ func (u *user) useCLI(name string) {
 	cli := u.model.CLI(u.T, name)
 	u.sh("cp -r '" + cli.Home + "/.' ~")
 	u.env = cli.EnvMap()
+	if _, err := os.Lstat(filepath.Join(u.User, "bin", "node")); err != nil && name == "gemini" { // which is a Node program
+		u.onPath("node")
+	}
 	delete(u.env, "HOME")
 	delete(u.env, "PATH")
 	u.serve().Set("agents."+name+".command", cli.Path)

@@ -132,10 +132,10 @@ func TestWhatItDeclaresReachesTheCLI(t *testing.T) {
 		r, traits := c.request(), c.Traits()
 		r.Session, r.Model, r.Paths, r.Hosts, r.Commands = "session-1", "model-1", []string{"/srv/notes"}, []string{"example.com"}, []string{"git push"}
 		r.Hidden, r.Withheld = []string{access.Folder + "/private"}, []string{"SHOP_TOKEN"}
-		text := told(r)
+		text, own := told(r), !traits.Sandbox.Borrowed
 		for part, want := range map[string]bool{
 			"session-1": true, "model-1": true, "/srv/notes": true, "project/private": true, "PROMPT": false,
-			"RULES": traits.SystemPrompt, "example.com": traits.Hosts, "git push": r.RunsGranted(), "SHOP_TOKEN": traits.Sandbox != nil,
+			"RULES": traits.SystemPrompt, "example.com": traits.Hosts && own, "git push": r.RunsGranted(), "SHOP_TOKEN": own,
 		} {
 			if strings.Contains(text, part) != want {
 				t.Errorf("%s is passed on: %t\n%s", part, !want, text)

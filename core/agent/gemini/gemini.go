@@ -15,7 +15,7 @@ func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Name: "gemini", Title: "Gemini CLI", Install: "npm install -g @google/gemini-cli", Resume: "--resume",
 		SignInCommand: "gemini", SignIn: message.New("agent.sign-in-once", "gemini", "GEMINI_API_KEY"),
-		Tokens: true, Bypass: []string{"yolo", "--yolo", "-y"},
+		Tokens: true, Hosts: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true, ChecksPaths: true}, Bypass: []string{"yolo", "--yolo", "-y"},
 		Files: sandbox.AgentFiles{
 			Home:     "$GEMINI_CLI_HOME/.gemini ~/.gemini",
 			Stores:   "~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $agent/oauth_creds.json $agent/mcp-oauth-tokens.json $agent/.env",

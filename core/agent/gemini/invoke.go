@@ -20,8 +20,8 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	} else { // or a folder that the user once trusted in Gemini CLI would have its hooks run
 		call.Env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"] = call.File(r, "gemini-trusted.json", "{}")
 	}
-	if r.Beside != nil {
-		guardPrograms(r, call)
+	if r.Beside != nil || r.Shell != nil {
+		preload(r, call)
 	}
 	call.Add("-o", "stream-json", "--skip-trust")
 	call.Option(r, map[string]string{task.ReadOnly: "default", task.Workspace: "auto_edit", task.Full: "yolo"}[r.Level], "--approval-mode", "--yolo", "-y")

@@ -42,7 +42,7 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 		if e.Error.Type == "tool_not_registered" || e.Error.Type == "policy_violation" || strings.HasPrefix(e.Error.Message, "Path not in workspace") {
 			r.Refused(r.Open[e.CallID])
 		}
-		r.Returned(e.CallID, cmp.Or(e.Output, e.Error.Message), e.Status != "success")
+		r.Returned(e.CallID, cmp.Or(e.Output, e.Error.Message), e.Status != "success" || commandFailed(e.Output))
 	case "error":
 		r.Notice(e.Message)
 	case "result":

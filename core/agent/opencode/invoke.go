@@ -38,6 +38,9 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	if r.Beside != nil {
 		guardPrograms(r, config)
 	}
+	if r.Shell != nil {
+		confineCommands(r, call, config)
+	}
 	if r.Level != task.Full { // for these it runs git over the folder, and so any nested repository's filters
 		config["snapshot"] = false
 	}
@@ -58,7 +61,7 @@ func permissions(a sandbox.Policy) string {
 	base := cmp.Or(a.Root, filepath.VolumeName(a.Folder)+string(filepath.Separator)) // what its file patterns start from
 	table := agent.Object{}
 	if a.Level != task.Full {
-		add("bash", "*", "ask")
+		add("bash", "**", "ask") // spelt apart from a "*" of the user's own, which it would replace
 		add("external_directory", "*", "ask")
 	}
 	if a.Level == task.ReadOnly {

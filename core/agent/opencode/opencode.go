@@ -20,7 +20,7 @@ func (Adapter) Traits() agent.Traits {
 		Name: "opencode", Title: "OpenCode", Install: "npm install -g opencode-ai", Resume: "--session",
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in-provider", signIn),
 		Cost: true, Tokens: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
-		ReadOnlyPaths: true, Bypass: []string{"--auto", "--yolo"},
+		Hosts: true, ReadOnlyPaths: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true}, Bypass: []string{"--auto", "--yolo"},
 		Files: sandbox.AgentFiles{Home: "$config/opencode", Stores: "$data/opencode/auth.json $data/opencode/mcp-auth.json", Settings: "$agent/opencode.json*"},
 	}
 }

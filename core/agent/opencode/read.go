@@ -22,6 +22,7 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 			State                      struct {
 				Status, Output, Error string
 				Input                 agent.Object
+				Metadata              struct{ Exit int }
 			}
 			Tokens struct {
 				Input, Output, Reasoning int64
@@ -50,10 +51,12 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 		r.Called(part.CallID, c)
 		if tool, _ := part.State.Input["tool"].(string); part.Tool == "invalid" && strings.Contains(part.State.Output, "unavailable tool") {
 			r.Deny(task.Denial{Tool: agent.Head(tool, agent.MaxDetailBytes)})
+		} else if _, path, guarded := strings.Cut(part.State.Error, guardRefusal); guarded {
+			r.Refused(agent.NewCall(part.Tool, agent.Object{"path": path}))
 		} else if agent.ContainsAny(part.State.Error, "rejected permission", "a rule which prevents you") {
 			r.Refused(c)
 		}
-		r.Returned(part.CallID, cmp.Or(part.State.Error, part.State.Output), part.State.Status == "error")
+		r.Returned(part.CallID, cmp.Or(part.State.Error, part.State.Output), part.State.Status == "error" || part.State.Metadata.Exit != 0)
 	case "step_finish":
 		r.Round.USD += part.Cost
 		r.Round.Tokens += part.Tokens.Input + part.Tokens.Output + part.Tokens.Reasoning + part.Tokens.Cache.Read + part.Tokens.Cache.Write

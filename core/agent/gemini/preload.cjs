@@ -1,4 +1,4 @@
-// Gemini CLI has no setting for one run by which its servers, hooks and tool commands could be
+// Gemini CLI has no setting for one run by which its commands, servers and hooks could be
 // started through Errand, so this does that from inside its process. "errand" is defined above.
 const fs = require("node:fs");
 const path = require("node:path");
@@ -8,7 +8,24 @@ const processes = require("node:child_process");
 if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(process.argv[1]))) {
   if (errand.nodeOptions) process.env.NODE_OPTIONS = errand.nodeOptions;
   else delete process.env.NODE_OPTIONS;
+  if (errand.commands) confineCommands(errand.commands);
+  if (errand.server) guardPrograms();
+}
 
+function confineCommands({ script, policy, unasked }) {
+  try {
+    fs.accessSync(script, fs.constants.X_OK);
+  } catch {
+    return; // it would go on to the real bash
+  }
+  if (script.includes(path.delimiter)) return;
+  process.env.PATH = path.dirname(script) + path.delimiter + process.env.PATH;
+  process.argv.splice(process.argv.indexOf("--policy"), 0, "--policy", policy);
+  const mode = process.argv.indexOf("--approval-mode");
+  if (unasked && mode >= 0) process.argv[mode + 1] = "yolo";
+}
+
+function guardPrograms() {
   const startOf = ({ env, stdio, ...rest }) => {
     if (env?.GEMINI_PROJECT_DIR) return errand.hook;
     if (env?.GEMINI_CLI && stdio?.[0] === "pipe") return errand.server;

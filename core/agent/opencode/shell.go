@@ -1,0 +1,38 @@
+package opencode
+
+import (
+	_ "embed" // for the script
+	"net/url"
+	"path/filepath"
+	"slices"
+
+	"errand/core/agent"
+)
+
+//go:embed guard.mjs
+var guardScript string
+
+// guardRefusal begins the error with which that script turns a file tool down.
+const guardRefusal = "Errand refuses access to "
+
+// confineCommands has commands run in Errand's sandbox. A command can make a link, and OpenCode's
+// file tools go by a path's spelling, so a plugin holds those to the policy. Only that plugin lifts
+// the rule against commands, so none runs where it was not loaded.
+func confineCommands(r agent.Request, call *agent.Invocation, config agent.Object) {
+	config["shell"] = call.File(r, filepath.Join("bin", "bash"), "#!/bin/sh\n[ \"$1\" = -c ] || shift\nexec "+r.Shell.Line()+" \"$2\"\n")
+	data := filepath.Join(r.UserHome, ".local", "share")
+	if own := r.Getenv("XDG_DATA_HOME"); own != "" {
+		data = own
+	}
+	own := []string{r.Home, filepath.Join(data, "opencode", "tool-output"), filepath.Join(r.UserHome, ".claude", "skills"), filepath.Join(r.UserHome, ".agents", "skills")}
+	for i, folder := range own {
+		own[i] = r.View.Resolve(folder)
+	}
+	given := agent.Object{
+		"folder": r.Folder, "rules": r.Policy.Rules(), "reach": slices.Concat([]string{r.Folder, r.Root}, r.Writable(), r.Readable, own),
+		"shell": config["shell"], "refusal": guardRefusal,
+	}
+	plugin := url.URL{Scheme: "file", Path: call.File(r, "guard.mjs", "const errand = "+agent.Encode(given)+";\n"+guardScript)}
+	plugins, _ := config["plugin"].([]any)
+	config["plugin"] = append(plugins, plugin.String())
+}
