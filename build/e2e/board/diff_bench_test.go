@@ -6,10 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"errand/build/e2e/desk"
+	"errand/build/e2e/rig"
+	"errand/core/ops"
 	"errand/core/task"
 )
+
+const coloured = `document.querySelector(".line.added .is-string")`
 
 // scrolling moves the diff by 60 px a frame, and gives the time that each frame took.
 const scrolling = `return (async () => {
@@ -42,10 +47,20 @@ func BenchmarkBoardDiff(b *testing.B) {
 				s.open("large")
 				for range 7 {
 					s.click("tab-task")
-					s.time("changes", `$("tab-changes").click()`, `document.querySelector(".line.added .is-string")`)
+					s.time("changes", `$("tab-changes").click()`, coloured)
+				}
+				// A new window has no diff at hand.
+				for range 3 {
+					app.CloseWindow()
+					rig.Do(app.App, ops.AppShow, ops.Place{View: "queue"})
+					s.Page = app.Page()
+					s.sees("slots")
+					s.Script(nil, stopwatch)
+					time.Sleep(time.Second)
+					s.time("review", `$("nav-review").click()`, coloured)
 				}
 				var frames []float64
-				s.Script(&frames, scrolling, "changes")
+				s.Script(&frames, scrolling, "diff")
 				slices.Sort(frames)
 				s.record("frame", frames[len(frames)/2])
 				s.record("frame-p95", frames[len(frames)*95/100])

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { call } from "../bridge";
 import type { Diff, Result } from "../generated";
-import { useAbortable } from "../query";
+import { sleep, useAbortable } from "../query";
 import { Refusal } from "../refusal";
 
 // The last few diffs and the next one, so that a result is drawn whole in the frame in which it is chosen.
@@ -37,7 +37,9 @@ export function useDiff(result: Result, since: boolean, next?: Result) {
       );
       if (signal.aborted) return;
       setAnswer({ version, ...came });
-      if (next && next.added + next.removed < 5000) fetchDiff(next, false);
+      if (!next) return;
+      if (next.added + next.removed > 5000) await sleep(500); // not while the user is only passing through
+      if (!signal.aborted) fetchDiff(next, false);
     },
     [version, tries],
   );
