@@ -100,6 +100,9 @@ func (s *snapshot) menu() []entry {
 	for _, r := range s.today.Failures {
 		needs, failures[r.ID] = append(needs, result(r)), true
 	}
+	for _, t := range s.today.OnlyPaused() {
+		needs = append(needs, row(t.Name, t.Title, l.Say("state.paused-itself"), 0))
+	}
 	for _, r := range s.today.Running {
 		running = append(running, row(r.Task, r.Title, l.Say("tray.since", moment(l, r.StartedAt, s.now)), r.ID))
 	}

@@ -18,8 +18,15 @@ func (c *cli) archive() *cobra.Command {
 var _ = register(onTasks, 80, (*cli).restore)
 
 func (c *cli) restore() *cobra.Command {
-	return c.onTask(&cobra.Command{
+	cmd := &cobra.Command{
 		Use: "restore NAME...", Short: "Bring tasks back from the archive", Args: takes(1, anyNumber), SuggestFor: []string{"unarchive"},
 		Example: "  errand ls --archived\n  errand restore old-report",
-	}, c.act(ops.TaskRestore, "cli.restored"))
+	}
+	requeue := cmd.Flags().Bool("requeue", false, "also queue again the runs that archiving stopped")
+	return c.onTask(cmd, func(names []string) error {
+		if *requeue {
+			return c.act(ops.TaskUndoArchive, "cli.restored")(names)
+		}
+		return c.act(ops.TaskRestore, "cli.restored")(names)
+	})
 }

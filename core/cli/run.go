@@ -74,8 +74,14 @@ func (c *cli) reply() *cobra.Command {
 	declareRun(cmd, &request.Run)
 	cmd.Flags().StringArrayVar(&request.Allow, "allow", nil, "also allow `WHAT`: network, command:PREFIX, path:FOLDER, host:NAME, env:NAME or tool:NAME; repeatable")
 	cmd.Flags().BoolVar(&request.Always, "always", false, "keep allowing that for this task")
+	again := cmd.Flags().Bool("again", false, "send the reply of that run again, with what it allowed")
 	then.declare(cmd)
 	return c.onTask(cmd, func(args []string) (err error) {
+		if *again && (len(args) > 1 || len(request.Allow) > 0 || request.Always) {
+			return misuse("history.again-alone")
+		} else if *again {
+			return c.replyAgain(ops.RunRef{Name: args[0], Run: request.Run}, then)
+		}
 		if len(request.Allow) == 0 && request.Always {
 			return misuse("usage.always-alone")
 		}
@@ -94,6 +100,20 @@ func (c *cli) reply() *cobra.Command {
 		}
 		return c.started(run, then)
 	})
+}
+
+func (c *cli) replyAgain(ref ops.RunRef, then afterStart) error {
+	earlier, err := call(c, ops.RunGet, ref)
+	if err != nil {
+		return err
+	} else if earlier.Trigger != task.ByReply {
+		return task.Refuse(task.Conflict, "history.no-reply", earlier.ID)
+	}
+	run, err := call(c, ops.RunRetry, ops.RunAgain{RunRef: ops.RunRef{Run: earlier.ID}})
+	if err != nil {
+		return err
+	}
+	return c.started(run, then)
 }
 
 func declareRun(cmd *cobra.Command, id *int64) {

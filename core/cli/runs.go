@@ -18,11 +18,15 @@ func (c *cli) runs() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "runs [NAME]", Short: "List runs, newest first", Args: takes(0, 1), SuggestFor: []string{"history"},
 		Example: `  errand runs nightly
-  errand runs --state failed -n 5`,
+  errand runs --state failed -n 5
+  errand runs nightly --from 2027-03-01 --to 2027-03-07`,
 	}
 	cmd.Flags().IntVarP(&query.Limit, "limit", "n", shown, "at most `N` runs; 0 is all, as is the default with --json")
 	cmd.Flags().StringVar((*string)(&query.State), "state", "", "only one `STATE`: "+strings.Join(states, ", "))
 	cmd.Flags().BoolVar(&query.Unread, "unread", false, "only results that have not been read")
+	cmd.Flags().StringVar(&query.Agent, "agent", "", "only the runs of one `AGENT`")
+	cmd.Flags().StringVar(&query.From, "from", "", "only runs that ended on this `DATE` or later")
+	cmd.Flags().StringVar(&query.To, "to", "", "only runs that ended on this `DATE` or earlier")
 	offer(cmd, "state", choices(states...))
 	return c.onTask(cmd, func(args []string) error {
 		if query.Name = strings.Join(args, ""); c.json && !cmd.Flags().Changed("limit") {

@@ -58,6 +58,9 @@ func (c *cli) drawToday(today ops.Today) {
 		return t
 	}
 	needsYou := list(today.Failures)
+	for _, t := range today.OnlyPaused() {
+		needsYou.add(cell{t.Name, bold}, cell{c.words("state.paused-itself"), yellow}, cell{}, text(command("resume", t.Name)))
+	}
 	for _, t := range today.Approvals {
 		c.addApprovals(needsYou, t.Name)
 	}

@@ -85,7 +85,9 @@ func Book(record *task.Record, run *task.Run) {
 		record.Failures = 0
 	}
 	if run.State == task.Failed {
-		record.Attention = run.ID
 		record.Failures++
+	}
+	if run.NeedsUser() {
+		record.Attention = run.ID
 	}
 }

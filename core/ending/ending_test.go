@@ -47,7 +47,8 @@ func TestTheRecord(t *testing.T) {
 		{task.Run{ID: 2, State: task.Done}, task.Record{Success: 2, Outcome: "done"}},
 		{task.Run{ID: 3, State: task.Skipped}, task.Record{Success: 2, Outcome: "done"}},
 		{task.Run{ID: 4, State: task.Stopped, Reason: task.ReasonUser}, task.Record{Outcome: "done"}},
-		{task.Run{ID: 5, State: task.Done, Reason: task.ReasonUnconfirmed}, task.Record{Outcome: "unconfirmed"}},
+		{task.Run{ID: 5, State: task.Done, Reason: task.ReasonUnconfirmed}, task.Record{Attention: 5, Outcome: "unconfirmed"}},
+		{task.Run{ID: 6, State: task.Stopped, Reason: task.ReasonDeadline}, task.Record{Attention: 6, Outcome: "stopped"}},
 	} {
 		if Book(&record, &c.run); record != c.want {
 			t.Errorf("after run %d: %+v, want %+v", c.run.ID, record, c.want)

@@ -34,6 +34,9 @@ func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 		return detail, err
 	}
 	detail.Spec, detail.Folder = &s.Spec, s.Folder
+	if s.Given.IsReply {
+		detail.Reply = &ops.SentReply{Text: s.Given.Reply, Allow: s.Given.Allowed}
+	}
 	if err = e.runner.Describe(ctx, &detail); err == nil && detail.Branch != "" {
 		detail.Fate, err = e.Results.Describe(id)
 	}

@@ -48,7 +48,7 @@ func TestARunOffersWhatItsOperationsAccept(t *testing.T) {
 	w.add("command", "command", "false")
 	w.addAgent("agent", "exit 3")
 	w.rest()
-	for name, want := range map[string]string{"command": "[retry]", "agent": "[retry reply]"} {
+	for name, want := range map[string]string{"command": "[retry dismiss]", "agent": "[retry reply dismiss]"} {
 		run := do(w, ops.RunGet, ops.RunRef{Name: name})
 		if fmt.Sprint(run.Actions) != want || run.ShownReason != run.Reason || run.Reason == "" {
 			t.Errorf("%+v, want %s", run.Run, want)

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"slices"
+
 	"errand/core/message"
 	"errand/core/settings"
 	"errand/core/task"
@@ -56,7 +58,9 @@ type Status struct {
 // Today answers "what happened, and does anything need me?". Its lists hold 50 at most.
 type Today struct {
 	Approvals []task.Task `json:"approvals"`
-	// Failures has the newest unread failed run of each task that has not succeeded since.
+	// Paused has the tasks that paused themselves, until the user resumes or pauses them.
+	Paused []task.Task `json:"paused"`
+	// Failures has the newest unread run that failed, ended unconfirmed or met its deadline, of each task that has not succeeded since.
 	Failures []task.Run `json:"failures"`
 	Running  []task.Run `json:"running"`
 	Unread   []task.Run `json:"unread"` // other unread results, newest first
@@ -69,6 +73,13 @@ type Today struct {
 	Agents  []AgentState `json:"agents"` // those with a hold or a known quota
 }
 
+// OnlyPaused gives the tasks that paused themselves and are not among the failures too.
+func (t *Today) OnlyPaused() []task.Task {
+	return slices.DeleteFunc(slices.Clone(t.Paused), func(paused task.Task) bool {
+		return slices.ContainsFunc(t.Failures, func(run task.Run) bool { return run.Task == paused.Name })
+	})
+}
+
 // Upcoming is a task's next due time. The list is soonest first.
 type Upcoming struct {
 	Name  string    `json:"name"`
@@ -78,11 +89,12 @@ type Upcoming struct {
 
 // Hour is one column of the timeline.
 type Hour struct {
-	At     task.Time `json:"at"`
-	Done   int       `json:"done"`
-	Failed int       `json:"failed"`
-	Other  int       `json:"other"`
-	Due    int       `json:"due"`
+	At       task.Time `json:"at"`
+	Done     int       `json:"done"`
+	Doubtful int       `json:"doubtful"` // of those that are done: unconfirmed, or denied something
+	Failed   int       `json:"failed"`
+	Other    int       `json:"other"`
+	Due      int       `json:"due"`
 }
 
 // AgentState is what holds an agent's runs back.

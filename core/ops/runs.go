@@ -40,6 +40,10 @@ type RunQuery struct {
 	Text   string     `json:"text,omitempty"` // searched in the task's name and title
 	State  task.State `json:"state,omitempty"`
 	Unread bool       `json:"unread,omitempty"`
+	Agent  string     `json:"agent,omitempty"`
+	// From and To are the first and last local day, as in 2027-03-01, on which a run ended. Without To, live runs count too.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
 }
 
 // RunPage is part of a list of runs.
@@ -51,7 +55,8 @@ type RunPage struct {
 // RunDetail is all that is known of a run.
 type RunDetail struct {
 	RunWithOutput
-	Spec *task.Spec `json:"spec"` // the snapshot; null until the run starts
+	Spec  *task.Spec `json:"spec"`            // the snapshot; null until the run starts
+	Reply *SentReply `json:"reply,omitempty"` // for a run that is one
 	// Words is the agent's substantive final message, in Markdown.
 	Words string `json:"words,omitempty"`
 	// Report is a Markdown page: outcome, cause, Words, interventions, time and cost.
@@ -85,9 +90,15 @@ type Reply struct {
 	RunRef
 	Text string `json:"text,omitempty"`
 	// Allow grants entries as the allow field has them, or "network": for this reply
-	// alone, or with Always for the task from now on.
+	// and the grants that follow straight on it, or with Always for the task from now on.
 	Allow  []string `json:"allow,omitempty"`
 	Always bool     `json:"always,omitempty"`
+}
+
+// SentReply is what the user said, and newly allowed.
+type SentReply struct {
+	Text  string   `json:"text,omitempty"`
+	Allow []string `json:"allow,omitempty"`
 }
 
 // ReadMark names results that the user has seen.
@@ -109,14 +120,15 @@ type Stats struct {
 
 // Day sums the runs that ended on one day.
 type Day struct {
-	Date    string  `json:"date"` // 2027-03-01
-	Done    int     `json:"done"`
-	Failed  int     `json:"failed"`
-	Stopped int     `json:"stopped"`
-	Skipped int     `json:"skipped"`
-	Seconds float64 `json:"seconds"`
-	CostUSD float64 `json:"costUsd"`
-	Tokens  int64   `json:"tokens"`
+	Date     string  `json:"date"` // 2027-03-01
+	Done     int     `json:"done"`
+	Doubtful int     `json:"doubtful"` // of those that are done: unconfirmed, or denied something
+	Failed   int     `json:"failed"`
+	Stopped  int     `json:"stopped"`
+	Skipped  int     `json:"skipped"`
+	Seconds  float64 `json:"seconds"`
+	CostUSD  float64 `json:"costUsd"`
+	Tokens   int64   `json:"tokens"`
 }
 
 // Queue is what waits, and the slots that it waits for.

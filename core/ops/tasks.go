@@ -7,25 +7,26 @@ import (
 
 // Operations on tasks. A name in a request may also be the task's id.
 var (
-	TaskCreate  = define[NewTask, task.Task]("task.create", "Add a task. One without a schedule joins the queue.")
-	TaskUpdate  = define[TaskChange, task.Task]("task.update", "Change some fields. A run that has started keeps its snapshot.")
-	TaskCheck   = define[TaskChange, task.Spec]("task.check", "Validate fields without saving, and give them with their defaults.")
-	TaskGet     = define[Name, TaskDetail]("task.get", "Get one task.")
-	TaskList    = define[TaskQuery, TaskPage]("task.list", "List tasks in full.")
-	TaskRows    = define[TaskQuery, TaskRowPage]("task.rows", "List tasks briefly, as a table shows them.")
-	TaskRun     = define[RunRequest, task.Run]("task.run", "Run a task now, or queue it again. It leaves the archive.")
-	TaskStop    = define[Name, task.Task]("task.stop", "Stop the task's live runs. Their processes may take a few seconds to end.")
-	TaskPause   = define[Name, task.Task]("task.pause", "Pause a task.")
-	TaskResume  = define[Name, task.Task]("task.resume", "Resume a task from its next future time.")
-	TaskSkip    = define[Name, task.Task]("task.skip", "Pass over the next time of a recurring task.")
-	TaskUnskip  = define[Name, task.Task]("task.unskip", "Undo a skip.")
-	TaskSetNext = define[NextTime, task.Task]("task.setNext", "Set the next time of an interval or one-shot task.")
-	TaskArchive = define[Name, task.Task]("task.archive", "Archive a task that is not running. A waiting run is stopped.")
-	TaskRestore = define[Name, task.Task]("task.restore", "Bring a task back from the archive.")
-	TaskApprove = define[Approval, task.Task]("task.approve", "Let a task that an assistant made or changed run.")
-	TaskDelete  = define[Name, None]("task.delete", "Delete a task and its history, stopping it first.")
-	TaskBatch   = define[Batch, BatchReply]("task.batch", "Do one thing to many tasks. Each succeeds or fails alone.")
-	TaskImport  = define[ImportedTask, ImportedReply]("task.import", "Store a task from another scheduler, paused, with its history.")
+	TaskCreate      = define[NewTask, task.Task]("task.create", "Add a task. One without a schedule joins the queue.")
+	TaskUpdate      = define[TaskChange, task.Task]("task.update", "Change some fields. A run that has started keeps its snapshot.")
+	TaskCheck       = define[TaskChange, task.Spec]("task.check", "Validate fields without saving, and give them with their defaults.")
+	TaskGet         = define[Name, TaskDetail]("task.get", "Get one task.")
+	TaskList        = define[TaskQuery, TaskPage]("task.list", "List tasks in full.")
+	TaskRows        = define[TaskQuery, TaskRowPage]("task.rows", "List tasks briefly, as a table shows them.")
+	TaskRun         = define[RunRequest, task.Run]("task.run", "Run a task now, or queue it again. It leaves the archive.")
+	TaskStop        = define[Name, task.Task]("task.stop", "Stop the task's live runs. Their processes may take a few seconds to end.")
+	TaskPause       = define[Name, task.Task]("task.pause", "Pause a task.")
+	TaskResume      = define[Name, task.Task]("task.resume", "Resume a task from its next future time.")
+	TaskSkip        = define[Name, task.Task]("task.skip", "Pass over the next time of a recurring task.")
+	TaskUnskip      = define[Name, task.Task]("task.unskip", "Undo a skip.")
+	TaskSetNext     = define[NextTime, task.Task]("task.setNext", "Set the next time of an interval or one-shot task. A past one is refused.")
+	TaskArchive     = define[Name, task.Task]("task.archive", "Archive a task that is not running. A waiting run is stopped.")
+	TaskRestore     = define[Name, task.Task]("task.restore", "Bring a task back from the archive.")
+	TaskUndoArchive = define[Name, task.Task]("task.undoArchive", "Restore a task, and queue again what archiving it stopped.")
+	TaskApprove     = define[Approval, task.Task]("task.approve", "Let a task that an assistant made or changed run.")
+	TaskDelete      = define[Name, None]("task.delete", "Delete a task and its history, stopping it first.")
+	TaskBatch       = define[Batch, BatchReply]("task.batch", "Do one thing to many tasks. Each succeeds or fails alone.")
+	TaskImport      = define[ImportedTask, ImportedReply]("task.import", "Store a task from another scheduler, paused, with its history.")
 )
 
 // Name picks a task.
@@ -77,7 +78,7 @@ type TaskQuery struct {
 	Name     string `json:"name,omitempty"` // only the task with this name or id
 	Text     string `json:"text,omitempty"` // searched in names, titles, descriptions, prompts and commands
 	Archived string `json:"archived,omitempty" enum:"no,only,also"`
-	Filter   string `json:"filter,omitempty" enum:"agent,command,scheduled,unscheduled,paused,failed,approval"`
+	Filter   string `json:"filter,omitempty" enum:"agent,command,scheduled,unscheduled,paused,paused-itself,failed,approval"`
 	Order    string `json:"order,omitempty" enum:"created,newest,updated,name"` // created (oldest first) if empty
 	Offset   int    `json:"offset,omitempty"`
 	Limit    int    `json:"limit,omitempty"` // 0 is all
@@ -157,7 +158,7 @@ type Approval struct {
 // Batch is one action on many tasks.
 type Batch struct {
 	Once
-	Action string   `json:"action" enum:"run,stop,pause,resume,archive,restore,delete"`
+	Action string   `json:"action" enum:"run,stop,pause,resume,archive,restore,undo-archive,delete"`
 	Names  []string `json:"names"`
 }
 

@@ -49,6 +49,7 @@ type Given struct {
 	IsReply       bool      `json:"isReply,omitempty"`
 	Reply         string    `json:"reply,omitempty"`
 	Allowed       []string  `json:"allowed,omitempty"`     // what the reply newly allows; already in Spec
+	Once          []string  `json:"once,omitempty"`        // what is in Spec for this reply, and not for the task
 	DailyUSD      float64   `json:"dailyUsd,omitempty"`    // this round's share of the daily budget; 0 is no cap
 	DailyTokens   int64     `json:"dailyTokens,omitempty"` // likewise
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -50,6 +51,9 @@ func Stat(path string) (fs.FileInfo, error) {
 // Folder says what keeps a folder from being worked in. Call it before starting a process
 // there: a start that hangs on its folder stalls the whole program.
 func Folder(path string) error {
+	if !filepath.IsAbs(path) { // the name of a workspace that is gone must not be looked up from here
+		return message.Error("reach.not-a-full-path", path)
+	}
 	info, err := Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

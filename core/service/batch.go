@@ -66,7 +66,7 @@ const maxBatch = 10_000
 func (s *Service) batch(ctx context.Context, r ops.Batch) (reply ops.BatchReply, err error) {
 	do := map[string]tasks.Action{
 		"stop": tasks.Stop, "pause": tasks.Pause, "resume": tasks.Resume,
-		"restore": tasks.Restore, "delete": tasks.Delete,
+		"restore": tasks.Restore, "undo-archive": tasks.UndoArchive, "delete": tasks.Delete,
 		"run": func(c *engine.Change, t *store.Task) error {
 			_, err := tasks.Run(c, t, ops.RunRequest{})
 			return err

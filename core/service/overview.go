@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,14 +15,13 @@ import (
 const (
 	todayLimit  = 50
 	recentLimit = 8
-	maxDays     = 366
 	keyDigest   = "digest"
 )
 
 func (s *Service) serveOverview() {
 	Handle(s, ops.AppToday, s.today)
 	Handle(s, ops.AppDigest, s.digest)
-	Handle(s, ops.RunStats, s.stats)
+	s.serveHistory()
 }
 
 // Status gives all but what the process knows of itself.
@@ -43,9 +41,10 @@ func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) 
 	var running []int64
 	s.engine.Look(func(v engine.View) { running = v.Today(&today) })
 	running = running[:min(len(running), todayLimit)]
-	var errs [8]error
+	var errs [9]error
 	var byID map[int64]*task.Run
 	today.Approvals, _, errs[0] = s.store.ListTasks(ops.TaskQuery{Filter: "approval", Limit: todayLimit})
+	today.Paused, _, errs[8] = s.store.ListTasks(ops.TaskQuery{Filter: "paused-itself", Limit: todayLimit})
 	today.Failures, errs[1] = s.store.Failures(todayLimit)
 	today.Unread, errs[2] = s.store.UnreadResults(todayLimit)
 	today.Recent, errs[3] = s.store.RecentResults(recentLimit)
@@ -65,6 +64,9 @@ func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) 
 	s.engine.Look(func(v engine.View) {
 		for i := range today.Approvals {
 			v.ExplainTask(&today.Approvals[i])
+		}
+		for i := range today.Paused {
+			v.ExplainTask(&today.Paused[i])
 		}
 	})
 	return today, errors.Join(errs[:]...)
@@ -116,36 +118,4 @@ func (s *Service) digest(ctx context.Context, q ops.DigestQuery) (ops.Digest, er
 		return digest, nil
 	}
 	return digest, s.store.Update(func(tx *store.Tx) error { tx.Save(keyDigest, now); return nil })
-}
-
-func (s *Service) stats(_ context.Context, q ops.StatsQuery) (stats ops.Stats, err error) {
-	if q.Days > maxDays {
-		return stats, task.RefuseField("days", "request.too-many", q.Days, maxDays)
-	}
-	zone := s.engine.Zone()
-	stats.Days = make([]ops.Day, cmp.Or(q.Days, 30))
-	year, month, day := s.engine.Now().In(zone).Date()
-	first := time.Date(year, month, day-len(stats.Days)+1, 12, 0, 0, 0, zone) // noon exists on every day
-	byDate := map[string]*ops.Day{}
-	for i := range stats.Days {
-		stats.Days[i].Date = first.AddDate(0, 0, i).Format(time.DateOnly)
-		byDate[stats.Days[i].Date] = &stats.Days[i]
-	}
-	from := task.At(first.Add(-14 * time.Hour))
-	var totals []store.Total
-	if q.Name == "" {
-		totals, err = s.store.Totals(from)
-	} else {
-		var t *store.Task
-		if t, err = s.store.Task(q.Name); err == nil {
-			totals, err = s.store.TaskTotals(t.Key, from)
-		}
-	}
-	for _, t := range totals {
-		if d := byDate[t.At.Std().In(zone).Format(time.DateOnly)]; d != nil {
-			d.Done, d.Failed, d.Stopped, d.Skipped = d.Done+t.Done, d.Failed+t.Failed, d.Stopped+t.Stopped, d.Skipped+t.Skipped
-			d.Seconds, d.CostUSD, d.Tokens = d.Seconds+t.Seconds, d.CostUSD+t.USD, d.Tokens+t.Tokens
-		}
-	}
-	return stats, err
 }

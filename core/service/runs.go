@@ -6,7 +6,6 @@ import (
 
 	"errand/core/engine"
 	"errand/core/engine/tasks"
-	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/report"
 	"errand/core/store"
@@ -91,18 +90,11 @@ func (s *Service) offer(run *task.Run, undoable bool) error {
 }
 
 func (s *Service) listRuns(_ context.Context, q ops.RunQuery) (page ops.RunPage, err error) {
-	if _, known := task.Reasons[q.State]; !known && q.State != "" {
-		return page, task.RefuseField("state", "task.not-a-choice", message.Quote(string(q.State), 40), "pending, running, done, failed, stopped, skipped")
+	by, err := s.runFilter(q)
+	if err != nil {
+		return page, err
 	}
-	var key int64
-	if q.Name != "" {
-		t, err := s.store.Task(q.Name)
-		if err != nil {
-			return page, err
-		}
-		key = t.Key
-	}
-	page.Runs, page.Total, err = s.store.ListRuns(key, q)
+	page.Runs, page.Total, err = s.store.ListRuns(by, q.Page)
 	s.explain(page.Runs)
 	return page, err
 }

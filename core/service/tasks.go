@@ -16,10 +16,10 @@ func (s *Service) serveTasks() {
 	for op, do := range map[ops.Op[ops.Name, task.Task]]tasks.Action{
 		ops.TaskStop: tasks.Stop, ops.TaskPause: tasks.Pause, ops.TaskResume: tasks.Resume,
 		ops.TaskSkip: tasks.Skip, ops.TaskUnskip: tasks.Unskip,
-		ops.TaskArchive: tasks.Archive, ops.TaskRestore: tasks.Restore,
+		ops.TaskArchive: tasks.Archive, ops.TaskRestore: tasks.Restore, ops.TaskUndoArchive: tasks.UndoArchive,
 	} {
 		handleChange(s, op, func(c *engine.Change, r ops.Name) (task.Task, error) {
-			if err := refuseLanding(c, r.Name, r.Assistant && op == ops.TaskRestore); err != nil {
+			if err := refuseLanding(c, r.Name, r.Assistant && (op == ops.TaskRestore || op == ops.TaskUndoArchive)); err != nil {
 				return task.Task{}, err
 			}
 			return s.act(c, r.Name, do)

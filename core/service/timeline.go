@@ -26,13 +26,13 @@ func (s *Service) timeline() ([]ops.Hour, error) {
 	for i := range hours {
 		hours[i] = ops.Hour{At: start.Add(time.Duration(i) * time.Hour), Due: due[i]}
 	}
-	totals, err := s.store.Totals(start)
+	totals, err := s.store.Totals(store.RunFilter{Since: start, Until: start.Add(timelineHours * time.Hour)})
 	for _, total := range totals {
-		if i := total.At.Sub(start) / time.Hour; i < timelineHours {
-			hours[i].Done += total.Done
-			hours[i].Failed += total.Failed
-			hours[i].Other += total.Stopped + total.Skipped
-		}
+		hour := &hours[total.At.Sub(start)/time.Hour]
+		hour.Done += total.Done
+		hour.Doubtful += total.Doubtful
+		hour.Failed += total.Failed
+		hour.Other += total.Stopped + total.Skipped
 	}
 	return hours, err
 }

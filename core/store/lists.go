@@ -15,7 +15,7 @@ const notArchived = `archived_at = 0`
 var (
 	taskFilters = map[string]string{
 		"agent": `is_agent`, "command": `NOT is_agent`, "paused": `paused`, "approval": `needs_approval`, "failed": `last_state = 'failed'`,
-		"scheduled": `scheduled`, "unscheduled": `NOT scheduled`,
+		"paused-itself": `key IN (SELECT key FROM tasks WHERE paused_itself)`, "scheduled": `scheduled`, "unscheduled": `NOT scheduled`,
 	}
 	taskOrders = map[string]string{"newest": `key DESC`, "updated": `max(updated_at, last_at) DESC, key DESC`, "name": `name`}
 )
@@ -133,43 +133,6 @@ func rowOf(t *queries.BriefTask) Row {
 		row.Timezone = t.Timezone
 	}
 	return Row{t.Key, row}
-}
-
-// ListRuns gives a page of runs, newest first, and the number of matches. key is the
-// task's, or 0 for all.
-func (r *Reader) ListRuns(key int64, q ops.RunQuery) ([]task.Run, int, error) {
-	f := filter{order: `queued_at DESC, id DESC`} // imported runs are older than their ids say
-	if key != 0 {
-		f.and(`task = ?`, key)
-		f.order = `id DESC`
-	}
-	if q.State != "" && key != 0 {
-		f.and(`+state = ?`, q.State) // the plus keeps SQLite on the task's index
-	} else if q.State != "" {
-		f.and(`state = ?`, q.State)
-	}
-	if q.Unread {
-		f.and(`id IN (SELECT id FROM runs WHERE unread)`)
-	}
-	if text := strings.TrimSpace(q.Text); text != "" {
-		found, err := r.q.SearchNames(ctx, queries.SearchNamesParams{Pattern: contains(text), Text: text, AnySpelling: !isASCII(text)})
-		if err != nil {
-			return nil, 0, err
-		}
-		f.among(`task`, found)
-	}
-	p := page{q.Offset, q.Limit}
-	from, args := f.from("runs", p)
-	list, err := selectAll(r, ` FROM named_runs WHERE id IN (SELECT id`+from+`) ORDER BY `+f.order, args, 0, phrases{}.run)
-	if err != nil {
-		return nil, 0, err
-	}
-	total, err := r.total("runs", f, p, len(list))
-	return list, total, err
-}
-
-func contains(text string) string {
-	return "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text) + "%"
 }
 
 // NewestRuns gives up to limit runs of each task, newest first, by the task's name.

@@ -17,6 +17,11 @@ func (r *Reader) Counts(s *ops.Status) error {
 	return err
 }
 
+// SetPausedItself notes whether a task is paused by no choice of the user's.
+func (tx *Tx) SetPausedItself(key int64, itself bool) {
+	tx.note(tx.write.SetPausedItself(ctx, queries.SetPausedItselfParams{Task: key, Itself: itself}))
+}
+
 // Failures gives the runs that need the user, newest first.
 func (r *Reader) Failures(limit int) ([]task.Run, error) {
 	return runs(r.q.Failures(ctx, int64(limit)))

@@ -139,6 +139,7 @@ func (tx *Tx) reflectRun(r *task.Run) {
 	}))
 	if !r.State.Live() {
 		tx.addTotal(r.EndedAt, totalOf(r))
+		tx.note(tx.write.TallyRun(ctx, r.ID))
 	}
 }
 

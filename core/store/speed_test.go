@@ -42,7 +42,7 @@ func BenchmarkStore(b *testing.B) {
 	}{
 		{"all-rows", func() error { return failure(s.ListRows(ops.TaskQuery{})) }},
 		{"all-tasks", func() error { return failure(s.ListTasks(ops.TaskQuery{})) }},
-		{"page-of-runs", func() error { return failure(s.ListRuns(0, ops.RunQuery{Page: ops.Page{Limit: 100}})) }},
+		{"page-of-runs", func() error { return failure(s.ListRuns(RunFilter{}, ops.Page{Limit: 100})) }},
 		{"search", func() error { return failure(s.ListRows(ops.TaskQuery{Text: "task-77", Limit: 100})) }},
 		{"one-task-and-run", func() error {
 			_, noTask := s.Task("task-5000")

@@ -99,7 +99,7 @@ func TestHistoryIsInOrderOfTime(t *testing.T) {
 	recent, imported := newRun(1, task.Done, ""), newRun(2, task.Done, "")
 	recent.QueuedAt, imported.QueuedAt = 9, 5
 	write(t, s, func(tx *Tx) { tx.AddRun(recent); tx.AddRun(imported) })
-	if runs, total, err := s.ListRuns(0, ops.RunQuery{Page: ops.Page{Limit: 1}}); err != nil || total != 2 || runs[0].ID != 1 {
+	if runs, total, err := s.ListRuns(RunFilter{}, ops.Page{Limit: 1}); err != nil || total != 2 || runs[0].ID != 1 {
 		t.Errorf("%+v of %d, %v", runs, total, err)
 	}
 }

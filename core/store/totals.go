@@ -11,6 +11,7 @@ const quarterHour = 15 * 60 * 1000
 type Total struct {
 	At                             task.Time
 	Done, Failed, Stopped, Skipped int
+	Doubtful                       int // of those that are done: unconfirmed, or denied something
 	Seconds                        float64
 	Spending
 }
@@ -29,7 +30,9 @@ func totalOf(r *task.Run) Total {
 	total := Total{At: r.EndedAt}
 	switch r.State {
 	case task.Done:
-		total.Done = 1
+		if total.Done = 1; !r.Clean() {
+			total.Doubtful = 1
+		}
 	case task.Failed:
 		total.Failed = 1
 	case task.Stopped:
@@ -46,7 +49,7 @@ func totalOf(r *task.Run) Total {
 func (tx *Tx) addTotal(at task.Time, t Total) {
 	tx.note(tx.write.AddTotal(ctx, queries.AddTotalParams{
 		At: int64(at / quarterHour * quarterHour), Done: int64(t.Done), Failed: int64(t.Failed), Stopped: int64(t.Stopped), Skipped: int64(t.Skipped),
-		Seconds: t.Seconds, Cost: t.USD, Tokens: t.Tokens,
+		Doubtful: int64(t.Doubtful), Seconds: t.Seconds, Cost: t.USD, Tokens: t.Tokens,
 	}))
 }
 
@@ -73,20 +76,6 @@ func (r *Reader) SpendingBetween(from, to task.Time) (s Spending, err error) {
 	return Spending(row), err
 }
 
-// Totals gives each quarter hour from a time on, over all tasks.
-func (r *Reader) Totals(from task.Time) ([]Total, error) {
-	rows, err := r.q.Totals(ctx, int64(from))
-	return convert(rows, func(t *queries.Total) Total {
-		return Total{task.Time(t.At), int(t.Done), int(t.Failed), int(t.Stopped), int(t.Skipped), t.Seconds, Spending{t.Cost, t.Tokens}}
-	}), err
-}
-
-// TaskTotals gives one total for each of a task's kept runs that ended from a time on.
-func (r *Reader) TaskTotals(key int64, from task.Time) ([]Total, error) {
-	ended, err := runs(r.q.RunsEndedSince(ctx, queries.RunsEndedSinceParams{Task: key, Since: int64(from)}))
-	return convert(ended, func(run *task.Run) Total {
-		total := totalOf(run)
-		total.Spending = SpendingOf(run)
-		return total
-	}), err
+func storedTotal(t *queries.Total) Total {
+	return Total{task.Time(t.At), int(t.Done), int(t.Failed), int(t.Stopped), int(t.Skipped), int(t.Doubtful), t.Seconds, Spending{t.Cost, t.Tokens}}
 }

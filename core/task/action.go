@@ -25,16 +25,17 @@ const (
 	ActRestore Action = "restore"
 	ActDelete  Action = "delete"
 
-	ActRetry Action = "retry" // run its task again
-	ActReply Action = "reply"
-	ActUndo  Action = "undo"
+	ActRetry   Action = "retry" // run its task again, or send a reply again
+	ActReply   Action = "reply"
+	ActUndo    Action = "undo"
+	ActDismiss Action = "dismiss" // it needs the user, so being seen does not mark it as read
 )
 
 var taskActions = []Action{ActRun, ActQueue, ActStop, ActPause, ActResume, ActSkip, ActUnskip, ActSetNext, ActApprove, ActArchive, ActRestore, ActDelete}
 
 // Choices lists the actions, for schemas.
 func (Action) Choices() (actions []string) {
-	for _, action := range slices.Concat(taskActions, []Action{ActRetry, ActReply, ActUndo}) {
+	for _, action := range slices.Concat(taskActions, []Action{ActRetry, ActReply, ActUndo, ActDismiss}) {
 		actions = append(actions, string(action))
 	}
 	return actions
@@ -127,6 +128,14 @@ func (t *Task) PermitReply(run *Run, ofAgent bool, activity Activity) error {
 	return t.refusal(t.replyObstacle(run, ofAgent, activity))
 }
 
+// PermitResend refuses to repeat a reply while another could not be sent.
+func (t *Task) PermitResend(activity Activity) error {
+	if activity > AwaitsEarlier {
+		return t.refusal("action.run-not-ended")
+	}
+	return t.Permit(ActRun, activity)
+}
+
 // Offers lists what can be done to the task now.
 func (t *Task) Offers(activity Activity) []Action {
 	offered := make([]Action, 0, len(taskActions)/2)
@@ -143,7 +152,7 @@ func (t *Task) OffersFor(run *Run, activity Activity, undoable bool) (offered []
 	if run.State.Live() {
 		return []Action{ActStop}
 	}
-	if !run.Clean() && t.obstacle(ActRun, activity) == "" {
+	if !run.Clean() && t.obstacle(ActRun, activity) == "" && (run.Trigger != ByReply || activity <= AwaitsEarlier) {
 		offered = append(offered, ActRetry)
 	}
 	if t.replyObstacle(run, run.Agent != "", activity) == "" && run.Reason != ReasonSpawn {
@@ -151,6 +160,9 @@ func (t *Task) OffersFor(run *Run, activity Activity, undoable bool) (offered []
 	}
 	if undoable {
 		offered = append(offered, ActUndo)
+	}
+	if run.Unread && run.NeedsUser() {
+		offered = append(offered, ActDismiss)
 	}
 	return offered
 }

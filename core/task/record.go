@@ -5,9 +5,14 @@ import "time"
 // Record is how a task has fared.
 type Record struct {
 	Success    int64 // the run that succeeded, unless one has failed since
-	Attention  int64 // the failed run that the user has yet to see, unless one has succeeded since
+	Attention  int64 // the run that needs the user and is not dealt with, unless one has succeeded since
 	Failures   int   // in a row
 	Outcome    string
 	NotifiedAt Time
 	Usual      time.Duration // how long a success tends to take
+}
+
+// NeedsUser is true for a run that left its work undone, or may have, by no choice of the user's.
+func (r *Run) NeedsUser() bool {
+	return r.State == Failed || r.Reason == ReasonUnconfirmed || r.Reason == ReasonDeadline
 }

@@ -129,7 +129,7 @@ func allowDenied(u *user) {
 	u.sees("report", "Fetched.")
 	for _, name := range []string{"once", "always"} {
 		u.open(name)
-		u.sees("grants", "denied the host example.com")
+		u.sees("grants", "the host example.com")
 		u.click("allow-" + name)
 		u.sees("report", "Fetched.")
 	}

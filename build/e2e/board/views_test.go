@@ -25,7 +25,7 @@ func readToday(u *user) {
 	u.app.Add(shellTask("endless", "echo step one; sleep 600"))
 	u.sees("headline", "3 things need you")
 	u.app.Wait("news")
-	u.sees("summary", fmt.Sprintf("$%.2f spent today", rig.Do(u.app.App, ops.AppToday, ops.None{}).CostUSD))
+	u.sees("summary", fmt.Sprintf("$%.2f · ", rig.Do(u.app.App, ops.AppToday, ops.None{}).CostUSD))
 	u.Find(desk.ID("timeline") + " .bad")
 	u.sees("up-next", "later")
 	u.sees("item-denied", "Done, but denied something", "/etc/motd")
@@ -131,7 +131,7 @@ func queueAndHistory(u *user) {
 	days := rig.Do(u.app.App, ops.RunStats, ops.StatsQuery{}).Days
 	var good, bad int
 	for _, day := range days {
-		good, bad = good+day.Done, bad+day.Failed
+		good, bad = good+day.Done-day.Doubtful, bad+day.Failed
 	}
 	u.click("nav-history")
 	u.sees("charts", fmt.Sprintf("%d done, %d failed", good, bad))

@@ -130,7 +130,7 @@ func (d door) update(ctx context.Context, f wire.Fields, t task.Task) error {
 	}
 	_, err := ops.TaskUpdate.Call(ctx, d, change)
 	if err == nil && nextRunAt != 0 && next.Every != 0 {
-		_, err = ops.TaskSetNext.Call(ctx, d, ops.NextTime{Name: t.ID, At: nextRunAt})
+		_, err = ops.TaskSetNext.Call(ctx, d, ops.NextTime{Name: t.ID, At: max(nextRunAt, task.At(time.Now()))}) // here a past time means now
 	}
 	return err
 }

@@ -100,6 +100,7 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 	var paused message.Phrase
 	if then.Pause {
 		t.Paused, paused = true, message.New("engine.paused-itself", t.Failures+1)
+		c.Tx.SetPausedItself(t.Key, true)
 	}
 	run.Unread = then.Unread
 	run.SetMessage(message.Sentences(run.Caveat(), why, paused))

@@ -20,14 +20,6 @@ func permit(c *change.Change, t *store.Task, action task.Action) error {
 	return t.Permit(action, c.Runs.Activity(t.Key))
 }
 
-// unarchive is for a task that is given work.
-func unarchive(c *change.Change, t *store.Task) {
-	if t.Archived {
-		t.ArchivedAt = 0
-		c.Times(t).Rejoin()
-	}
-}
-
 // Run starts a task by hand, or queues it, and gives the run's id.
 func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error) {
 	activity := c.Runs.Activity(t.Key)
@@ -35,6 +27,9 @@ func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error
 		activity = task.Idle // it waits for the present run
 	}
 	if err := t.Permit(task.ActRun, activity); err != nil {
+		return 0, err
+	}
+	if err := unarchive(c, t); err != nil {
 		return 0, err
 	}
 	betweenRounds := func(run *queue.Run) bool { return queue.IsStarted(run) && !queue.IsRunning(run) }
@@ -50,7 +45,6 @@ func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error
 		run.SetMessage(message.Phrase{})
 	}
 	c.SaveRun(t, run)
-	unarchive(c, t)
 	if waiting == nil {
 		c.Times(t).RanByHand()
 	}
@@ -69,6 +63,7 @@ func Stop(c *change.Change, t *store.Task) error {
 // Pause keeps the next time, and lets a running round go on.
 func Pause(c *change.Change, t *store.Task) error {
 	t.Paused = true
+	c.Tx.SetPausedItself(t.Key, false)
 	c.Touch(t)
 	return nil
 }
@@ -77,6 +72,7 @@ func Pause(c *change.Change, t *store.Task) error {
 func Resume(c *change.Change, t *store.Task) error {
 	if t.Paused {
 		t.Paused, t.Failures = false, 0
+		c.Tx.SetPausedItself(t.Key, false)
 		c.Times(t).Rejoin()
 		c.Touch(t)
 	}
@@ -99,26 +95,6 @@ func Unskip(c *change.Change, t *store.Task) error {
 		return err
 	}
 	t.NextRunAt, t.SkipAt = t.SkipAt, 0
-	c.Touch(t)
-	return nil
-}
-
-// Archive puts a task away, and stops a run that waits.
-func Archive(c *change.Change, t *store.Task) error {
-	if err := permit(c, t, task.ActArchive); err != nil {
-		return err
-	}
-	t.ArchivedAt, t.Attention = c.Now, 0
-	c.Touch(t)
-	return runs.StopAll(c, c.Runs.Of(t.Key))
-}
-
-// Restore brings a task back from the archive.
-func Restore(c *change.Change, t *store.Task) error {
-	if err := permit(c, t, task.ActRestore); err != nil {
-		return err
-	}
-	unarchive(c, t)
 	c.Touch(t)
 	return nil
 }

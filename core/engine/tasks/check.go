@@ -33,10 +33,28 @@ func Admit(c *change.Change, seen inspect.Folder) error {
 // store. What needs the disk is left to package inspect.
 func Check(c *change.Change, old task.Spec, patch task.Patch) (task.Spec, error) {
 	spec, err := runnable(c, old, patch)
+	if err == nil {
+		err = checkZoneChange(c, old, spec)
+	}
 	if err == nil && !slices.Equal(spec.After, old.After) {
 		err = checkAfter(c, &spec, cmp.Or(old.Name, spec.Name))
 	}
 	return spec, err
+}
+
+// checkZoneChange refuses to have a one-shot fire at once just because its time is read in another zone.
+func checkZoneChange(c *change.Change, old, spec task.Spec) error {
+	was, at := timetable.Instant(&old), timetable.Instant(&spec)
+	if was == 0 || at == 0 || at == was || at > c.Now {
+		return nil
+	}
+	old, spec = c.Resolve(old), c.Resolve(spec)
+	from, to := timetable.Zone(&old, c.Zone), timetable.Zone(&spec, c.Zone)
+	const onTheClock = "2006-01-02 15:04"
+	if from.String() == to.String() || was.Std().In(from).Format(onTheClock) != at.Std().In(to).Format(onTheClock) {
+		return nil
+	}
+	return task.RefuseField("at", "action.passed-in-zone", to.String())
 }
 
 // runnable checks all but the definition's relation to other tasks.

@@ -89,6 +89,9 @@ func Update(c *change.Change, t *store.Task, r ops.TaskChange) error {
 	return Resume(c, t)
 }
 
+// onItsWay is how old "now" may be when it arrives.
+const onItsWay = 5 * time.Second
+
 // SetNext moves the next time of an interval or one-shot task.
 func SetNext(c *change.Change, t *store.Task, at task.Time) error {
 	if at <= 0 {
@@ -96,6 +99,9 @@ func SetNext(c *change.Change, t *store.Task, at task.Time) error {
 	}
 	if err := permit(c, t, task.ActSetNext); err != nil {
 		return err
+	}
+	if c.Now.Sub(at) > onItsWay {
+		return task.RefuseField("at", "action.time-passed")
 	}
 	if t.TriggerKind() == task.OnAt {
 		return Update(c, t, ops.TaskChange{Task: task.Patch{"at": at.Std().In(c.Zone).Format(time.RFC3339Nano)}})

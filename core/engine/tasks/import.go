@@ -92,7 +92,7 @@ func importRun(c *change.Change, t *store.Task, past ops.RunWithOutput) error {
 	}
 	c.Tx.Spend(run.EndedAt, "", store.SpendingOf(&run.Run))
 	c.RecountDay()
-	if run.State == task.Failed && run.Unread {
+	if run.NeedsUser() && run.Unread {
 		t.Attention = run.ID
 	} else if run.Succeeded() {
 		t.Attention = 0

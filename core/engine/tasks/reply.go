@@ -7,7 +7,10 @@ import (
 	"errand/core/engine/change"
 	"errand/core/engine/runs"
 	"errand/core/engine/work"
+	"errand/core/message"
 	"errand/core/ops"
+	"errand/core/outcome"
+	"errand/core/store"
 	"errand/core/task"
 )
 
@@ -23,16 +26,75 @@ func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	past, err := work.Load(c.Tx.Reader, earlier)
-	widened := t.Spec
-	grant(&widened, c.Resolve(t.Spec).Allow, r.Allow)
-	asTask := task.Spec{Prompt: r.Text, Allow: widened.Allow}
-	if err = cmp.Or(err, t.PermitReply(&earlier.Run, earlier.IsAgent, c.Runs.Activity(t.Key)), asTask.ValidateFields()); err != nil {
+	if err := t.PermitReply(&earlier.Run, earlier.IsAgent, c.Runs.Activity(t.Key)); err != nil {
 		return 0, err
 	}
-	unarchive(c, t)
+	past, err := work.Load(c.Tx.Reader, earlier)
+	if err != nil {
+		return 0, err
+	}
+	given := outcome.Given{Reply: r.Text, Allowed: r.Allow}
+	if len(r.Allow) > 0 && past.Snapshot != nil { // the step that is allowed now may need those before it
+		given.Once = past.Snapshot.Given.Once
+	}
 	if r.Always {
-		if err := save(c, t, widened, false); err != nil {
+		return answer(c, t, past, given, r.Allow)
+	}
+	given.Once = slices.Concat(given.Once, r.Allow)
+	return answer(c, t, past, given, nil)
+}
+
+// Retry tries an ended run again, and gives the new one's id. For a reply, that is the same reply.
+func Retry(c *change.Change, id int64) (int64, error) {
+	run, t, err := c.RunAndTask(id)
+	if err != nil {
+		return 0, err
+	} else if run.State.Live() {
+		return 0, task.Refuse(task.Conflict, "action.nothing-to-retry", id)
+	}
+	var next int64
+	if run.Trigger != task.ByReply || !t.IsAgent() {
+		next, err = Run(c, t, ops.RunRequest{})
+	} else if err = t.PermitResend(c.Runs.Activity(t.Key)); err == nil {
+		next, err = resend(c, id)
+	}
+	if err == nil {
+		settle(c, t, id)
+	}
+	return next, err
+}
+
+// resend repeats a reply, with what it allowed, from where it got to.
+func resend(c *change.Change, id int64) (int64, error) {
+	run, t, err := c.RunAndTask(id)
+	if err != nil {
+		return 0, err
+	}
+	past, err := work.Load(c.Tx.Reader, run)
+	if err != nil {
+		return 0, err
+	} else if past.Snapshot == nil {
+		return 0, task.Refusal(task.Conflict, message.Of(work.ErrUnreadable))
+	}
+	was := past.Snapshot.Given
+	return answer(c, t, past, outcome.Given{Reply: was.Reply, Allowed: was.Allowed, Once: was.Once}, nil)
+}
+
+// answer makes the run that goes on from past. always is granted to the task from now on.
+func answer(c *change.Change, t *store.Task, past *work.Work, given outcome.Given, always []string) (int64, error) {
+	kept := t.Spec
+	grant(&kept, c.Resolve(kept).Allow, always)
+	widened := kept
+	grant(&widened, c.Resolve(kept).Allow, given.Once)
+	asTask := task.Spec{Prompt: given.Reply, Allow: widened.Allow}
+	if err := asTask.ValidateFields(); err != nil {
+		return 0, err
+	}
+	if err := unarchive(c, t); err != nil {
+		return 0, err
+	}
+	if len(always) > 0 {
+		if err := save(c, t, kept, false); err != nil {
 			return 0, err
 		}
 	}
@@ -41,8 +103,14 @@ func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 		s.Folder, s.Spec.Base = was.Folder, was.Spec.Base
 		s.Spec.Workdir, s.Spec.Worktree = was.Spec.Workdir, was.Spec.Worktree
 	}
-	s.Given.IsReply, s.Given.Reply, s.Given.Allowed = true, r.Text, r.Allow
-	s.Given.Session, s.Given.SessionAgent, s.Given.Previous = earlier.SessionID, earlier.Agent, past.Details.Words
+	given.IsReply, given.Session, given.SessionAgent, given.Previous = true, past.Run.SessionID, past.Run.Agent, past.Details.Words
+	if was != nil && was.Given.IsReply { // it may have ended before the agent said anything
+		given.Previous = cmp.Or(given.Previous, was.Given.Previous)
+		if given.Session == "" {
+			given.Session, given.SessionAgent = was.Given.Session, was.Given.SessionAgent
+		}
+	}
+	s.Given = given
 
 	run := runs.New(c, t, task.ByReply, 0)
 	runs.IssueTicket(c, run, s)
@@ -50,12 +118,17 @@ func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 	if was != nil && was.Worktree != nil {
 		s.Worktree = was.Worktree.Reply(c.Home, &run.Run)
 	}
+	settle(c, t, past.Run.ID)
+	return run.ID, (&work.Work{Run: run, Snapshot: s}).Save(c.Tx)
+}
+
+// settle notes that the user has dealt with a run.
+func settle(c *change.Change, t *store.Task, id int64) {
 	c.Tx.MarkRead(id)
 	if t.Attention == id {
 		t.Attention = 0
 	}
 	c.SaveTask(t)
-	return run.ID, (&work.Work{Run: run, Snapshot: s}).Save(c.Tx)
 }
 
 // grant adds to a definition's rights, on top of those that it has by default.

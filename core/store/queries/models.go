@@ -146,6 +146,20 @@ type Run struct {
 	Phrase       string
 }
 
+type RunTally struct {
+	ID       int64
+	Unread   bool
+	At       int64
+	Task     int64
+	Agent    string
+	State    string
+	Runs     int64
+	Doubtful int64
+	Seconds  float64
+	Cost     float64
+	Tokens   int64
+}
+
 type Session struct {
 	ID     string
 	Cost   float64
@@ -160,6 +174,18 @@ type SqliteSequence struct {
 type State struct {
 	Key   string
 	Value string
+}
+
+type Tally struct {
+	At       int64
+	Task     int64
+	Agent    string
+	State    string
+	Runs     int64
+	Doubtful int64
+	Seconds  float64
+	Cost     float64
+	Tokens   int64
 }
 
 type Task struct {
@@ -197,17 +223,19 @@ type Task struct {
 	TriggerKind     string
 	Scheduled       bool
 	Recurs          bool
+	PausedItself    int64
 }
 
 type Total struct {
-	At      int64
-	Done    int64
-	Failed  int64
-	Stopped int64
-	Skipped int64
-	Seconds float64
-	Cost    float64
-	Tokens  int64
+	At       int64
+	Done     int64
+	Failed   int64
+	Stopped  int64
+	Skipped  int64
+	Seconds  float64
+	Cost     float64
+	Tokens   int64
+	Doubtful int64
 }
 
 type Trash struct {

@@ -4,7 +4,11 @@ SELECT CAST((SELECT count(*) FROM tasks) - (SELECT count(*) FROM tasks WHERE arc
 
 -- name: CountUnseen :one
 SELECT CAST((SELECT count(*) FROM runs WHERE unread) AS INTEGER) AS unread,
-  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0) AS INTEGER) AS needs_you;
+  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0)
+    + (SELECT count(*) FROM tasks WHERE paused_itself AND attention = 0 AND archived_at = 0) AS INTEGER) AS needs_you;
+
+-- name: SetPausedItself :exec
+UPDATE tasks SET paused_itself = CAST(@itself AS BOOLEAN) WHERE "key" = @task;
 
 -- name: Failures :many
 SELECT * FROM named_runs WHERE id IN (SELECT attention FROM tasks WHERE attention > 0 ORDER BY attention DESC LIMIT CAST(@most AS INTEGER)) ORDER BY id DESC;

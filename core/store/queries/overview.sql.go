@@ -23,7 +23,8 @@ func (q *Queries) CountTasks(ctx context.Context) (int64, error) {
 
 const countUnseen = `-- name: CountUnseen :one
 SELECT CAST((SELECT count(*) FROM runs WHERE unread) AS INTEGER) AS unread,
-  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0) AS INTEGER) AS needs_you
+  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0)
+    + (SELECT count(*) FROM tasks WHERE paused_itself AND attention = 0 AND archived_at = 0) AS INTEGER) AS needs_you
 `
 
 type CountUnseenRow struct {
@@ -197,6 +198,20 @@ func (q *Queries) RecentResults(ctx context.Context, most int64) ([]NamedRun, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const setPausedItself = `-- name: SetPausedItself :exec
+UPDATE tasks SET paused_itself = CAST(?1 AS BOOLEAN) WHERE "key" = ?2
+`
+
+type SetPausedItselfParams struct {
+	Itself bool
+	Task   int64
+}
+
+func (q *Queries) SetPausedItself(ctx context.Context, arg SetPausedItselfParams) error {
+	_, err := q.db.ExecContext(ctx, setPausedItself, arg.Itself, arg.Task)
+	return err
 }
 
 const unreadResults = `-- name: UnreadResults :many

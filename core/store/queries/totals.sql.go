@@ -10,20 +10,22 @@ import (
 )
 
 const addTotal = `-- name: AddTotal :exec
-INSERT INTO totals (at, done, failed, stopped, skipped, seconds, cost, tokens) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO totals (at, done, failed, stopped, skipped, seconds, cost, tokens, doubtful) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT DO UPDATE SET done = done + excluded.done, failed = failed + excluded.failed, stopped = stopped + excluded.stopped,
-  skipped = skipped + excluded.skipped, seconds = seconds + excluded.seconds, cost = cost + excluded.cost, tokens = tokens + excluded.tokens
+  skipped = skipped + excluded.skipped, seconds = seconds + excluded.seconds, cost = cost + excluded.cost, tokens = tokens + excluded.tokens,
+  doubtful = doubtful + excluded.doubtful
 `
 
 type AddTotalParams struct {
-	At      int64
-	Done    int64
-	Failed  int64
-	Stopped int64
-	Skipped int64
-	Seconds float64
-	Cost    float64
-	Tokens  int64
+	At       int64
+	Done     int64
+	Failed   int64
+	Stopped  int64
+	Skipped  int64
+	Seconds  float64
+	Cost     float64
+	Tokens   int64
+	Doubtful int64
 }
 
 func (q *Queries) AddTotal(ctx context.Context, arg AddTotalParams) error {
@@ -36,6 +38,7 @@ func (q *Queries) AddTotal(ctx context.Context, arg AddTotalParams) error {
 		arg.Seconds,
 		arg.Cost,
 		arg.Tokens,
+		arg.Doubtful,
 	)
 	return err
 }
@@ -55,64 +58,15 @@ func (q *Queries) ChargeSession(ctx context.Context, arg ChargeSessionParams) er
 	return err
 }
 
-const runsEndedSince = `-- name: RunsEndedSince :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials FROM named_runs WHERE task = ?1 AND +ended_at >= CAST(?2 AS INTEGER)
+const firstTotal = `-- name: FirstTotal :one
+SELECT at FROM totals ORDER BY at LIMIT 1
 `
 
-type RunsEndedSinceParams struct {
-	Task  int64
-	Since int64
-}
-
-// The plus keeps SQLite on the task's index.
-func (q *Queries) RunsEndedSince(ctx context.Context, arg RunsEndedSinceParams) ([]NamedRun, error) {
-	rows, err := q.db.QueryContext(ctx, runsEndedSince, arg.Task, arg.Since)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []NamedRun{}
-	for rows.Next() {
-		var i NamedRun
-		if err := rows.Scan(
-			&i.ID,
-			&i.Task,
-			&i.Name,
-			&i.Title,
-			&i.ScheduledFor,
-			&i.QueuedAt,
-			&i.State,
-			&i.Reason,
-			&i.Trigger,
-			&i.StartedAt,
-			&i.EndedAt,
-			&i.WaitUntil,
-			&i.Unread,
-			&i.ExitCode,
-			&i.Attempts,
-			&i.Rounds,
-			&i.Unblocks,
-			&i.Missed,
-			&i.Cost,
-			&i.Tokens,
-			&i.Agent,
-			&i.Session,
-			&i.Message,
-			&i.Phrase,
-			&i.Summary,
-			&i.Denials,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) FirstTotal(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, firstTotal)
+	var at int64
+	err := row.Scan(&at)
+	return at, err
 }
 
 const sessionSpending = `-- name: SessionSpending :one
@@ -153,11 +107,16 @@ func (q *Queries) SpendingBetween(ctx context.Context, arg SpendingBetweenParams
 }
 
 const totals = `-- name: Totals :many
-SELECT at, done, failed, stopped, skipped, seconds, cost, tokens FROM totals WHERE at >= ?
+SELECT at, done, failed, stopped, skipped, seconds, cost, tokens, doubtful FROM totals WHERE at >= ?1 AND at < ?2
 `
 
-func (q *Queries) Totals(ctx context.Context, at int64) ([]Total, error) {
-	rows, err := q.db.QueryContext(ctx, totals, at)
+type TotalsParams struct {
+	Since int64
+	Until int64
+}
+
+func (q *Queries) Totals(ctx context.Context, arg TotalsParams) ([]Total, error) {
+	rows, err := q.db.QueryContext(ctx, totals, arg.Since, arg.Until)
 	if err != nil {
 		return nil, err
 	}
@@ -174,6 +133,7 @@ func (q *Queries) Totals(ctx context.Context, at int64) ([]Total, error) {
 			&i.Seconds,
 			&i.Cost,
 			&i.Tokens,
+			&i.Doubtful,
 		); err != nil {
 			return nil, err
 		}

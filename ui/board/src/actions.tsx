@@ -23,6 +23,7 @@ import {
 import type { ComponentChild } from "preact";
 import { call } from "./bridge";
 import { Confirm } from "./dialogs/confirm";
+import { askingIfMissing } from "./dialogs/missing-field";
 import { NextTimeDialog } from "./dialogs/next-time";
 import { duplicateTask, editTask } from "./editor/open";
 import type { Run, RunDetail, TaskDetail } from "./generated";
@@ -38,6 +39,8 @@ export interface Action {
   /** As KeyboardEvent.key has it, so a capital letter needs Shift. */
   key?: string;
   danger?: boolean;
+  /** Further words by which the palette finds it. */
+  keywords?: string;
 }
 
 /** The actions of the task in the detail pane. */
@@ -51,20 +54,27 @@ export async function copy(text: string) {
 export const markRead = (run: Run) => call("run.markRead", { runs: [run.id] });
 
 /** Starts a task and turns the detail pane, if it shows that task, to the new run. */
-export async function runTask(name: string, queue = false) {
-  await call("task.run", { name, queue });
-  if (selection.value?.task === name) select({ task: name });
-}
+export const runTask = (name: string, queue = false) =>
+  askingIfMissing(name, async () => {
+    await call("task.run", { name, queue });
+    if (selection.value?.task === name) select({ task: name });
+  });
+
+/** For a reply, Go sends that reply again. */
+export const retry = (run: Run) =>
+  askingIfMissing(run.task, async () => {
+    await call("run.retry", { run: run.id });
+    if (selection.value?.task === run.task) select({ task: run.task });
+  });
 
 export async function answer(run: Run, reply: { text?: string; allow?: string[]; always?: boolean }) {
   await call("run.reply", { run: run.id, ...reply });
   select({ task: run.task });
-  await markRead(run);
 }
 
 export async function archive(name: string) {
-  await call("task.archive", { name });
-  toast.value = { text: t("Archived"), undo: () => call("task.restore", { name }) };
+  const { id } = await call("task.archive", { name });
+  toast.value = { text: t("Archived"), undo: () => call("task.undoArchive", { name: id }) };
 }
 
 export const setPaused = (paused: boolean) => call("settings.set", { values: { paused } });
@@ -94,7 +104,9 @@ export function taskActions(task: TaskDetail, run?: RunDetail): Action[] {
 
   offerIfAllowed("run", t("Run now"), Play, () => runTask(name), { key: "R" });
   offerIfAllowed("stop", t("Stop"), CircleStop, () => call("task.stop", { name }), { key: "S" });
-  offerIfAllowed("restore", t("Restore"), ArchiveRestore, () => call("task.restore", { name }));
+  offerIfAllowed("restore", t("Restore"), ArchiveRestore, () =>
+    askingIfMissing(name, () => call("task.restore", { name })),
+  );
   offerIfAllowed("resume", t("Resume"), CirclePlay, () => call("task.resume", { name }), { key: "P" });
   offerIfAllowed("pause", t("Pause"), Pause, () => call("task.pause", { name }), { key: "P" });
   offer("edit", t("Edit"), Pencil, () => editTask(name), { key: "e" });

@@ -12,6 +12,10 @@ export function cost(spent: { costUsd: number | null; tokens: number | null }): 
   return spent.costUsd ? dollars(spent.costUsd) : spent.tokens ? tokens(spent.tokens) : "";
 }
 
+/** A sum over several runs, of which some may have reported only tokens. */
+export const spending = (spent: { costUsd: number; tokens: number }) =>
+  dotted(spent.costUsd > 0 && dollars(spent.costUsd), spent.tokens > 0 && tokens(spent.tokens));
+
 /** Joins the parts that are there. */
 export const dotted = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
 

@@ -16,7 +16,7 @@ import { midSentence, near, when } from "../time";
 import { Changes } from "./changes";
 import { Approval, Definition } from "./definition";
 import { Log } from "./log";
-import { ReplyBox } from "./reply";
+import { ReplyBox, SentReply } from "./reply";
 import { Outcome, Report } from "./report";
 import { Runs } from "./runs";
 import { tabsOf, usualTab } from "./tabs";
@@ -69,8 +69,8 @@ function Pane({ task, run, selected }: PaneProps) {
       selectedActions.value = [];
     };
   });
-  // A failure stays under "Needs you" until it is dealt with or dismissed; other results are read by being seen.
-  const seen = run?.unread && run.state !== "failed" ? run : undefined;
+  // What needs the user stays so until it is dealt with or dismissed; other results are read by being seen.
+  const seen = run?.unread && !run.actions?.includes("dismiss") ? run : undefined;
   useLayoutEffect(() => {
     if (seen) attempt(() => markRead(seen));
   }, [seen?.id]);
@@ -120,6 +120,7 @@ function Pane({ task, run, selected }: PaneProps) {
         ) : (
           run && <Outcome key={run.id} run={run} />
         )}
+        {run && tab !== "task" && tab !== "runs" && <SentReply run={run} />}
         <Tabs
           id="tab"
           label={t("Task details")}

@@ -1,6 +1,6 @@
-// The button for a failed run's remedy.
+// The button for the remedy of a run that needs the user.
 
-import { answer, copy, markRead, runTask } from "../actions";
+import { answer, copy, retry } from "../actions";
 import { agentName, signInCommand } from "../agents";
 import { Confirm } from "../dialogs/confirm";
 import { editTask } from "../editor/open";
@@ -11,14 +11,11 @@ import { dialog, select } from "../state";
 import { t } from "../text";
 import { grantsOf, grantWords, type Remedy, remedyOf } from "./remedy";
 
-async function runAgain(run: Run) {
-  await runTask(run.task);
-  await markRead(run);
-}
+const againLabel = (run: Run) => (run.trigger === "reply" ? t("Send again") : t("Run again"));
 
 function explainSignIn(run: Run) {
   const command = signInCommand(run.agent);
-  const again = { id: "confirm", label: t("Run again"), perform: () => runAgain(run) };
+  const again = { id: "confirm", label: againLabel(run), perform: () => retry(run) };
   const copying = command ? [{ id: "copy", label: t("Copy the command"), perform: () => copy(command) }] : [];
   dialog.value = (
     <Confirm title={t("Sign in to {0}", agentName(run.agent ?? ""))} choices={[...copying, again]}>
@@ -39,7 +36,7 @@ export function Fix({ run, inDetail }: { run: Run; inDetail?: boolean }) {
     review: [t("Review"), reply],
     edit: [t("Edit"), () => editTask(run.task)],
     reply: [t("Reply"), reply],
-    again: [t("Run again"), () => runAgain(run)],
+    again: [againLabel(run), () => retry(run)],
   };
   const remedy = remedyOf(run);
   if (!remedy || (inDetail && remedy !== "sign-in" && remedy !== "set-up")) return null;

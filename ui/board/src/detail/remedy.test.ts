@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Phrase, Run } from "../generated";
 import { sampleRun } from "../samples";
-import { grantWords, remedyOf } from "./remedy";
+import { anotherWay, grantWords, remedyOf } from "./remedy";
 
 const remedy = (fields: Partial<Run>) =>
   remedyOf(sampleRun({ state: "failed", reason: "blocked", actions: ["retry", "reply"], ...fields }));
@@ -13,6 +13,13 @@ test("one click allows only a single grant that is short enough to read", () => 
   assert.equal(remedy(denied("network", "tool:Search")), "review");
   assert.equal(remedy(denied(`command:${"x".repeat(40)}`)), "review");
   assert.equal(grantWords("command:rm\u202e"), "the command “rm⟨U+202E⟩”");
+});
+
+test("a line that needs a shell leads to the run, where the agent can be told so", () => {
+  const denials = [{ tool: "Bash", detail: "ls | wc" }, ...denied("network").denials];
+  assert.equal(remedy({ denials }), "review");
+  assert.equal(remedy({ denials: denials.slice(0, 1) }), "review");
+  assert.match(anotherWay(sampleRun({ denials })), /refused:\n- Bash: ls \| wc\nDo without/);
 });
 
 test("the remedy fits the reason", () => {

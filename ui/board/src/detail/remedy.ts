@@ -4,10 +4,21 @@ import type { Phrase, PhraseCode, Reason, Run } from "../generated";
 import { t } from "../text";
 
 const fixedByEditing: Reason[] = ["spawn", "gate", "budget", "timeout"];
-const fixedByReplying: Reason[] = ["blocked", "stalled", "rounds", "check"];
+const fixedByReplying: Reason[] = ["blocked", "stalled", "rounds", "check", "unconfirmed", "deadline"];
 
 /** What would have to be allowed for the run's denied tools to work. */
 export const grantsOf = (run: Run) => [...new Set(run.denials?.flatMap((denial) => denial.allow ?? []))];
+
+/** The denials that no entry of the allow field would lift, such as a line that needs a shell. */
+export const beyondGrants = (run: Run) => run.denials?.filter((denial) => !denial.allow) ?? [];
+
+/** What the agent is told about those. It is sent, so it stays in English. */
+export const anotherWay = (run: Run) =>
+  [
+    "These stay refused:",
+    ...beyondGrants(run).map(({ tool, detail }) => `- ${tool}${detail ? `: ${detail}` : ""}`),
+    "Do without them. In place of a shell line, run plain commands one at a time, with no pipes, wildcards or substitutions. If one of those is refused, say so, and I can allow it.",
+  ].join("\n");
 
 export function grantWords(grant: string): string {
   const [, kind, what = ""] = /^(\w+):(.*)$/s.exec(unmask(grant)) ?? [];
@@ -38,7 +49,9 @@ export function remedyOf(run: Run): Remedy | undefined {
   if (run.reason === "auth") return "sign-in";
   if (run.reason === "spawn" && lacksAgent(run)) return "set-up";
   // One click grants only what the button can spell out in full.
-  if (grants.length > 0) return grants.length === 1 && grants.join().length <= 36 ? "allow" : "review";
+  if (grants.length > 0)
+    return grants.length === 1 && beyondGrants(run).length === 0 && grants.join().length <= 36 ? "allow" : "review";
+  if (canReply && beyondGrants(run).length > 0 && run.reason === "blocked") return "review";
   if (fixedByEditing.includes(run.reason)) return "edit";
   if (canReply && fixedByReplying.includes(run.reason)) return "reply";
   return run.actions?.includes("retry") ? "again" : undefined;

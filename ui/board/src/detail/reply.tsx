@@ -1,12 +1,14 @@
-import { ArrowUp, Ban } from "lucide-preact";
+import { ArrowUp, Reply } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { answer } from "../actions";
-import type { Run } from "../generated";
+import { answer, retry } from "../actions";
+import type { Run, RunDetail } from "../generated";
 import { Button, isSubmitKey, withCommandKey } from "../parts/button";
+import { triggerWords } from "../runs";
 import { save, saved } from "../saved";
 import { attempt, selection } from "../state";
 import { t } from "../text";
-import { grantsOf, grantWords } from "./remedy";
+import { Denials } from "./denials";
+import { anotherWay, grantWords } from "./remedy";
 
 function keepReply(run: Run, text: string) {
   const { [run.id]: _, ...others } = saved.value.replies;
@@ -17,7 +19,6 @@ function keepReply(run: Run, text: string) {
 export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
   const text = saved.value.replies[run.id] ?? "";
   const sending = useRef(false);
-  const grants = grantsOf(run);
   const ref = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     if (selection.value?.reply) ref.current?.focus();
@@ -37,23 +38,13 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
       sending.current = false;
     }
   };
+  const askForAnotherWay = () => {
+    if (!text.includes(anotherWay(run))) keepReply(run, `${text}\n\n${anotherWay(run)}`.trim());
+    ref.current?.focus();
+  };
   return (
     <div class="reply">
-      {allowed && grants.length > 0 && (
-        <div class="grants" data-testid="grants">
-          <Ban data-tone="warn" />
-          <p>{t("The agent was denied {0}.", grants.map(grantWords).join(t(", ")))}</p>
-          <div class="inline">
-            <Button
-              id="allow-always"
-              label={t("Always allow")}
-              hint={t("Allow this for the task from now on, and go on")}
-              onClick={() => send(grants, true)}
-            />
-            <Button id="allow-once" look="primary" label={t("Allow once and go on")} onClick={() => send(grants)} />
-          </div>
-        </div>
-      )}
+      {allowed && <Denials run={run} onAllow={send} onAnotherWay={askForAnotherWay} />}
       <div class="composer">
         <textarea
           ref={ref}
@@ -76,6 +67,25 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
           onClick={() => send()}
         />
       </div>
+    </div>
+  );
+}
+
+/** What the user said to start this run. */
+export function SentReply({ run }: { run: RunDetail }) {
+  if (!run.reply) return null;
+  const { text, allow } = run.reply;
+  return (
+    <div class="sent" data-testid="sent-reply">
+      <Reply />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what can take the focus */}
+      <blockquote tabIndex={0} aria-label={triggerWords("reply")}>
+        {text?.trim() && <p>{text.trim()}</p>}
+        {allow && <p class="soft">{t("You allowed {0}.", allow.map(grantWords).join(t(", ")))}</p>}
+      </blockquote>
+      {run.actions?.includes("retry") && run.state !== "done" && (
+        <Button id="send-again" label={t("Send again")} onClick={() => retry(run)} />
+      )}
     </div>
   );
 }

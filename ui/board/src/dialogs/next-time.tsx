@@ -7,7 +7,7 @@ import { useAnswer } from "../query";
 import { Refusal } from "../refusal";
 import { closeDialog } from "../state";
 import { t } from "../text";
-import { hasPassed, hour, previewTime, systemZone, typedTime } from "../time";
+import { hour, previewTime, systemZone, typedTime } from "../time";
 
 export function NextTimeDialog({ task }: { task: Task }) {
   const [at, setAt] = useState(typedTime(new Date(task.nextRunAt ?? Date.now() + hour)));
@@ -18,8 +18,7 @@ export function NextTimeDialog({ task }: { task: Task }) {
   const problem = refusal ?? preview.error;
   const submit = async () => {
     try {
-      const [next] = (await call("schedule.preview", { at, timezone })).times;
-      if (!next || hasPassed(next)) throw new Refusal(t("That time has passed."));
+      const [next = null] = (await call("schedule.preview", { at, timezone })).times;
       await call("task.setNext", { name: task.id, at: next });
       closeDialog();
     } catch (error) {

@@ -19,7 +19,9 @@ export function Palette({ appActions }: { appActions: () => Action[] }) {
 
   const matching = (group: Text, actions: Action[]) =>
     actions
-      .filter(({ id, label }) => words.every((word) => `${label} ${t(group)} ${id}`.toLowerCase().includes(word)))
+      .filter(({ id, label, keywords = "" }) =>
+        words.every((word) => `${label} ${t(group)} ${id} ${keywords}`.toLowerCase().includes(word)),
+      )
       .map((action) => ({ ...action, group }));
   // Tasks come last: they arrive later, and must not move what the user is about to choose.
   const found = [

@@ -2,7 +2,7 @@
 import { ChevronDown, Search } from "lucide-preact";
 import { useId } from "preact/hooks";
 import { type Text, t } from "../text";
-import { focusSibling } from "./menu";
+import { focusSibling } from "./focus";
 
 export type Option<V> = readonly [value: V, label: string];
 

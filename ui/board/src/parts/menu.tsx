@@ -4,14 +4,7 @@ import type { Action } from "../actions";
 import { attempt } from "../state";
 import { t } from "../text";
 import { keyName } from "./button";
-
-/** Moves the focus among a container's buttons, round the ends. */
-export function focusSibling(container: Element, by: number) {
-  const items = [...container.querySelectorAll("button")];
-  const next = items.at((items.indexOf(document.activeElement as HTMLButtonElement) + by) % items.length);
-  next?.focus();
-  return next;
-}
+import { focusSibling } from "./focus";
 
 export function Menu({ actions }: { actions: Action[] }) {
   const [open, setOpen] = useState(false);

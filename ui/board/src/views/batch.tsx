@@ -63,7 +63,9 @@ export function useTicks(query: TaskQuery, fetched: TaskRow[]) {
   };
 }
 
-const batches: Record<Batch["action"], [Text, LucideIcon]> = {
+type BatchAction = Exclude<Batch["action"], "undo-archive">;
+
+const batches: Record<BatchAction, [Text, LucideIcon]> = {
   run: ["Run", Play],
   stop: ["Stop", CircleStop],
   pause: ["Pause", Pause],
@@ -74,7 +76,7 @@ const batches: Record<Batch["action"], [Text, LucideIcon]> = {
 };
 
 export function BatchBar({ ticks, archived }: { ticks: ReturnType<typeof useTicks>; archived: boolean }) {
-  const perform = async (action: Batch["action"], rows: TaskRow[]) => {
+  const perform = async (action: Batch["action"], rows: TaskRow[]): Promise<void> => {
     const { results } = await call("task.batch", { action, names: rows.map(idOf) });
     ticks.clear();
     if (action === "delete" && rows.some((row) => row.name === selection.value?.task)) select(null);
@@ -84,7 +86,8 @@ export function BatchBar({ ticks, archived }: { ticks: ReturnType<typeof useTick
     });
     const [first] = refused;
     if (first) throw new Refusal(t("{0} of {1} refused. {2}: {3}", refused.length, rows.length, first.name, first.why));
-    toast.value = { text: t("Done for {0} {task|tasks}", rows.length) };
+    const undo = action === "archive" ? () => perform("undo-archive", rows) : undefined;
+    toast.value = { text: t("Done for {0} {task|tasks}", rows.length), undo };
   };
   const choose = async (action: Batch["action"]) => {
     const rows = await ticks.chosen();
@@ -92,7 +95,7 @@ export function BatchBar({ ticks, archived }: { ticks: ReturnType<typeof useTick
     if (action !== "delete") return perform(action, rows);
     confirmDelete(t("Delete {0} {task|tasks}?", rows.length), () => perform(action, rows), <Named rows={rows} />);
   };
-  const offered: Batch["action"][] = archived
+  const offered: BatchAction[] = archived
     ? ["restore", "delete"]
     : ["run", "stop", "pause", "resume", "archive", "delete"];
   return (

@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
-import { dollars, tokens } from "../format";
-import type { Day } from "../generated";
+import { dollars, dotted, tokens } from "../format";
+import type { RunQuery } from "../generated";
 import { useQuery } from "../query";
 import { t } from "../text";
-import { date, span } from "../time";
+import { date, now, span } from "../time";
+import { columnsOf, type Sum, sumOf } from "./period";
 
-export type Segment = [kind: "ok" | "bad" | "other" | "due" | "accent", amount: number];
+export type Segment = [kind: "ok" | "warn" | "bad" | "other" | "due" | "accent", amount: number];
 
 export const sum = (amounts: number[]) => amounts.reduce((a, b) => a + b, 0);
 
@@ -36,47 +37,60 @@ export function Bars({ label, columns, onPoint }: BarsProps) {
   );
 }
 
-const fewestDays = 14;
+function datesWords({ first, last }: Sum): string {
+  const thisYear = first.startsWith(String(new Date(now.value).getFullYear()));
+  const words = (day: string) => date(new Date(`${day}T12:00`), thisYear ? "date" : "year");
+  return first === last ? words(first) : `${words(first)} – ${words(last)}`;
+}
 
-/** Outcomes, time and cost for each day. Pointing at a day puts its figures above the bars. */
-export function Charts() {
-  const month = useQuery("run.stats", {}).data?.days ?? [];
-  // A young history is not squeezed into the last few of 30 columns.
-  const busy = month.findIndex((day) => day.done + day.failed + day.stopped + day.skipped > 0);
-  const all = month.slice(busy < 0 ? -fewestDays : Math.min(busy, month.length - fewestDays));
+const runsIn = (sum: Sum) => sum.done + sum.failed + sum.stopped + sum.skipped;
+
+/** Outcomes, time and cost of what the filter lists. Pointing at a column puts its figures above the bars. */
+export function Charts({ query, listed }: { query: RunQuery; listed?: number }) {
+  const { data, request } = useQuery("run.figures", query);
   const [pointed, setPointed] = useState<number | null>(null);
-  const one = pointed === null ? undefined : all[pointed];
-  const total = (of: (day: Day) => number, over = one ? [one] : all) => sum(over.map(of));
-  const inDollars = total((day) => day.costUsd, all) > 0 || total((day) => day.tokens, all) === 0;
-  const spent = (day: Day) => (inDollars ? day.costUsd : day.tokens);
-  const chart = (title: string, figure: string, column: (day: Day) => Segment[]) => (
-    <figure>
+  if (!data?.days.length) return null;
+  const columns = columnsOf(data.days);
+  const all = sumOf(data.days);
+  const shown = (pointed !== null && columns[pointed]) || all;
+  const current = JSON.stringify(request) === JSON.stringify(query);
+  const chart = (id: string, title: string, figure: string, column: (sum: Sum) => Segment[]) => (
+    <figure data-testid={`chart-${id}`}>
       <figcaption>
-        <span class="soft">
-          {title} · {one ? date(new Date(`${one.date}T12:00`), "date") : t("{0} days", all.length || fewestDays)}
-        </span>
-        <strong>{figure}</strong>
+        <span class="soft">{title}</span>
+        <strong title={figure}>{figure}</strong>
       </figcaption>
-      <Bars label={`${title}: ${figure}`} columns={all.map(column)} onPoint={setPointed} />
+      <Bars label={`${title}: ${figure}`} columns={columns.map(column)} onPoint={setPointed} />
     </figure>
   );
   return (
-    <div class="charts" data-testid="charts">
-      {chart(
-        t("Outcomes"),
-        t(
-          "{0} done, {1} failed",
-          total((day) => day.done),
-          total((day) => day.failed),
-        ),
-        (day) => [
-          ["ok", day.done],
-          ["other", day.stopped + day.skipped],
-          ["bad", day.failed],
-        ],
-      )}
-      {chart(t("Time"), span(total((day) => day.seconds) * 1000), (day) => [["accent", day.seconds]])}
-      {chart(t("Cost"), (inDollars ? dollars : tokens)(total(spent)), (day) => [["accent", spent(day)]])}
+    <div class="figures" data-testid="charts" aria-busy={!current}>
+      <div class="charts">
+        {chart(
+          "outcomes",
+          t("Outcomes"),
+          t("{0} done, {1} failed", shown.done - shown.doubtful, shown.failed),
+          (sum) => [
+            ["ok", sum.done - sum.doubtful],
+            ["warn", sum.doubtful],
+            ["other", sum.stopped + sum.skipped],
+            ["bad", sum.failed],
+          ],
+        )}
+        {chart("time", t("Time"), span(shown.seconds * 1000), (sum) => [["accent", sum.seconds]])}
+        {(all.costUsd > 0 || all.tokens === 0) &&
+          chart("cost", t("Cost"), dollars(shown.costUsd), (sum) => [["accent", sum.costUsd]])}
+        {all.tokens > 0 && chart("tokens", t("Tokens"), tokens(shown.tokens), (sum) => [["accent", sum.tokens]])}
+      </div>
+      <small data-testid="charts-note">
+        {dotted(
+          datesWords(shown),
+          shown.doubtful > 0 && t("{0} unconfirmed or denied something", shown.doubtful),
+          shown.stopped > 0 && t("{0} stopped", shown.stopped),
+          shown.skipped > 0 && t("{0} skipped", shown.skipped),
+          shown === all && current && runsIn(all) > (listed ?? Infinity) && t("with runs that are no longer kept"),
+        )}
+      </small>
     </div>
   );
 }

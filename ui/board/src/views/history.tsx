@@ -1,58 +1,41 @@
-import { signal } from "@preact/signals";
 import { History, SearchX } from "lucide-preact";
 import { cost, dotted } from "../format";
-import type { Run, RunQuery, State } from "../generated";
-import { type Option, SearchBox, Select, setter } from "../parts/controls";
+import type { Run } from "../generated";
+import { Button } from "../parts/button";
+import { SearchBox } from "../parts/controls";
 import { Empty } from "../parts/empty";
 import { List, usePages } from "../parts/list";
 import { ListHead } from "../parts/list-head";
 import { lookOf, Mark, Title, Words } from "../parts/outcome";
-import { gist, runTime, stateWords, took } from "../runs";
+import { useQuery } from "../query";
+import { gist, runTime, took } from "../runs";
 import { select, selection } from "../state";
 import { t } from "../text";
 import { near } from "../time";
 import { Charts } from "./charts";
-
-type Filter = State | "all" | "unread";
-
-const states: State[] = ["done", "failed", "stopped", "skipped", "running", "pending"];
-
-const filters = (): Option<Filter>[] => [
-  ["all", t("All runs")],
-  ["unread", t("Unread")],
-  ...states.map((state) => [state, stateWords(state)] as const),
-];
-
-const search = signal("");
-const filter = signal<Filter>("all");
+import { Costs } from "./costs";
+import { Filters, filter, narrow, runQuery, showEverything } from "./history-filter";
 
 export function HistoryView() {
-  const query: RunQuery = { text: search.value.trim() };
-  if (filter.value === "unread") query.unread = true;
-  else if (filter.value !== "all") query.state = filter.value;
+  const query = runQuery();
   const pages = usePages("run.list", query, (page) => page.runs);
-  const filtered = search.value !== "" || filter.value !== "all";
   return (
     <>
       <ListHead title={t("History")} total={pages.data?.total}>
-        <SearchBox id="search" label={t("Search by task")} value={search.value} onChange={setter(search)} />
-        <Select id="filter" label={t("Show")} value={filter.value} options={filters()} onChange={setter(filter)} />
+        <SearchBox
+          id="search"
+          label={t("Search by task")}
+          value={filter.value.text}
+          onChange={(text) => narrow({ text })}
+        />
       </ListHead>
-      {!selection.value && <Charts />}
+      <Filters />
+      {!selection.value && <Charts query={query} listed={pages.busy ? undefined : pages.total} />}
+      {!selection.value && !pages.error && <Costs query={query} onNarrow={narrow} />}
       <List
         label={t("History")}
         pages={pages}
-        empty={
-          filtered ? (
-            <Empty icon={SearchX} title={t("Nothing matches")} />
-          ) : (
-            <Empty
-              icon={History}
-              title={t("No runs yet")}
-              text={t("Every run is recorded here, even one that was skipped.")}
-            />
-          )
-        }
+        empty={<NoRuns />}
         idOf={(run) => `run-${run.id}`}
         isOpen={(run) => run.id === selection.value?.run}
         onOpen={(run) => select({ task: run.task, run: run.id })}
@@ -60,6 +43,25 @@ export function HistoryView() {
         {(run) => <RunRow run={run} title={run.title || run.task} time={near(runTime(run))} />}
       </List>
     </>
+  );
+}
+
+function NoRuns() {
+  const any = useQuery("run.list", { limit: 1 }).data;
+  if (!any) return null;
+  if (any.total === 0) {
+    return (
+      <Empty
+        icon={History}
+        title={t("No runs yet")}
+        text={t("Every run is recorded here, even one that was skipped.")}
+      />
+    );
+  }
+  return (
+    <Empty icon={SearchX} title={t("Nothing matches")}>
+      <Button id="show-everything" label={t("Clear the search and filter")} onClick={showEverything} />
+    </Empty>
   );
 }
 

@@ -24,6 +24,7 @@ const filters: Record<Filter, Text> = {
   scheduled: "Scheduled",
   unscheduled: "No schedule",
   paused: "Paused",
+  "paused-itself": "Paused itself",
   failed: "Failed",
   approval: "Needs approval",
   archived: "Archived",

@@ -1,6 +1,6 @@
 // Answers "what happened while I was away, and does anything need me?".
 
-import { GitMerge, X } from "lucide-preact";
+import { CirclePause, GitMerge, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { markRead } from "../actions";
@@ -10,7 +10,7 @@ import { markAllRead } from "../commands";
 import { Fix } from "../detail/fix";
 import { useCurrentStep } from "../detail/streams";
 import { newTask } from "../editor/open";
-import { cost, dotted } from "../format";
+import { dotted, spending } from "../format";
 import type { AgentState, Run, Today } from "../generated";
 import { Button } from "../parts/button";
 import { Meter } from "../parts/controls";
@@ -43,7 +43,7 @@ export function TodayView() {
   if (!today) return <Pending error={error} />;
   if (!saved.value.welcomed && status.value.tasks === 0 && today.recent.length === 0) return <Welcome />;
   const { running, waiting } = status.value;
-  const spent = cost(today);
+  const spent = spending(today);
   const budget = settings.value.dailyBudget;
   return (
     <>
@@ -165,15 +165,40 @@ function NeedsYou({ today }: { today: Today }) {
       <Button id="review" label={t("Review")} onClick={() => select({ task: name })} />
     </Item>
   ));
+  const resume = (name: string) => (
+    <Button id="resume" label={t("Resume")} onClick={() => call("task.resume", { name })} />
+  );
+  const paused = today.paused
+    .filter(({ name }) => !today.failures.some((run) => run.task === name))
+    .map(({ name, title, lastRun }) => (
+      <Item
+        key={name}
+        opens={{ task: name }}
+        look={{ icon: CirclePause, tone: "warn", words: t("Paused itself") }}
+        title={title || name}
+        text={t("It kept failing, and does not run until you resume it.")}
+        time={near(lastRun?.endedAt)}
+      >
+        {resume(name)}
+        <Button
+          id="keep-paused"
+          look="icon"
+          icon={X}
+          label={t("Keep it paused")}
+          onClick={() => call("task.pause", { name })}
+        />
+      </Item>
+    ));
   const failures = today.failures.map((run) => (
     <Item key={run.id} {...itemOf(run)}>
       <Fix run={run} />
+      {today.paused.some(({ name }) => name === run.task) && resume(run.task)}
       <Button id="dismiss" look="icon" icon={X} label={t("Dismiss")} onClick={() => markRead(run)} />
     </Item>
   ));
   return (
     <Group id="needs-you" title="Needs you">
-      {[...approvals, ...failures]}
+      {[...approvals, ...paused, ...failures]}
     </Group>
   );
 }

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"strings"
+
+	"errand/core/ops"
+	"errand/core/store/queries"
+	"errand/core/task"
+)
+
+// RunFilter chooses runs, alike for a list and for its figures. What is zero does not narrow.
+type RunFilter struct {
+	Task         int64
+	Text, Agent  string
+	State        task.State
+	Unread       bool
+	Since, Until task.Time // of a run's end; Until is left out
+}
+
+// narrow adds the conditions that runs and tallies share.
+func (r *Reader) narrow(f *filter, by RunFilter) error {
+	if by.Task != 0 {
+		f.and(`task = ?`, by.Task)
+	}
+	if by.State != "" && by.Task != 0 {
+		f.and(`+state = ?`, by.State) // the plus keeps SQLite on the task's index
+	} else if by.State != "" {
+		f.and(`state = ?`, by.State)
+	}
+	if by.Agent != "" {
+		f.and(`agent = ?`, by.Agent)
+	}
+	text := strings.TrimSpace(by.Text)
+	if text == "" {
+		return nil
+	}
+	found, err := r.q.SearchNames(ctx, queries.SearchNamesParams{Pattern: contains(text), Text: text, AnySpelling: !isASCII(text)})
+	f.among(`task`, found)
+	return err
+}
+
+func contains(text string) string {
+	return "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text) + "%"
+}
+
+// ListRuns gives a page of runs, newest first, and the number of matches. Live runs belong to
+// a stretch of time that has no end.
+func (r *Reader) ListRuns(by RunFilter, wanted ops.Page) ([]task.Run, int, error) {
+	f := filter{order: `queued_at DESC, id DESC`} // imported runs are older than their ids say
+	if by.Task != 0 {
+		f.order = `id DESC`
+	}
+	if err := r.narrow(&f, by); err != nil {
+		return nil, 0, err
+	}
+	if by.Unread {
+		f.and(`id IN (SELECT id FROM runs WHERE unread)`)
+	}
+	if by.Until != 0 {
+		f.and(`+ended_at BETWEEN ? AND ?`, max(by.Since, 1), by.Until-1)
+	} else if by.Since != 0 {
+		f.and(`+ended_at NOT BETWEEN 1 AND ?`, by.Since-1)
+	}
+	p := page{wanted.Offset, wanted.Limit}
+	from, args := f.from("runs", p)
+	list, err := selectAll(r, ` FROM named_runs WHERE id IN (SELECT id`+from+`) ORDER BY `+f.order, args, 0, phrases{}.run)
+	if err != nil {
+		return nil, 0, err
+	}
+	total, err := r.total("runs", f, p, len(list))
+	return list, total, err
+}
+
+// tallied gives the FROM and WHERE that sum up the runs of a filter, also those that were pruned.
+func (r *Reader) tallied(by RunFilter) (string, []any, error) {
+	var f filter
+	table := "tallies"
+	if f.and(`at >= ? AND at < ?`, by.Since, by.Until); by.Unread {
+		table = "run_tallies"
+		f.and(`unread`)
+	}
+	err := r.narrow(&f, by)
+	return ` FROM ` + table + ` WHERE 1` + f.where, f.args, err
+}
+
+// Totals gives each quarter hour in which a run of the filter ended. The filter must have an end.
+func (r *Reader) Totals(by RunFilter) ([]Total, error) {
+	if by == (RunFilter{Since: by.Since, Until: by.Until}) {
+		rows, err := r.q.Totals(ctx, queries.TotalsParams{Since: int64(by.Since), Until: int64(by.Until)})
+		return convert(rows, storedTotal), err
+	}
+	from, args, err := r.tallied(by)
+	if err != nil {
+		return nil, err
+	}
+	return selectAll(r, ` FROM (SELECT at, sum(runs * (state = 'done')), sum(runs * (state = 'failed')), sum(runs * (state = 'stopped')),
+		sum(runs * (state = 'skipped')), total(seconds), total(cost), sum(tokens), sum(doubtful)`+from+` GROUP BY at)`, args, 0, storedTotal)
+}
+
+// FirstTotal is when the first run ended, or 0.
+func (r *Reader) FirstTotal() (task.Time, error) {
+	at, err := orZero(r.q.FirstTotal(ctx))
+	return task.Time(at), err
+}
+
+// Spent is what one agent's runs of one task have cost. Name is empty if the task was deleted.
+type Spent struct {
+	Name, Title, Agent string
+	Runs               int
+	USD                float64
+	Tokens             int64
+}
+
+// SpentBy gives what the filter's runs have cost. The filter must have an end.
+func (r *Reader) SpentBy(by RunFilter) ([]Spent, error) {
+	from, args, err := r.tallied(by)
+	if err != nil {
+		return nil, err
+	}
+	return selectAll(r, ` FROM (SELECT coalesce(name, ''), coalesce(title, ''), agent, runs, cost, tokens FROM (
+		SELECT task, agent, sum(runs) AS runs, total(cost) AS cost, sum(tokens) AS tokens`+from+` AND (agent != '' OR cost OR tokens) GROUP BY task, agent
+	) LEFT JOIN tasks ON tasks."key" = task)`, args, 0, func(row *Spent) Spent { return *row })
+}
+
+// RenameAgent files an agent's runs under another name.
+func (tx *Tx) RenameAgent(from, to string) {
+	tx.note(tx.write.RenameAgentOfRuns(ctx, queries.RenameAgentOfRunsParams{Old: from, New: to}))
+	tx.note(tx.write.CopyAgentTallies(ctx, queries.CopyAgentTalliesParams{Old: from, New: to}))
+	tx.note(tx.write.DeleteAgentTallies(ctx, from))
+}
