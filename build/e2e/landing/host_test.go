@@ -46,7 +46,8 @@ func newHost(t *testing.T) *codeHost {
 	h.user = newUser(t, func(u *user) {
 		name, address := filepath.Base(*hostProgram), server.Listener.Addr().String()
 		trusted := u.Write("host.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-		u.Write(".config/gh/hosts.yml", fmt.Sprintf("%q:\n  oauth_token: dummy\n  user: me\n  users:\n    me:\n      oauth_token: dummy\n", address))
+		// An older gh looks its token up with the port, and a newer one without.
+		u.Write(".config/gh/hosts.yml", fmt.Sprintf("%q:\n  oauth_token: dummy\n127.0.0.1:\n  oauth_token: dummy\n", address))
 		u.Write(".config/gh/config.yml", "version: \"1\"\n")
 		u.Write(".config/glab-cli/config.yml", fmt.Sprintf("hosts:\n  %q:\n    token: dummy\n", address))
 		// Only the program under test is on the PATH, and a proxy keeps it from any other host.

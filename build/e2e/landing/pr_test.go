@@ -152,10 +152,11 @@ func TestLandOpensOneRequestWhateverIsKilled(t *testing.T) {
 	h.command("unchecked", "touch a", task.Patch{"land": "pr", "check": nil})
 	h.done("unchecked")
 	// The first kill comes before the host has the request, and the second before the app hears that it has.
-	asked, killed := make(chan bool), make(chan bool)
+	asked, killed := make(chan bool, 1), make(chan bool)
 	h.with(func() { h.creating = func() bool { asked <- true; return <-killed } })
 	h.command("job", "touch b", task.Patch{"land": "pr"})
 	for _, accepted := range []bool{false, true} {
+		rig.Until(t, "the request", func() bool { return len(asked) > 0 })
 		<-asked
 		h.Kill()
 		killed <- accepted
