@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"errors"
 	"slices"
 
 	"errand/core/message"
@@ -41,17 +42,29 @@ type sifter struct {
 	tip      string
 	accepted []*ticket
 	suspect  []check // those that have failed, which are tried first
+	// broken are those of them that the bare branch passes. Every stack must pass them, or the
+	// result that breaks one would be accepted, and all that have it as their own would be blamed.
+	broken []check
 }
 
 // sift gives the largest stack that it finds to pass, and gives the culprits their trouble.
 func sift(stack []*ticket, probe prober, tip string) ([]*ticket, error) {
 	s := &sifter{probe: probe, tip: tip}
-	err := s.grow(stack)
-	return s.accepted, err
+	for {
+		if err := s.grow(stack); !errors.Is(err, errAcceptedTooSoon) {
+			return s.accepted, err
+		}
+		s.accepted, s.suspect = nil, slices.Clone(s.broken)
+		for _, t := range stack {
+			t.trouble = nil
+		}
+	}
 }
 
+var errAcceptedTooSoon = errors.New("an accepted result breaks a check that it had not been given")
+
 func (s *sifter) try(stack []*ticket) (*failure, error) {
-	var checks []check
+	checks := slices.Clone(s.broken)
 	for _, t := range stack {
 		for _, c := range t.checks() {
 			if slices.Contains(checks, c) {
@@ -98,6 +111,19 @@ func (s *sifter) grow(more []*ticket) error {
 	return s.grow(more[len(more)/2:])
 }
 
+// require has every stack pass a check from now on, the accepted one too.
+func (s *sifter) require(c check) error {
+	s.broken = append(s.broken, c)
+	if len(s.accepted) == 0 {
+		return nil
+	}
+	failed, err := s.probe(s.accepted, []check{c})
+	if err == nil && failed != nil {
+		return errAcceptedTooSoon
+	}
+	return err
+}
+
 // maxMenders bounds the search for the result that mends a check which the bare branch fails.
 const maxMenders = 3
 
@@ -106,7 +132,9 @@ const maxMenders = 3
 func (s *sifter) tryBase(failed *failure, more []*ticket) (rest []*ticket, err error) {
 	owns := func(t *ticket) bool { return slices.Contains(t.checks(), failed.check) }
 	bare, err := s.probe(nil, []check{failed.check})
-	if err != nil || bare == nil || slices.ContainsFunc(s.accepted, owns) {
+	if err == nil && bare == nil {
+		return more, s.require(failed.check)
+	} else if err != nil || slices.ContainsFunc(s.accepted, owns) {
 		return more, err
 	}
 	owners := slices.DeleteFunc(slices.Clone(more), func(t *ticket) bool { return !owns(t) })
