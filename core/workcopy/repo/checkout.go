@@ -82,6 +82,23 @@ func (c Checkout) willReturnTo(branch string) bool {
 
 func (c Checkout) file(name string) string { return filepath.Join(c.Dir, filepath.FromSlash(name)) }
 
+// has is true if anything is at a file's place, or if what should be a folder above it is none.
+func (c Checkout) has(name string) bool {
+	if _, err := os.Lstat(c.file(name)); err == nil {
+		return true
+	}
+	return c.fileAbove(name) != ""
+}
+
+func (c Checkout) fileAbove(name string) string {
+	for above := path.Dir(name); above != "."; above = path.Dir(above) {
+		if info, err := os.Lstat(c.file(above)); err == nil && !info.IsDir() {
+			return above
+		}
+	}
+	return ""
+}
+
 // Uncommitted is what a checkout holds that git could not bring back.
 type Uncommitted struct {
 	Checkout
@@ -97,7 +114,9 @@ func (c Checkout) Uncommitted(ctx context.Context) (*Uncommitted, error) {
 		return nil, err
 	}
 	for _, line := range status {
-		u.changed[line[3:]] = line[:2] != " D" // a file that is merely deleted holds nothing
+		name := line[3:]
+		// A file that is merely deleted holds nothing, but a folder may have taken its place.
+		u.changed[name] = line[:2] != " D" || c.has(name)
 	}
 	index, err := c.List(ctx, "ls-files", "-z", "-v", "--stage")
 	for _, line := range index {
@@ -105,9 +124,7 @@ func (c Checkout) Uncommitted(ctx context.Context) (*Uncommitted, error) {
 		u.tracked[name] = true
 		// Git has been told not to look at this one.
 		if f := strings.Fields(facts); f[0] != "H" && f[1] != git.Gitlink && !u.changed[name] {
-			if _, err := os.Lstat(c.file(name)); err == nil {
-				u.changed[name] = c.blob(ctx, name) != f[2]
-			}
+			u.changed[name] = c.has(name) && c.blob(ctx, name) != f[2]
 		}
 	}
 	return u, err
@@ -138,13 +155,10 @@ func (u *Uncommitted) InTheWay(paths []string) (files []string) {
 
 // untrackedAt looks above a new file's place, at it and below it.
 func (u *Uncommitted) untrackedAt(name string, paths []string) (files []string) {
-	for above := path.Dir(name); above != "."; above = path.Dir(above) {
-		if info, err := os.Lstat(u.file(above)); err == nil && !info.IsDir() {
-			if u.tracked[above] {
-				return nil
-			}
-			return []string{above}
-		}
+	if above := u.fileAbove(name); u.tracked[above] {
+		return nil
+	} else if above != "" {
+		return []string{above}
 	}
 	_ = filepath.WalkDir(u.file(name), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -69,26 +69,33 @@ func (c Checkout) TakeBack(ctx context.Context, m Move) error {
 		return err
 	}
 	var entries, restored strings.Builder
+	var names []string
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(changes))) {
-		change := changes[name]
 		info, err := os.Lstat(c.file(name))
-		if err == nil && !info.IsDir() && !c.isMoves(ctx, m, name, info, change.After) {
+		if err == nil && !info.IsDir() && !c.isMoves(ctx, m, name, info, changes[name].After) {
 			continue
 		}
-		entries.WriteString(change.Before + "\t" + name + "\x00")
-		if !strings.HasPrefix(change.Before, "000000") {
-			restored.WriteString(name + "\x00")
-		} else if os.Remove(c.file(name)) == nil {
-			for above := path.Dir(name); above != "." && os.Remove(c.file(above)) == nil; { // only while they are empty
-				above = path.Dir(above)
-			}
+		names = append(names, name)
+		entries.WriteString(changes[name].Before + "\t" + name + "\x00")
+		if c.fileAbove(name) != "" {
+			continue
+		}
+		_ = os.Remove(c.file(name)) // a folder only if it is empty
+		for above := path.Dir(name); above != "." && strings.HasPrefix(changes[name].Before, "000000"); above = path.Dir(above) {
+			_ = os.Remove(c.file(above))
 		}
 	}
-	if entries.Len() == 0 {
+	if len(names) == 0 {
 		return nil
 	}
+	for _, name := range names {
+		if !strings.HasPrefix(changes[name].Before, "000000") && !c.has(name) {
+			restored.WriteString(name + "\x00")
+		}
+	}
 	_, indexErr := c.Feed(ctx, entries.String(), "update-index", "-z", "--replace", "--index-info")
-	_, err = c.Feed(ctx, restored.String(), "checkout-index", "-z", "--force", "--index", "--stdin")
+	// Never with --force, which clears a file's place of whatever the user has put there.
+	_, err = c.Feed(ctx, restored.String(), "checkout-index", "-z", "--index", "--stdin")
 	return errors.Join(indexErr, err)
 }
 
