@@ -31,6 +31,7 @@ func (d *Desk) discard(ctx context.Context, e *entry) ops.Landing {
 		return e.landing(waits, e.unavailable())
 	}
 	if e.repo != nil {
+		d.dropWorktree(ctx, e.result)
 		if checkouts, err := e.repo.Checkouts(ctx, e.Branch); err != nil {
 			return e.landing(waits, because(err))
 		} else if len(checkouts) > 0 {

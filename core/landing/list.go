@@ -128,7 +128,7 @@ func (d *Desk) collisions(ctx context.Context, entries []*entry) map[int64][]ops
 		if end < 0 {
 			end = len(untried)
 		}
-		tryPairs(ctx, untried[:end], known)
+		d.tryPairs(ctx, untried[:end], known)
 		untried = untried[end:]
 	}
 	d.clashes = known
@@ -145,8 +145,8 @@ func (d *Desk) collisions(ctx context.Context, entries []*entry) map[int64][]ops
 func pairOf(a, b *entry) [2]string { return [2]string{a.Work.Tip, b.Work.Tip} }
 
 // tryPairs merges pairs of one repository's results. What fails stays untried.
-func tryPairs(ctx context.Context, pairs [][2]*entry, known map[[2]string][]string) {
-	scratch, remove, err := pairs[0][0].repo.Scratch()
+func (d *Desk) tryPairs(ctx context.Context, pairs [][2]*entry, known map[[2]string][]string) {
+	scratch, remove, err := pairs[0][0].repo.Scratch(d.Home.Path("landing"))
 	if err != nil {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,7 +57,7 @@ var errNotBegun = message.Error("landing.cut-short")
 // conclude sees a move to its end, mends what a killed git left, and records the outcome.
 func (d *Desk) conclude(ctx context.Context, g *repo.Repo, m repo.Move, results []*result, begin bool) error {
 	checkouts, refusal := g.Checkouts(ctx, m.Branch)
-	dir := d.Home.Path("landing", "move-"+m.New)
+	dir := d.Home.Path("landing", folderOf(m))
 	ended, err := d.Runner.Launcher.Run(ctx, dir, func() (supervisor.Spec, []string, error) {
 		if !begin {
 			return supervisor.Spec{}, nil, errNotBegun
@@ -111,6 +112,22 @@ func (d *Desk) conclude(ctx context.Context, g *repo.Repo, m repo.Move, results 
 	return &git.Error{Stderr: task.OneLine(ended.Tail)}
 }
 
+func folderOf(m repo.Move) string { return "move-" + m.New }
+
+// sweep removes what an earlier start left in the home, but for the moves that have yet to be concluded.
+func (d *Desk) sweep(open []store.Result) {
+	d.Runner.DropTrials()
+	folders, _ := os.ReadDir(d.Home.Path("landing")) // mostly there are none
+	for _, folder := range folders {
+		if !slices.ContainsFunc(open, func(row store.Result) bool {
+			plan := decode(row).Pending
+			return plan != nil && folderOf(plan.Move) == folder.Name()
+		}) {
+			_ = os.RemoveAll(d.Home.Path("landing", folder.Name())) // the next start tries again
+		}
+	}
+}
+
 // finish does what a crash kept from being done. A repository that is out of reach is tried again.
 func (d *Desk) finish(ctx context.Context, r *result) error {
 	g, err := d.open(ctx, r.Repo)
@@ -136,6 +153,7 @@ func (d *Desk) tidy(ctx context.Context, g *repo.Repo, results ...*result) {
 				continue
 			}
 		}
+		d.dropWorktree(ctx, r)
 		branches[r.Branch] = r.Work.Tip
 		for name, tip := range r.Older {
 			branches[name] = tip
@@ -146,13 +164,17 @@ func (d *Desk) tidy(ctx context.Context, g *repo.Repo, results ...*result) {
 		return
 	}
 	for _, r := range results {
-		// A copy that was kept holds work that the branch lacked, so only a discard that has expired takes it.
-		if source, _ := d.Ledger.Source(r.Run); source != nil && source.Round.Copy.State == "" {
-			_ = d.copies(ctx).Drop(source.Round.Copy)
-		}
 		r.Unfinished = false
 	}
 	if err := d.save(results...); err != nil {
 		slog.Warn("cannot record that results were tidied", "cause", err)
+	}
+}
+
+// dropWorktree removes a linked worktree of format 1, which has its branch checked out, unless it has changes.
+// A copy that was kept holds work that the branch lacked, so only a discard that has expired takes that.
+func (d *Desk) dropWorktree(ctx context.Context, r *result) {
+	if source, _ := d.Ledger.Source(r.Run); source != nil && source.Round.Copy.State == "" {
+		_ = d.copies(ctx).Drop(source.Round.Copy) // then its branch stays too
 	}
 }

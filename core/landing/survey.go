@@ -80,13 +80,13 @@ func (d *Desk) survey(ctx context.Context) ([]*entry, error) {
 
 // waiting reads the open results, after taking in the new ones and finishing what was cut short.
 func (d *Desk) waiting(ctx context.Context, busy map[int64]*ticket) (waiting []*result, err error) {
-	if !d.recovered {
-		d.recovered = true
-		d.Runner.DropTrials(ctx)
-	}
 	rows, err := d.Store.OpenResults()
 	if err != nil {
 		return nil, err
+	}
+	if !d.recovered {
+		d.recovered = true
+		d.sweep(rows)
 	}
 	for _, row := range rows {
 		r := decode(row)
@@ -144,7 +144,7 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 	if err != nil {
 		return err
 	}
-	scratch, remove, err := g.Scratch()
+	scratch, remove, err := g.Scratch(d.Home.Path("landing"))
 	if err != nil {
 		return err
 	}

@@ -73,10 +73,14 @@ func refused(err error) error {
 func (d *Desk) bringBack(ctx context.Context, t *ticket, preview bool) error {
 	if preview {
 		return nil
+	}
+	t.Unfinished = true // if this is cut short, it is discarded once more
+	if err := d.save(t.result); err != nil {
+		return err
 	} else if err := t.repo.Unpark(ctx, t.Branch, t.Work.Tip); err != nil {
 		return err
 	}
-	t.Stage, t.Note = store.Waiting, message.Phrase{}
+	t.Stage, t.Note, t.Unfinished = store.Waiting, message.Phrase{}, false
 	return d.save(t.result)
 }
 

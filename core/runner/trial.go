@@ -48,8 +48,15 @@ func (r *Runner) Try(ctx context.Context, like Round, commit string) (*Trial, er
 	t := &Trial{runner: r, round: Round{Job: job}}
 	options := optionsFor(&t.round)
 	options.Base = commit
-	made, err := r.copiesFor(ctx, &t.round).Prepare(ctx, workcopy.PlanTrial(r.Home), options)
-	t.round.Copy = &made
+	planned := workcopy.PlanTrial(r.Home)
+	// By this folder the next start finds a trial that was cut off.
+	if err := os.MkdirAll(r.Home.Path("trials", planned.Name), 0o700); err != nil {
+		return nil, err
+	}
+	made, err := r.copiesFor(ctx, &t.round).Prepare(ctx, planned, options)
+	if t.round.Copy = &made; err != nil {
+		t.Close()
+	}
 	return t, err
 }
 
@@ -112,24 +119,20 @@ func (t *Trial) rounds() string { return t.runner.Home.Path("trials", t.round.Co
 
 // Close ends whatever still runs in the trial, and removes it.
 func (t *Trial) Close() {
-	t.runner.endRounds(t.rounds())
+	t.runner.dropTrial(t.round.Copy.Name)
 	sandbox.Sweep(t.round.Job.Cache)
-	if err := t.runner.copies(context.Background()).Drop(t.round.Copy); err != nil {
-		slog.Warn("cannot remove a trial's copy", "cause", err)
-	}
-	t.runner.Untidy()
 }
 
 // DropTrials ends and removes the trials of an earlier start of the app.
-func (r *Runner) DropTrials(ctx context.Context) {
+func (r *Runner) DropTrials() {
 	folders, _ := os.ReadDir(r.Home.Path("trials")) // mostly there are none
 	for _, folder := range folders {
-		r.endRounds(r.Home.Path("trials", folder.Name()))
+		r.dropTrial(folder.Name())
 	}
-	r.copies(ctx).DropTrials()
 }
 
-func (r *Runner) endRounds(folder string) {
+func (r *Runner) dropTrial(name string) {
+	folder := r.Home.Path("trials", name)
 	rounds, _ := os.ReadDir(folder) // it may have had none
 	for _, round := range rounds {
 		dir := filepath.Join(folder, round.Name())
@@ -138,5 +141,10 @@ func (r *Runner) endRounds(folder string) {
 		}
 		supervisor.Forget(dir)
 	}
+	if err := (workcopy.Store{Home: r.Home}).DropTrial(name); err != nil {
+		slog.Warn("cannot remove a trial's copy", "cause", err)
+		return
+	}
 	_ = os.RemoveAll(folder) // the next start tries again
+	r.Untidy()
 }

@@ -159,8 +159,10 @@ func (s *site) fill(ctx context.Context, top part, o *Options) error {
 
 // makeTop makes the git folders of the copy itself, and keeps the user's gc from what they borrow.
 func (s *site) makeTop(ctx context.Context, src *source, head string) (*part, error) {
-	if _, err := src.Run(ctx, "update-ref", s.pin(), s.Start); err != nil {
-		return nil, message.Error("copy.repository-read-only", s.Repo, err)
+	if !s.Trial { // that is short-lived, and a crash would leave its ref behind
+		if _, err := src.Run(ctx, "update-ref", s.pin(), s.Start); err != nil {
+			return nil, message.Error("copy.repository-read-only", s.Repo, err)
+		}
 	}
 	top, err := s.makePart(ctx, src, part{GitDir: ".git", Start: s.Start}, head)
 	if strings.Contains(src.refs, " refs/heads/errand\n") {
@@ -192,12 +194,16 @@ func (s *site) remove() error {
 
 // takeOver has a reply go on in a folder that still holds the earlier run's work.
 func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken bool, err error) {
+	if earlier != nil && o.Origin.Merge != nil && earlier.isWorktree() {
+		s.removeWorktree(ctx, earlier) // only a new copy gets the base merged in
+	}
 	if earlier == nil || !exists(s.Path) {
 		return false, nil
 	}
 	old, found := s.readBooks(&s.Copy)
 	switch {
 	case !found && earlier.isWorktree():
+		s.adviseMerge(o.Origin.Merge)
 		return true, s.convert(ctx, earlier, true)
 	case !found || old.State == Closed || old.TaskID != s.TaskID || old.Run != earlier.Run && old.Run != s.Run:
 		return false, nil
@@ -211,10 +217,8 @@ func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken b
 	old.Lose(message.Phrase{})
 	old.Parts[0].Start = old.Start
 	old.Answers, old.Others = s.Answers, nil
-	if m := o.Origin.Merge; m != nil && old.Merging == nil {
-		old.Advice = append(old.Advice, "The new base has not been merged in for you, because this folder holds earlier work. Begin with: git merge "+m.Commit)
-	}
 	s.books = old
+	s.adviseMerge(o.Origin.Merge)
 	w := &writer{}
 	w.file(filepath.Join(s.keeperDir(&s.Parts[0]), "HEAD"), s.Start+"\n")
 	if err := cmp.Or(w.err, s.lowerLayers()); err != nil {
@@ -227,6 +231,12 @@ func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken b
 		}
 	}
 	return true, s.finishOpening()
+}
+
+func (s *site) adviseMerge(m *Merge) {
+	if m != nil && s.Merging == nil {
+		s.Advice = append(s.Advice, "The new base has not been merged in for you, because this folder holds earlier work. Begin with: git merge "+m.Commit)
+	}
 }
 
 // setMark waits for the next step of the file system's clock, and notes it.

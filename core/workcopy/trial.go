@@ -52,11 +52,9 @@ func (s Store) Drop(c *Copy) error {
 	return nil
 }
 
-// DropTrials removes the trial copies that an earlier start of the app left behind.
-func (s Store) DropTrials() {
-	for _, entry := range s.list("copies") {
-		if b, found := s.readBooks(&Copy{Path: entry.Name()}); found && b.Trial {
-			_ = s.Drop(&b.Copy) // the next start tries again
-		}
-	}
+// DropTrial removes a trial copy, however far its making had got.
+func (s Store) DropTrial(name string) error {
+	c := &Copy{Path: s.Home.Path("worktrees", name)}
+	defer lock(c.Path)()
+	return s.Discard(c.Path, s.side(c))
 }

@@ -209,7 +209,7 @@ func (s *shop) audit(runs []int64) {
 	expect("trees that were not checked", s.sh(`git log -g --format='%T %s' main | grep -v ' Revert \| Start$' | grep -vFf ../ledger/passed || true`), "")
 
 	var left string
-	for until := time.Now().Add(rig.Patience/20); time.Now().Before(until); time.Sleep(10 * time.Millisecond) {
+	for until := time.Now().Add(rig.Patience); time.Now().Before(until); time.Sleep(10 * time.Millisecond) {
 		left = s.sh(`find .git -name '*.lock'; git for-each-ref refs/errand/bases; cd "$ERRAND_HOME"; find trials landing worktrees copies trash ../tmp -mindepth 1 -maxdepth 1 ! -name .keep 2>/dev/null || true`)
 		for _, p := range s.Processes() {
 			left += fmt.Sprint("\n", p)

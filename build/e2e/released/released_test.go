@@ -37,12 +37,12 @@ func must(t *testing.T, err error) {
 }
 
 // unpack puts the old home in place, with this test's folder and webhook receiver for its own.
-func unpack(t *testing.T, receiver string) *rig.App {
+func unpack(t *testing.T, archive, receiver string) *rig.App {
 	a := rig.New(t)
-	must(t, exec.Command("tar", "--no-same-owner", "-xzf", "testdata/format-1.tar.gz", "-C", a.User).Run())
+	must(t, exec.Command("tar", "--no-same-owner", "-xzf", "testdata/"+archive, "-C", a.User).Run())
 	moved := strings.NewReplacer(oldUser, a.User, oldReceiver, receiver)
-	must(t, filepath.WalkDir(a.User, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".json" {
+	must(t, filepath.WalkDir(a.User, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".json", ".base", ".git"}, filepath.Ext(path)) && entry.Name() != "gitdir" {
 			return err
 		}
 		text, err := os.ReadFile(path)
@@ -118,7 +118,7 @@ func readsTheSame(t *testing.T, a *rig.App) {
 func TestAReleasedHomeOpensWholeAndGoesOn(t *testing.T) {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer receiver.Close()
-	a := unpack(t, receiver.URL)
+	a := unpack(t, "format-1.tar.gz", receiver.URL)
 	a.Start()
 	ends := func(name string, state task.State, reason task.Reason, output string) {
 		t.Helper()

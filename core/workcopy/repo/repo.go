@@ -4,6 +4,7 @@ package repo
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,15 +44,12 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 // Setting is a value of git's configuration, by its key as git lists it.
 func (r *Repo) Setting(key string) string { return r.config[key] }
 
-// Scratch gives the same repository with a folder of its own for new objects, so that a
-// trial merge leaves nothing behind.
-func (r *Repo) Scratch() (scratch *Repo, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "errand-objects-")
-	if err != nil {
-		return nil, nil, err
-	}
+// Scratch gives the same repository with a folder of its own for new objects, below parent, so
+// that a trial merge leaves nothing behind.
+func (r *Repo) Scratch(parent string) (scratch *Repo, remove func(), err error) {
+	dir := filepath.Join(parent, "objects-"+rand.Text())
 	remove = func() { _ = os.RemoveAll(dir) }
-	if err = os.Mkdir(filepath.Join(dir, "info"), 0o700); err == nil {
+	if err = os.MkdirAll(filepath.Join(dir, "info"), 0o700); err == nil {
 		err = os.WriteFile(filepath.Join(dir, "info", "alternates"), []byte(filepath.Join(r.Common, "objects")+"\n"), 0o600)
 	}
 	if err != nil {
