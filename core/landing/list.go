@@ -154,7 +154,7 @@ func (d *Desk) tryPairs(ctx context.Context, pairs [][2]*entry, known map[[2]str
 	placed := map[*entry]string{}
 	commits := make([][2]string, len(pairs))
 	for i, pair := range pairs {
-		if pair[0].Work.From == pair[1].Work.From { // git then finds the right base by itself
+		if pair[0].Work.From == pair[1].Work.From || pair[0].standing.builtOnTarget && pair[1].standing.builtOnTarget { // git then finds the right base by itself
 			commits[i] = pairOf(pair[0], pair[1])
 			continue
 		}
@@ -242,6 +242,10 @@ func (d *Desk) Diff(ctx context.Context, q ops.ResultDiffQuery) (ops.Diff, error
 		return d.Runner.Diff(ctx, e.run)
 	case e.repo == nil:
 		return ops.Diff{}, task.Refusal(task.Conflict, e.trouble)
+	}
+	// A run stores its own diff when it ends, and reading that is quicker than asking git.
+	if c, _ := d.Runner.Ended(ctx, e.Run); c != nil && c.From == e.Work.From && c.Tip == e.Work.Tip {
+		return d.Runner.Diff(ctx, e.run)
 	}
 	return e.repo.Diff(ctx, e.Work.From, e.Work.Tip)
 }

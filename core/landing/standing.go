@@ -31,60 +31,123 @@ type view struct {
 	*repo.Repo
 	scratch *repo.Repo
 	refs    repo.Refs
-	drifts  sync.Map // by two commits: a func that gives the drift between them
+	head    string                    // the branch that is checked out, once that has been asked
+	applied map[[2]string]repo.Merged // by a result's commit and a target's
+	drifts  sync.Map                  // by two commits: a func that gives the drift between them
 }
 
 // drift is how a target has moved on from what a result builds on.
 type drift struct {
 	paths      pathSet
+	tree       string // the target's
 	isAncestor bool
 }
 
-func (v *view) each(entries []*entry, look func(*entry)) {
+// each takes results through a step, side by side. It gives those for which that went well.
+func each(ctx context.Context, entries []*entry, step func(context.Context, *entry) error) []*entry {
 	var group errgroup.Group
 	group.SetLimit(runtime.NumCPU())
 	for _, e := range entries {
-		group.Go(func() error { look(e); return nil })
+		group.Go(func() error {
+			if err := step(ctx, e); err != nil {
+				e.repo, e.trouble, e.standing = nil, because(err), standing{}
+			}
+			return nil
+		})
 	}
 	_ = group.Wait()
+	return slices.DeleteFunc(entries, func(e *entry) bool { return e.repo == nil })
 }
 
 // targetOf takes a run of format 1, which did not note its base's name, to land on what is checked out.
 func (v *view) targetOf(ctx context.Context, base string) repo.Target {
-	if base == "" {
-		base, _ = v.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if base == "" && v.head == "" {
+		v.head, _ = v.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
 	}
-	return v.TargetOf(v.refs, base)
+	return v.TargetOf(v.refs, cmp.Or(base, v.head))
 }
 
-// update gives a result its branch's present commit, and its standing.
-func (v *view) update(ctx context.Context, e *entry) error {
-	local, upstream := v.refs.Branch(e.target.Branch), v.refs[v.Upstream(e.target)]
-	tip := v.refs.Branch(e.Branch)
+// update gives results their branches' present commits, and their standings.
+func (v *view) update(ctx context.Context, entries []*entry) {
+	stale := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
+		seen := v.see(e)
+		return e.busy != nil || seen == e.standing.seen && e.Work.Tip == seen[0] && seen[0] != ""
+	})
+	stale = each(ctx, stale, v.follow)
+	v.applyAll(ctx, stale)
+	each(ctx, stale, v.place)
+}
+
+func (v *view) see(e *entry) [4]string {
 	if e.target.Branch == e.Branch {
-		e.target, local, upstream = repo.Target{}, "", ""
+		e.target = repo.Target{}
 	}
-	s := standing{seen: [4]string{tip, local, upstream, v.refs[e.Proposal.Into.Tracking()]}, onto: local}
-	if s.seen == e.standing.seen && e.Work.Tip == tip && tip != "" {
+	tip := v.refs.Branch(e.Branch)
+	if e.replying && e.Work.Tip != "" {
+		// A reply moves the branch just before it ends. It is compared with what was there before.
+		tip = e.Work.Tip
+	}
+	return [4]string{tip, v.refs.Branch(e.target.Branch), v.refs[v.Upstream(e.target)], v.refs[e.Proposal.Into.Tracking()]}
+}
+
+// follow begins a new standing, and examines a result whose branch has moved.
+func (v *view) follow(ctx context.Context, e *entry) error {
+	seen := v.see(e)
+	tip, local, upstream := seen[0], seen[1], seen[2]
+	e.standing = standing{seen: seen, onto: local}
+	if e.target.Remote != "" && upstream != "" {
+		if moved, _ := v.drift(ctx, local, upstream); local == "" || moved.isAncestor { // without a local branch it fails
+			e.standing.onto = upstream
+		}
+	}
+	if tip == "" || tip == e.Work.Tip {
 		return nil
 	}
-	if e.target.Remote != "" && (local == "" || v.IsAncestor(ctx, local, upstream)) {
-		s.onto = upstream
+	work, err := v.OwnWork(ctx, tip, e.Others...)
+	if err == nil && !v.holds(ctx, e.standing.onto, tip) { // it may have been rebased by hand
+		work, err = v.OwnWork(ctx, tip, append(slices.Clip(e.Others), local, upstream)...)
 	}
-	if tip != "" && tip != e.Work.Tip {
-		work, err := v.OwnWork(ctx, tip, e.Others...)
-		if err == nil && !v.holds(ctx, s.onto, tip) { // it may have been rebased by hand
-			work, err = v.OwnWork(ctx, tip, append(slices.Clip(e.Others), local, upstream)...)
-		}
-		if err == nil {
-			err = examine(ctx, v.Repo, e.result, work, e.source)
-		}
-		if err != nil {
-			return err
+	if err != nil {
+		return err
+	}
+	return examine(ctx, v.Repo, e.result, work, e.source)
+}
+
+func (v *view) holds(ctx context.Context, branch, commit string) bool {
+	return branch != "" && v.IsAncestor(ctx, commit, branch)
+}
+
+// targets are where a result may have been merged: its target here, and on the remote.
+func (e *entry) targets() []string {
+	s := &e.standing
+	if s.onto == "" || e.Size.Files == 0 {
+		return nil
+	}
+	return slices.Compact(slices.DeleteFunc([]string{s.onto, s.seen[2], s.seen[3]}, func(id string) bool { return id == "" }))
+}
+
+// applyAll makes in one process the trial merges for which git finds the right base by itself.
+func (v *view) applyAll(ctx context.Context, entries []*entry) {
+	var pairs [][2]string
+	for _, e := range entries {
+		for _, onto := range e.targets() {
+			if moved, _ := v.drift(ctx, e.Work.From, onto); moved.isAncestor && moved.paths.meets(e.Size.Paths) { // place names a failure
+				pairs = append(pairs, [2]string{e.Work.Tip, onto})
+			}
 		}
 	}
-	merged, err := v.place(ctx, e, &s, upstream, s.seen[3])
-	switch {
+	v.applied = map[[2]string]repo.Merged{}
+	merged, _ := v.scratch.Clashes(ctx, pairs) // then each is tried by itself
+	for i, m := range merged {
+		v.applied[pairs[i]] = m
+	}
+}
+
+// place completes a standing.
+func (v *view) place(ctx context.Context, e *entry) error {
+	s := &e.standing
+	merged, err := v.tryTargets(ctx, e)
+	switch tip := s.seen[0]; {
 	case err != nil && tip != "":
 		return err
 	case merged:
@@ -94,32 +157,31 @@ func (v *view) update(ctx context.Context, e *entry) error {
 	case e.Size.Files == 0:
 		s.left, s.why = store.Dropped, message.New("landing.empty")
 	}
-	e.standing = s
 	return nil
 }
 
-func (v *view) holds(ctx context.Context, branch, commit string) bool {
-	return branch != "" && v.IsAncestor(ctx, commit, branch)
-}
-
-// place finds out whether a result applies, and tells if its target has it already, here or on the remote.
-func (v *view) place(ctx context.Context, e *entry, s *standing, upstream, proposedTo string) (merged bool, err error) {
-	if s.onto == "" || e.Size.Files == 0 {
-		return false, nil
-	}
-	for _, onto := range slices.Compact([]string{s.onto, cmp.Or(upstream, s.onto), cmp.Or(proposedTo, upstream, s.onto)}) {
+// tryTargets finds out whether a result applies, and tells if one of its targets has it already.
+func (v *view) tryTargets(ctx context.Context, e *entry) (merged bool, err error) {
+	for _, onto := range e.targets() {
 		moved, err := v.drift(ctx, e.Work.From, onto)
 		if err != nil {
 			return false, err
 		}
-		applied := repo.Merged{Clean: true}
-		if moved.paths.meets(e.Size.Paths) { // else no merge is needed to know
-			if applied, err = v.scratch.Apply(ctx, onto, e.Work); err != nil {
-				return false, err
+		applied, known := v.applied[[2]string{e.Work.Tip, onto}]
+		switch {
+		case !moved.paths.meets(e.Size.Paths): // no merge is needed to know
+			applied = repo.Merged{Clean: true}
+		case known && applied.Clean:
+			merged = merged || applied.Tree == moved.tree
+		default:
+			if !known {
+				if applied, err = v.scratch.Apply(ctx, onto, e.Work); err != nil {
+					return false, err
+				}
 			}
 			merged = merged || v.scratch.Holds(ctx, onto, e.Work, applied)
 		}
-		if onto == s.onto {
+		if s := &e.standing; onto == s.onto {
 			s.applies, s.conflicts, s.builtOnTarget = applied.Clean, applied.Conflicts, moved.isAncestor
 		}
 	}
@@ -133,7 +195,8 @@ func (v *view) drift(ctx context.Context, from, onto string) (drift, error) {
 			return drift{isAncestor: true}, nil
 		}
 		paths, err := v.Paths(ctx, from, onto)
-		return drift{newPathSet(paths), v.IsAncestor(ctx, from, onto)}, err
+		tree, treeErr := v.Tree(ctx, onto)
+		return drift{newPathSet(paths), tree, v.IsAncestor(ctx, from, onto)}, cmp.Or(err, treeErr)
 	}))
 	return get.(func() (drift, error))()
 }

@@ -154,14 +154,7 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 	for i, e := range entries {
 		e.repo, e.target, e.standing, before[i] = g, view.targetOf(ctx, e.Base), d.standings[e.Run], e.Work
 	}
-	view.each(entries, func(e *entry) {
-		if e.busy != nil {
-			return
-		}
-		if err := view.update(ctx, e); err != nil {
-			e.repo, e.trouble = nil, because(err)
-		}
-	})
+	view.update(ctx, entries)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -121,19 +121,32 @@ const searched = 20
 // Holds is true if a branch has had a change, merged, squashed or picked, even if it has
 // since built on it. applied is the change on the branch's tip.
 func (r *Repo) Holds(ctx context.Context, tip string, w Work, applied Merged) bool {
-	has := func(commit string, m Merged) bool {
-		tree, err := r.Tree(ctx, commit)
-		return err == nil && m.Clean && m.Tree == tree
-	}
-	if has(tip, applied) || r.IsAncestor(ctx, w.Tip, tip) {
+	if applied.Clean {
+		tree, _ := r.Tree(ctx, tip) // it has just been merged
+		return applied.Tree == tree || r.IsAncestor(ctx, w.Tip, tip)
+	} else if r.IsAncestor(ctx, w.Tip, tip) {
 		return true
 	} else if len(applied.Conflicts) == 0 {
 		return false
 	}
-	list, _ := r.Run(ctx, "rev-list", "--reverse", tip, "--not", w.Tip, "--", applied.Conflicts[0])
-	commits := strings.Fields(list)
-	return slices.ContainsFunc(commits[:min(len(commits), searched)], func(commit string) bool {
-		m, err := r.Apply(ctx, commit, w)
-		return err == nil && has(commit, m)
-	})
+	list, _ := r.Run(ctx, "rev-list", "--reverse", "--no-commit-header", "--format=%H %T", tip, "--not", w.Tip, "--", applied.Conflicts[0])
+	ids := strings.Fields(list)
+	var pairs [][2]string
+	for commit := range slices.Chunk(ids[:min(len(ids), 2*searched)], 2) {
+		pairs = append(pairs, [2]string{w.Tip, commit[0]})
+	}
+	var merged []Merged
+	if r.IsAncestor(ctx, w.From, tip) { // git then finds the right base by itself
+		merged, _ = r.Clashes(ctx, pairs) // else each is tried by itself
+	}
+	for i, pair := range pairs {
+		if i == len(merged) {
+			m, _ := r.Apply(ctx, pair[1], w) // one that fails is not clean
+			merged = append(merged, m)
+		}
+		if merged[i].Clean && merged[i].Tree == ids[2*i+1] {
+			return true
+		}
+	}
+	return false
 }
