@@ -37,7 +37,8 @@ type Traits struct {
 	Install       string         // the command that installs it
 	SignInCommand string         // and the one that signs in
 	SignIn        message.Phrase // what to do when it is not signed in
-	Resume        string         // the word before a session's id that opens it in a terminal
+	Version       Version
+	Resume        string // the word before a session's id that opens it in a terminal
 
 	Cost      bool // it reports dollars
 	Tokens    bool
@@ -48,7 +49,9 @@ type Traits struct {
 	Journal string
 
 	SystemPrompt bool     // it takes Request.Rules apart from the prompt
-	Guidance     []string // the files of a trusted folder that it passes to the model itself
+	Guidance     []string // the files of a trusted folder that it passes to the model itself; a name that ends in / is a folder of them
+	Skills       []string // the folders of skills that it reads only in a trusted folder, and that the rules must list otherwise
+	Commands     Commands
 
 	Hosts         bool     // it can keep a run to certain hosts
 	WebByHost     bool     // and its web tools too

@@ -36,7 +36,11 @@ type Request struct {
 	Shell *sandbox.Shell
 	// Outer and Inner are the sandbox's variables for MCP servers, and for commands.
 	Outer, Inner map[string]string
-	Getenv       func(name string) string
+	TaskEnv      map[string]string // what the task and the settings add to the user's variables
+	Aside        []string          // keys that the CLI is not given, and commands are; see AsidePrefix
+	// FreshRules is true if Rules hold what is new in this run, so that a resumed session must get them too.
+	FreshRules bool
+	Getenv     func(name string) string
 }
 
 // Invocation is how to start a CLI for one round.

@@ -1,5 +1,5 @@
-// Package doctor finds out what agents need from this machine. It never runs an agent
-// CLI: ending one while it refreshes its token can sign the user out.
+// Package doctor finds out what agents need from this machine. It asks an agent CLI for nothing
+// but its version: ending one while it refreshes its token can sign the user out.
 package doctor
 
 import (
@@ -7,11 +7,14 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 
+	"errand/core/agent"
 	"errand/core/agent/builtin"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
+	"errand/core/round"
 	"errand/core/sandbox"
 	"errand/core/settings"
 	"errand/core/task"
@@ -46,14 +49,28 @@ func findAgent(name string, s *settings.Settings, env []string) ops.Finding {
 	}
 	title, fix := profile.Traits().Title, message.New("doctor.to-use", profile.Remedy)
 	if f.Path, err = host.LookPath(profile.Command, "", env); err == nil {
-		f.Level = ok
-		return f.Saying(message.New("doctor.agent-at", title, f.Path), message.Phrase{})
+		return examine(f, profile, s, env)
 	}
 	if _, configured := s.Agents[name]; !configured && s.Defaults.Agent != name {
 		f.Level = absent
 		return f.Saying(message.New("doctor.agent-absent", title), fix)
 	}
 	return f.Saying(message.Sentence(message.New("doctor.agent-cannot-run", title, err)), fix)
+}
+
+// examine says of an agent that was found whether it is new enough, and who would pay for it.
+func examine(f ops.Finding, profile agent.Profile, s *settings.Settings, env []string) ops.Finding {
+	traits := profile.Traits()
+	version, err := round.CheckVersion(traits, f.Path, env)
+	found := message.New("doctor.agent-at", strings.TrimSpace(traits.Title+" "+version), f.Path)
+	if err != nil {
+		return f.Saying(found, message.Sentence(message.Of(err)))
+	}
+	if to := round.BilledTo(profile, env, s.Defaults.Env); !to.IsZero() {
+		found = message.Sentences(found, message.New("account.billed", traits.Title, to))
+	}
+	f.Level = ok
+	return f.Saying(found, message.Phrase{})
 }
 
 // Sandbox says whether agents' commands and checks can be confined here.

@@ -20,19 +20,19 @@ func pathWith(t *testing.T, scripts map[string]string) []string {
 	return []string{"PATH=" + dir}
 }
 
-func TestAgentsAreFoundWithoutBeingRun(t *testing.T) {
+func TestAgentsAreAskedOnlyTheirVersion(t *testing.T) {
 	ran := filepath.Join(t.TempDir(), "ran")
 	s := settings.Default()
 	s.Agents = map[string]settings.Agent{"gemini": {Command: "/nowhere/gemini"}, "quick": {Command: "codex"}}
 	want := map[string]string{"claude": absent, "codex": ok, "gemini": problem, "opencode": absent, "quick": ok}
-	findings := Agents(s, pathWith(t, map[string]string{"codex": ": > " + ran}))
+	findings := Agents(s, pathWith(t, map[string]string{"codex": `echo "$@" >> ` + ran}))
 	for _, f := range findings {
 		if f.Level != want[f.Topic] || (f.Level == ok) != (f.Path != "") || (f.Level == ok) != (f.Fix == "") {
 			t.Errorf("%+v", f)
 		}
 	}
-	if _, err := os.Stat(ran); err == nil || len(findings) != len(want) {
-		t.Errorf("%d findings; an agent was run: %t", len(findings), err == nil)
+	if asked, _ := os.ReadFile(ran); string(asked) != "--version\n" || len(findings) != len(want) {
+		t.Errorf("%d findings; the agent was run with %q", len(findings), asked)
 	}
 }
 

@@ -28,8 +28,8 @@ func guidanceNames() (names []string) {
 
 // guidance gives the folder's instructions for agents where the CLI will not read them
 // itself. Told to ignore the folder's hooks, each CLI ignores these files too.
-func guidance(req *agent.Request, view sandbox.View) string {
-	folders := req.Ancestry()
+func guidance(req *agent.Request) string {
+	folders, view := req.Ancestry(), req.View
 	root, err := os.OpenRoot(view.Real(folders[0])) // so that a link cannot lead to a file outside
 	if err != nil {
 		return ""
@@ -39,6 +39,9 @@ func guidance(req *agent.Request, view sandbox.View) string {
 	var files []file
 	for _, folder := range folders {
 		for _, name := range guidanceNames() {
+			if strings.HasSuffix(name, "/") {
+				continue
+			}
 			path := filepath.Join(folder, name)
 			text := readInside(root, view.Real(path))
 			if text == "" || req.Mode(view.Resolve(path)) == sandbox.Hide || slices.ContainsFunc(files, func(f file) bool { return f.Text == text }) {
@@ -48,6 +51,22 @@ func guidance(req *agent.Request, view sandbox.View) string {
 				return ""
 			}
 			files = append(files, file{path, text})
+		}
+	}
+	for _, name := range guidanceNames() {
+		if !strings.HasSuffix(name, "/") || req.Trust && slices.Contains(req.Traits().Guidance, name) {
+			continue
+		}
+		room := maxGuidanceBytes
+		for _, rule := range req.ProjectFiles(name, ".md") {
+			// One that is kept for certain paths, or does not fit, is for the agent to read when it applies.
+			text := strings.TrimSpace(string(rule.Data))
+			if fields, _ := agent.SplitFrontMatter(rule.Data); fields["paths"] != nil {
+				text = "Read this file before you work on any of these paths: " + agent.Head(agent.Encode(fields["paths"]), agent.MaxDetailBytes)
+			} else if len(text) > room {
+				text = "Read this file before you begin."
+			}
+			files, room = append(files, file{rule.Path, text}), room-len(text)
 		}
 	}
 	if len(files) == 0 {

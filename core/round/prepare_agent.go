@@ -33,9 +33,12 @@ func (r *builder) agent() error {
 		return err
 	}
 	traits := profile.Traits()
+	if _, err := CheckVersion(traits, program, r.env); err != nil {
+		return err
+	}
 	req := agent.Request{
 		Profile: profile, Policy: r.box.Policy, Session: r.session(), Dir: r.dir, Title: spec.Title, TaskID: r.job.TaskID, Superuser: os.Geteuid() == 0,
-		Home: r.box.HomeOf(traits.Files), View: r.view, Getenv: func(name string) string { return host.Getenv(r.env, name) },
+		Home: r.box.HomeOf(traits.Files), View: r.view, TaskEnv: spec.Env, Getenv: func(name string) string { return host.Getenv(r.env, name) },
 	}
 	if r.job.ScheduledFor != 0 {
 		req.ScheduledFor = r.job.ScheduledFor.Std().In(r.job.Zone).Format(time.RFC3339)
@@ -43,7 +46,7 @@ func (r *builder) agent() error {
 	left := r.p.Left(r.job.Spec, r.job.Given)
 	req.MaxUSD = left.USD
 	watch := watchConfig{
-		Agent: true, Adapter: traits.Name, Session: req.Session, SessionFile: r.sessionFile(),
+		Agent: true, Adapter: traits.Name, Session: req.Session, SessionFile: r.sessionFile(), Folder: r.spec.Dir,
 		Repeats: spec.StallThreshold, Left: left, Zone: cmp.Or(req.Getenv("TZ"), host.Zone().String()),
 	}
 	if traits.Journal != "" {
@@ -56,6 +59,7 @@ func (r *builder) agent() error {
 		}
 	}
 	req.Policy, req.Outer, req.Inner = r.box.Policy, r.box.Outer, r.box.Inner
+	r.bill(&req, &watch)
 	r.writePrompt(&req)
 	call := agent.Invoke(req)
 	if call.Refusal != nil {

@@ -61,13 +61,27 @@ func (r *builder) writePrompt(req *agent.Request) {
 			Check string
 			Place sandbox.Place
 		}{req, r.job.Spec.Check, r.job.Place})
-		req.Rules = paragraphs(rules, guidance(req, r.view))
+		req.Rules = paragraphs(rules, guidance(req), skills(req))
+	}
+	inherited := req.Session != "" && req.Session == given.Session
+	// A session without a word may never have heard the task.
+	needsTask := !given.IsReply || !inherited || given.Previous == ""
+	var reply string
+	if given.IsReply {
+		reply = render("reply", given)
+	}
+	command := ownCommand(req, r.job.Spec.Prompt)
+	if req.FreshRules = command != ""; req.FreshRules && needsTask {
+		req.Rules = paragraphs(req.Rules, r.context(req.Adapter, inherited), reply)
 	}
 	if p.Briefed && req.Session != "" {
 		req.Prompt = cue
 		return
 	}
-	inherited := req.Session != "" && req.Session == given.Session
+	if command != "" && needsTask {
+		req.Prompt, req.Rules = command, paragraphs(req.Rules, cue)
+		return
+	}
 	var parts []string
 	switch {
 	case !req.Traits().SystemPrompt:
@@ -75,16 +89,13 @@ func (r *builder) writePrompt(req *agent.Request) {
 	case inherited: // a session keeps the system prompt that it began with
 		parts = append(parts, rules)
 	}
-	if !given.IsReply || !inherited || given.Previous == "" { // a session without a word may never have heard the task
+	if needsTask {
 		if len(parts) > 0 && parts[0] != "" {
 			parts = append(parts, "# The task")
 		}
-		parts = append(parts, r.job.Spec.Prompt, r.context(req.Adapter, inherited))
+		parts = append(parts, expandCommand(req, r.job.Spec.Prompt), r.context(req.Adapter, inherited))
 	}
-	if given.IsReply {
-		parts = append(parts, render("reply", given))
-	}
-	req.Prompt = paragraphs(append(parts, cue)...)
+	req.Prompt = paragraphs(append(parts, reply, cue)...)
 }
 
 // context is what a session is told beside the task: all of it bounded, and marked as data.

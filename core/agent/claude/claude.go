@@ -18,10 +18,12 @@ func (Adapter) Traits() agent.Traits {
 	const signIn = "claude auth login"
 	return agent.Traits{
 		Name: "claude", Title: "Claude Code", Install: "npm install -g @anthropic-ai/claude-code", Resume: "--resume",
-		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, "ANTHROPIC_API_KEY"),
+		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, apiKey),
 		Cost: true, Tokens: true, Interrupt: true, ShowsRetries: true,
-		SystemPrompt: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
-		Hosts: true, WebByHost: true, ReadOnlyPaths: true, Bypass: []string{"bypassPermissions"},
+		SystemPrompt: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/rules/"},
+		Commands: agent.Commands{Project: []string{".claude/commands"}, Ending: ".md", Arguments: "$ARGUMENTS"},
+		Version:  agent.Version{Oldest: "2.1.287", Pattern: `(\d+\.\d+\.\d+)\S* \(Claude Code\)`},
+		Hosts:    true, WebByHost: true, ReadOnlyPaths: true, Bypass: []string{"bypassPermissions"},
 		Files: sandbox.AgentFiles{
 			Home: "$CLAUDE_CONFIG_DIR ~/.claude",
 			Stores: `~/.claude.json ~/.claude.json.backup $agent/backups $agent/history.jsonl ~/.claude/.credentials.json

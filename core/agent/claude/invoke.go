@@ -45,7 +45,16 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		own = slices.Delete(own, i, i+2)
 	}
 	call.Add("--append-system-prompt-file", call.File(r, "rules.md", r.Rules))
+	if r.FreshRules {
+		call.Option(r, "off", "--system-prompt-snapshot")
+	}
 	added := settings(r)
+	if !r.Trust {
+		restrictAsProject(r, added)
+		if plugin := projectPlugin(r, call); plugin != "" {
+			call.Add("--plugin-dir", plugin)
+		}
+	}
 	if r.Beside != nil {
 		guardPrograms(r, call, added)
 	}
@@ -56,7 +65,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		// Else a granted command would start wherever the agent had gone, and placeholders be strewn there.
 		call.Env["CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"] = "1"
 	}
-	if !r.NoSandbox && r.Level != task.Full {
+	if !r.NoSandbox && r.Level != task.Full || len(r.Aside) > 0 {
 		call.Env["CLAUDE_ENV_FILE"] = call.File(r, "claude-env.sh", script(r))
 		call.Env["SHLVL"] = "2" // a first bash with a socket for its input reads ~/.bashrc, which may be hidden
 	}
@@ -67,6 +76,9 @@ func script(r agent.Request) string {
 	var lines []string
 	if own := r.Getenv("CLAUDE_ENV_FILE"); own != "" {
 		lines = append(lines, "[ ! -r "+sandbox.Quote(own)+" ] || . "+sandbox.Quote(own))
+	}
+	for _, name := range r.Aside {
+		lines = append(lines, "export "+name+`="$`+agent.AsidePrefix+name+`"`)
 	}
 	lines = append(lines, `if [ -n "${SANDBOX_RUNTIME-}" ]; then`)
 	for _, name := range slices.Sorted(maps.Keys(r.Inner)) {

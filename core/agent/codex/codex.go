@@ -15,9 +15,11 @@ func (Adapter) Traits() agent.Traits {
 	const signIn, guarded = "codex login", ".git .codex .agents .aws"
 	return agent.Traits{
 		Name: "codex", Title: "Codex", Install: "npm install -g @openai/codex", Resume: "resume",
-		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, "CODEX_API_KEY"),
+		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, apiKey),
 		Tokens: true, Journal: "sessions/*/*/*/rollout-*-{{session}}.jsonl", Guidance: []string{"AGENTS.md"},
-		Hosts: true, ReadOnlyPaths: true, Bypass: []string{"danger-full-access", "--yolo"},
+		Skills: []string{".agents/skills", ".codex/skills"}, Commands: agent.Commands{User: []string{"prompts"}, Ending: ".md", Arguments: "$ARGUMENTS", Numbered: true},
+		Version: agent.Version{Oldest: "0.164.0", Pattern: `codex(?:-cli)? (\d+\.\d+\.\d+)`},
+		Hosts:   true, ReadOnlyPaths: true, Bypass: []string{"danger-full-access", "--yolo"},
 		Files: sandbox.AgentFiles{
 			Home:     "$CODEX_HOME ~/.codex",
 			Stores:   `$agent/history.jsonl ~/.codex/auth.json ~/.codex/.credentials.json ~/.codex/shell_snapshots $CODEX_HOME/auth.json $CODEX_HOME/shell_snapshots`,

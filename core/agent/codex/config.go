@@ -10,8 +10,10 @@ import (
 
 // userConfig is what a round must know of the user's own config.toml.
 type userConfig struct {
-	Servers   map[string]program                `toml:"mcp_servers"`
-	Providers map[string]struct{ Auth program } `toml:"model_providers"`
+	Servers   map[string]program  `toml:"mcp_servers"`
+	Providers map[string]provider `toml:"model_providers"`
+	Provider  string              `toml:"model_provider"`
+	Keeps     string              `toml:"cli_auth_credentials_store"`
 	Plugins   map[string]struct{ Enabled bool }
 	Notify    []string
 	Hooks     agent.Object
@@ -19,6 +21,12 @@ type userConfig struct {
 		Exclude []string
 		Filters map[string]string // takes the place of that list
 	} `toml:"shell_environment_policy"`
+}
+
+type provider struct {
+	Auth       program
+	Key        string `toml:"env_key"`
+	UsesSignIn bool   `toml:"requires_openai_auth"`
 }
 
 type program struct {

@@ -45,6 +45,9 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		trust = "trusted"
 		call.Add("--dangerously-bypass-hook-trust")
 	}
+	if found := r.ProjectFiles(".codex/rules", ".rules"); len(found) > 0 && !r.Trust { // it has no other way to take them, and they can allow too
+		call.Note("trouble.rules-need-trust", r.Traits().Title, found[0].Path)
+	}
 	var projects []string
 	for _, folder := range slices.Compact([]string{r.Folder, cmp.Or(r.Root, r.Folder)}) {
 		projects = append(projects, fmt.Sprintf("%s={trust_level=%q}", agent.Encode(folder), trust))

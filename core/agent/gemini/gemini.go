@@ -14,8 +14,9 @@ type Adapter struct{}
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Name: "gemini", Title: "Gemini CLI", Install: "npm install -g @google/gemini-cli", Resume: "--resume",
-		SignInCommand: "gemini", SignIn: message.New("agent.sign-in-once", "gemini", "GEMINI_API_KEY"),
+		SignInCommand: "gemini", SignIn: message.New("agent.sign-in-once", "gemini", apiKey),
 		Tokens: true, Hosts: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true, ChecksPaths: true}, Bypass: []string{"yolo", "--yolo", "-y"},
+		Commands: agent.Commands{Project: []string{".gemini/commands"}, User: []string{"commands"}, Ending: ".toml", Arguments: "{{args}}"},
 		Files: sandbox.AgentFiles{
 			Home:     "$GEMINI_CLI_HOME/.gemini ~/.gemini",
 			Stores:   "~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $agent/oauth_creds.json $agent/mcp-oauth-tokens.json $agent/.env",

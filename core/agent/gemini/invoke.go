@@ -27,6 +27,9 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	call.Option(r, map[string]string{task.ReadOnly: "default", task.Workspace: "auto_edit", task.Full: "yolo"}[r.Level], "--approval-mode", "--yolo", "-y")
 	call.Option(r, r.Model, "-m", "--model")
 	call.Add("--policy", call.File(r, "gemini-policy.toml", policy(r.Policy)))
+	if rules := projectPolicy(r); rules != "" { // in a file of their own, which a mistake in them may void
+		call.Add("--policy", call.File(r, "gemini-project.toml", rules))
+	}
 	for _, own := range r.View.Existing(filepath.Join(r.Home, "policies")) { // the flag takes the place of the user's own folder
 		call.Add("--policy", own)
 	}

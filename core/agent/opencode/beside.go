@@ -1,10 +1,7 @@
 package opencode
 
 import (
-	"bytes"
 	"path/filepath"
-
-	"github.com/tailscale/hujson"
 
 	"errand/core/agent"
 	"errand/core/sandbox"
@@ -25,7 +22,7 @@ func guardPrograms(r agent.Request, config agent.Object) {
 		var own struct {
 			MCP map[string]struct{ Command []string }
 		}
-		agent.Decode(withoutComments(data), &own)
+		agent.DecodeCommented(data, &own)
 		for name, server := range own.MCP {
 			if len(server.Command) > 0 {
 				commands[name] = server.Command
@@ -40,12 +37,6 @@ func guardPrograms(r agent.Request, config agent.Object) {
 		server := section(section(config, "mcp"), name)
 		server["type"], server["command"] = "local", r.Beside.Start(sandbox.Server, command...)
 	}
-}
-
-// withoutComments gives nothing for a file that OpenCode would refuse too.
-func withoutComments(data []byte) []byte {
-	data, _ = hujson.Standardize(bytes.TrimPrefix(data, []byte("\uFEFF")))
-	return data
 }
 
 // section gives a part of the configuration, which it adds if need be.

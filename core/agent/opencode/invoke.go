@@ -2,14 +2,19 @@ package opencode
 
 import (
 	"cmp"
+	_ "embed" // for the script
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"errand/core/agent"
 	"errand/core/sandbox"
 	"errand/core/task"
 )
+
+//go:embed subagents.mjs
+var subAgentsScript string
 
 // Invoke implements agent.Adapter.
 func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
@@ -31,7 +36,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	call.AddPrompt(prompt)
 
 	var config agent.Object
-	if json.Unmarshal(withoutComments([]byte(r.Getenv("OPENCODE_CONFIG_CONTENT"))), &config) != nil || config == nil {
+	if !agent.DecodeCommented([]byte(r.Getenv("OPENCODE_CONFIG_CONTENT")), &config) || config == nil {
 		config = agent.Object{}
 	}
 	section(config, "experimental")["continue_loop_on_deny"] = true
@@ -41,11 +46,12 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	if r.Shell != nil {
 		confineCommands(r, call, config)
 	}
+	addPlugin(config, call.File(r, "subagents.mjs", subAgentsScript))
 	if r.Level != task.Full { // for these it runs git over the folder, and so any nested repository's filters
 		config["snapshot"] = false
 	}
 	call.Env["OPENCODE_CONFIG_CONTENT"] = agent.Encode(config)
-	call.Env["OPENCODE_PERMISSION"] = permissions(r.Policy)
+	call.Env["OPENCODE_PERMISSION"] = permissions(r.Policy, projectDenials(r))
 	if !r.Trust {
 		call.Env["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
 	}
@@ -53,7 +59,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 
 // permissions writes rules in order, because the last match wins. With nobody to
 // ask, "ask" refuses, yet leaves the tool on offer so that the refusal is seen.
-func permissions(a sandbox.Policy) string {
+func permissions(a sandbox.Policy, denied map[string][]string) string {
 	rules := map[string][]string{}
 	add := func(tool, pattern, action string) {
 		rules[tool] = append(rules[tool], agent.Encode(filepath.ToSlash(pattern))+":"+agent.Encode(action))
@@ -93,11 +99,22 @@ func permissions(a sandbox.Policy) string {
 	if agent.SearchesSecrets(a) {
 		table["grep"] = "deny"
 	}
+	for tool, patterns := range denied {
+		for _, pattern := range patterns {
+			add(tool, pattern, "deny")
+		}
+		if slices.Contains(patterns, "*") || table[tool] != nil { // such a tool takes no patterns
+			table[tool] = "deny"
+			delete(rules, tool)
+		}
+	}
 	for tool, list := range rules {
 		table[tool] = json.RawMessage("{" + strings.Join(list, ",") + "}")
 	}
 	for _, tool := range a.Tools {
-		table[tool] = "allow"
+		if denied[tool] == nil {
+			table[tool] = "allow"
+		}
 	}
 	return agent.Encode(table)
 }

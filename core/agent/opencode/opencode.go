@@ -3,6 +3,7 @@ package opencode
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 
 	"errand/core/agent"
@@ -21,6 +22,10 @@ func (Adapter) Traits() agent.Traits {
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in-provider", signIn),
 		Cost: true, Tokens: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
 		Hosts: true, ReadOnlyPaths: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true}, Bypass: []string{"--auto", "--yolo"},
+		Skills: []string{".opencode/skills", ".opencode/skill"},
+		Commands: agent.Commands{
+			Project: []string{".opencode/commands", ".opencode/command"}, User: []string{"commands", "command"}, Ending: ".md", Arguments: "$ARGUMENTS", Numbered: true,
+		},
 		Files: sandbox.AgentFiles{Home: "$config/opencode", Stores: "$data/opencode/auth.json $data/opencode/mcp-auth.json", Settings: "$agent/opencode.json*"},
 	}
 }
@@ -47,3 +52,8 @@ func (Adapter) Fit(r agent.Request, _ *sandbox.Sandbox) error {
 
 // Dialect implements agent.Adapter.
 func (Adapter) Dialect() agent.Dialect { return dialect{} }
+
+// dataFolder is where OpenCode keeps its sign-ins and sessions.
+func dataFolder(r agent.Request) string {
+	return filepath.Join(cmp.Or(r.Getenv("XDG_DATA_HOME"), filepath.Join(r.UserHome, ".local", "share")), "opencode")
+}

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"errand/core/agent"
 )
@@ -20,11 +21,7 @@ const guardRefusal = "Errand refuses access to "
 // the rule against commands, so none runs where it was not loaded.
 func confineCommands(r agent.Request, call *agent.Invocation, config agent.Object) {
 	config["shell"] = call.File(r, filepath.Join("bin", "bash"), "#!/bin/sh\n[ \"$1\" = -c ] || shift\nexec "+r.Shell.Line()+" \"$2\"\n")
-	data := filepath.Join(r.UserHome, ".local", "share")
-	if own := r.Getenv("XDG_DATA_HOME"); own != "" {
-		data = own
-	}
-	own := []string{r.Home, filepath.Join(data, "opencode", "tool-output"), filepath.Join(r.UserHome, ".claude", "skills"), filepath.Join(r.UserHome, ".agents", "skills")}
+	own := []string{r.Home, filepath.Join(dataFolder(r), "tool-output"), filepath.Join(r.UserHome, ".claude", "skills"), filepath.Join(r.UserHome, ".agents", "skills")}
 	for i, folder := range own {
 		own[i] = r.View.Resolve(folder)
 	}
@@ -32,7 +29,11 @@ func confineCommands(r agent.Request, call *agent.Invocation, config agent.Objec
 		"folder": r.Folder, "rules": r.Policy.Rules(), "reach": slices.Concat([]string{r.Folder, r.Root}, r.Writable(), r.Readable, own),
 		"shell": config["shell"], "refusal": guardRefusal,
 	}
-	plugin := url.URL{Scheme: "file", Path: call.File(r, "guard.mjs", "const errand = "+agent.Encode(given)+";\n"+guardScript)}
+	addPlugin(config, call.File(r, "guard.mjs", "const errand = "+agent.Encode(given)+";\n"+guardScript))
+}
+
+func addPlugin(config agent.Object, path string) {
+	plugin := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	plugins, _ := config["plugin"].([]any)
 	config["plugin"] = append(plugins, plugin.String())
 }
