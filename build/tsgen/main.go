@@ -37,7 +37,7 @@ export interface Field {
 }
 
 export interface TaskField extends Field {
-  group: "main" | "naming" | "checks" | "flow" | "agent" | "limits" | "results";
+  group: "main" | "naming" | "items" | "checks" | "flow" | "agent" | "limits" | "results";
   label: Text;
   help: Text;
   example?: string;

@@ -29,6 +29,10 @@ func (c *cli) prospect(t *task.Task) string {
 		return cleanLine(c.in(run.Says()))
 	case run != nil && run.State == task.Pending:
 		return c.words("cli.is-queued")
+	case t.Polls() && t.NextRunAt != 0:
+		return c.words("item.next-poll", c.moment(t.NextRunAt))
+	case t.Polls():
+		return c.words("item.polls-once", command("run", t.Name))
 	case t.NextRunAt != 0:
 		return c.words("cli.next-run", c.moment(t.NextRunAt))
 	case t.Follows():

@@ -36,7 +36,7 @@ func (c *cli) drawQueue(queue ops.Queue) {
 		if waiting.First {
 			score = c.words("listing.goes-first")
 		}
-		t.add(text(fmt.Sprint(i+1)), cell{run.Task, bold}, text(score), text(c.relative(cmp.Or(run.QueuedAt, run.ScheduledFor))),
+		t.add(text(fmt.Sprint(i+1)), cell{joined(": ", run.Task, task.Shorten(run.Item, 40)), bold}, text(score), text(c.relative(cmp.Or(run.QueuedAt, run.ScheduledFor))),
 			text(c.relative(run.WaitUntil)), text(c.waitsFor(run)))
 	}
 	if len(t.cells) > 0 {

@@ -21,6 +21,9 @@ func (a *afterStart) declare(cmd *cobra.Command) {
 }
 
 func (c *cli) started(run task.Run, then afterStart) error {
+	if run.Poll != nil {
+		return c.polled(run, then)
+	}
 	ref := ops.RunRef{Run: run.ID}
 	if then.follow && !c.json {
 		if err := c.showOutput(ref, logOptions{follow: true, tail: -1}); err != nil {
@@ -45,13 +48,32 @@ func (c *cli) run() *cobra.Command {
 	var then afterStart
 	cmd := &cobra.Command{
 		Use: "run NAME", Short: "Run a task now", SuggestFor: []string{"start", "rerun", "retry"},
-		Long:    "Run a task now, whatever its schedule, even if it is paused and every slot is taken.",
-		Example: "  errand run nightly --follow\n  errand run backup --wait && echo saved",
+		Long:    "Run a task now, whatever its schedule, even if it is paused and every slot is taken.\nA task with an each line looks for new items now, and their runs go through the queue.",
+		Example: "  errand run nightly --follow\n  errand run backup --wait && echo saved\n  errand run fix-issue --input 123\n  errand run fix-issue --again 57",
 	}
 	then.declare(cmd)
 	queue := cmd.Flags().Bool("queue", false, "wait for a slot, like any queued run")
+	again := cmd.Flags().Int64("again", 0, "repeat the ended run with this `NUMBER`, with its item")
+	dry := cmd.Flags().Bool("dry-run", false, "only show what its each line would start now")
+	input := declareInput(cmd)
+	cmd.MarkFlagsMutuallyExclusive("input", "again", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("again", "queue")
 	return c.onTask(cmd, func(args []string) error {
-		run, err := call(c, ops.TaskRun, ops.RunRequest{Name: args[0], Queue: *queue})
+		if *dry {
+			return c.showPreview(ops.TaskChange{Name: args[0]})
+		}
+		if cmd.Flags().Changed("again") {
+			run, err := call(c, ops.RunRetry, ops.RunAgain{RunRef: ops.RunRef{Name: args[0], Run: *again}})
+			if err != nil {
+				return err
+			}
+			return c.started(run, then)
+		}
+		text, err := input()
+		if err != nil {
+			return err
+		}
+		run, err := call(c, ops.TaskRun, ops.RunRequest{Name: args[0], Queue: *queue, Input: text})
 		if err != nil {
 			return err
 		}

@@ -48,7 +48,7 @@ func (c *cli) drawRuns(page ops.RunPage, withNames bool) {
 			name = run.Task
 		}
 		t.add(runNumber(run), cell{name, bold}, c.outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.took(run)),
-			text(c.nameOr(string(run.Trigger), run.Trigger.Label())), text(c.costOf(run)), cell{c.in(run.Gist()), dim})
+			text(c.nameOr(string(run.Trigger), run.Trigger.Label())), text(c.costOf(run)), cell{c.in(gistOf(run)), dim})
 	}
 	if c.draw(t); page.Total == 0 {
 		c.note("cli.no-runs")

@@ -13,12 +13,17 @@ import (
 var _ = register(onRuns, 20, (*cli).stop)
 
 func (c *cli) stop() *cobra.Command {
-	return c.onTask(&cobra.Command{
+	cmd := &cobra.Command{
 		Use: "stop NAME...", Short: "Stop what a task is running or waiting to run", Args: takes(1, anyNumber),
 		Long:       "Stop a task's live run, with every process that it started, and return when they are gone. Its schedule goes on.",
 		Example:    "  errand stop nightly",
 		SuggestFor: []string{"kill", "cancel"},
-	}, func(names []string) error {
+	}
+	only := cmd.Flags().Int64("run", 0, "only the run with this `NUMBER`, and none for other items")
+	return c.onTask(cmd, func(names []string) error {
+		if cmd.Flags().Changed("run") {
+			return c.stopRun(names, *only)
+		}
 		return each(c, names, c.stopTask, func(t task.Task) {
 			if t.LastRun != nil && t.LastRun.State.Live() {
 				c.announce("cli.still-stopping", &task.Task{Spec: t.Spec})

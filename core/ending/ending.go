@@ -42,10 +42,11 @@ func Decide(f Facts) (e Effects) {
 	routine := t.Recurs() && run.Clean() && (!f.ByAgent || run.Reason == task.ReasonNothing)
 	e.Unread = e.Notify || isResult && !routine || skipped && !t.Scheduled() || t.TriggerKind() == task.OnAt && !byUser
 	e.Webhook = f.Resolved.Webhook != "" && !skipped
-	e.Pause = run.State == task.Failed && f.PauseAfter > 0 && f.Record.Failures+1 >= f.PauseAfter && t.IsAgent() && t.Recurs() && !t.Paused
-	e.Archive = t.Spent() || t.TriggerKind() == task.OnQueue && run.State == task.Done && !run.Denied() && task.Value(f.Resolved.AutoArchive)
+	e.Pause = run.State == task.Failed && f.PauseAfter > 0 && f.Record.Failures+1 >= f.PauseAfter && t.IsAgent() && t.Recurs() && !t.Paused &&
+		run.Trigger != task.ByPoll
+	e.Archive = t.Spent() || t.TriggerKind() == task.OnQueue && !t.Polls() && run.State == task.Done && !run.Denied() && task.Value(f.Resolved.AutoArchive)
 	// A due time that was passed over says nothing about how the task is doing.
-	e.PassOn = !skipped || run.Reason == task.ReasonGate || run.Reason == task.ReasonAfter
+	e.PassOn = run.Trigger != task.ByPoll && (!skipped || run.Reason == task.ReasonGate || run.Reason == task.ReasonAfter)
 	return e
 }
 
@@ -54,7 +55,7 @@ func (f Facts) isNews() bool {
 	switch rule, run := f.Resolved.Notify, f.Run; {
 	case rule == "never", run.Verdict() == task.ReasonNothing && f.Task.Recurs():
 		return false
-	case rule == "failure":
+	case rule == "failure", run.Trigger == task.ByPoll: // a poll has a run only when it begins to fail
 		return !run.Clean()
 	case rule == "change":
 		return inAWord(run) != f.Record.Outcome || !run.Clean() && f.Now.Sub(f.Record.NotifiedAt) >= reminder
@@ -75,8 +76,15 @@ func Book(record *task.Record, run *task.Run) {
 	if run.State == task.Skipped {
 		return
 	}
+	if run.Trigger == task.ByPoll { // that says nothing of how the work goes
+		record.Attention = run.ID
+		return
+	}
 	if record.Success = 0; run.Succeeded() {
-		record.Success, record.Attention = run.ID, 0
+		record.Success = run.ID
+	}
+	if run.Succeeded() && !run.ForItem() { // one item's success does not mend another's failure
+		record.Attention = 0
 	}
 	if run.Reason != task.ReasonUser {
 		record.Outcome = inAWord(run)

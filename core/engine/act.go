@@ -3,12 +3,14 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"os"
 
 	"errand/core/engine/change"
 	"errand/core/engine/inspect"
 	"errand/core/engine/runs"
+	"errand/core/engine/work"
 	"errand/core/host"
 	"errand/core/store"
 	"errand/core/supervisor"
@@ -23,8 +25,9 @@ func (e *Engine) act(c *Change) {
 	for _, rename := range then.Renamed {
 		moveFolders(e.Home, rename)
 	}
-	for _, name := range then.Deleted {
-		removeCache(e.Home, name)
+	for _, t := range then.Deleted {
+		removeCache(e.Home, t.Name)
+		removeSideCaches(e.Home, t.ID)
 	}
 	for _, id := range then.Abandoned {
 		e.workers.Go(func() { e.runner.Stopped(e.ctx, id) })
@@ -43,6 +46,12 @@ func (e *Engine) act(c *Change) {
 			c.SlowAt[launch.Run.ID] = launch.SlowAt
 		}
 		e.workers.Go(func() { e.supervise(launch.Work) })
+	}
+	for _, id := range then.StopPolls {
+		e.runner.StopPoll(id)
+	}
+	for _, poll := range then.Polls {
+		e.workers.Go(func() { e.poll(poll) })
 	}
 	if then.Sweep {
 		e.upkeep.Sweep()
@@ -92,6 +101,13 @@ func removeCache(home host.Home, name string) {
 	_ = os.Remove(home.Work(name)) // only if it is empty
 	if err := (workcopy.Store{Home: home}).Discard(home.Cache(name)); err != nil {
 		slog.Warn("cannot remove a task's cache", "task", name, "cause", err)
+	}
+}
+
+func removeSideCaches(home host.Home, taskID string) {
+	caches, _ := fs.Glob(os.DirFS(home.Cache("")), work.SideCache(taskID, "*")) // upkeep trims any that is missed
+	for _, name := range caches {
+		removeCache(home, name)
 	}
 }
 

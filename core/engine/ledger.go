@@ -25,7 +25,7 @@ func (l ledger) Standing(id int64) (live bool, stop task.Reason) {
 }
 
 func (l ledger) HasStarted(name string) bool {
-	t, err := l.e.Store.FindTask(name)
+	t, err := l.e.Store.FindTask(work.CacheOwner(name))
 	l.e.mu.Lock()
 	defer l.e.mu.Unlock()
 	return err != nil || t != nil && l.e.memory.Runs.Oldest(t.Key, queue.IsStarted) != nil

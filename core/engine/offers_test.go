@@ -25,18 +25,18 @@ func (w *world) expectOffers(name, want string) {
 func TestATaskOffersWhatItsOperationsAccept(t *testing.T) {
 	w := newWorld(t)
 	w.addHeld("tick", "every", "1h")
-	w.expectOffers("tick", "every [run queue pause skip set-next archive delete]")
+	w.expectOffers("tick", "every [run queue input pause skip set-next archive delete]")
 	w.apply(ops.TaskSkip, "tick")
 	w.apply(ops.TaskPause, "tick")
 	do(w, ops.TaskRun, ops.RunRequest{Name: "tick"})
-	w.expectOffers("tick", "every [stop resume unskip set-next delete]")
+	w.expectOffers("tick", "every [input stop resume unskip set-next delete]")
 	refused(w, ops.TaskRun, ops.RunRequest{Name: "tick"}, task.Conflict, "running already")
 	refused(w, ops.TaskArchive, ops.Name{Name: "tick"}, task.Conflict, "stop it first")
 
 	w.add("later", "after", []string{"tick"})
-	w.expectOffers("later", "after [run stop pause archive delete]")
+	w.expectOffers("later", "after [run input stop pause archive delete]")
 	w.apply(ops.TaskArchive, "later")
-	w.expectOffers("later", "after [run queue restore delete]")
+	w.expectOffers("later", "after [run queue input restore delete]")
 
 	do(w, ops.TaskCreate, ops.NewTask{Task: pairs("name", "asked", "command", "true", "cron", "@daily"), Assistant: true})
 	w.expectOffers("asked", "cron [pause skip approve archive delete]")

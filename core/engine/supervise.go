@@ -67,6 +67,7 @@ func (e *Engine) adoptAll() {
 			e.workers.Go(func() { e.adopt(id) })
 		}
 	}
+	e.adoptPolls()
 	e.workers.Go(e.failUnreadableTasks)
 }
 

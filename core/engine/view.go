@@ -46,6 +46,11 @@ func (v View) ExplainTask(t *task.Task) {
 // Activity is the most that any of a task's runs is doing.
 func (v View) Activity(key int64) task.Activity { return v.memory.Runs.Activity(key) }
 
+// ActivityBeside is Activity for the runs that have the same item as one, or like it none.
+func (v View) ActivityBeside(run *task.Run) task.Activity {
+	return v.memory.Runs.ActivityOn(run.TaskKey, run.ItemKey)
+}
+
 // Explain fills in a run's verdict and, if it is pending, why it waits.
 func (v View) Explain(run *task.Run) {
 	if run == nil {

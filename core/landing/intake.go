@@ -103,7 +103,7 @@ func examine(ctx context.Context, g *repo.Repo, r *result, work repo.Work, sourc
 			r.Warnings = append(r.Warnings, ops.Warning{Kind: "dropped", Path: name, Remark: ops.Remarks(message.New("landing.dropped", dropped[name], name))})
 		}
 	}
-	if spec.Recurs() {
+	if spec.Recurs() && !source.Run.ForItem() { // each item's result stands for itself
 		if r.Fingerprint, err = g.Fingerprint(ctx, work); err != nil {
 			return err
 		}

@@ -18,7 +18,8 @@ import (
 // Origin says what the results mean for a run whose copy is about to be made.
 func (d *Desk) Origin(ctx context.Context, round *runner.Round) (origin workcopy.Origin, err error) {
 	answers, job := round.Copy.Answers, &round.Job
-	if answers == 0 && len(round.Copy.Leaders) == 0 && !job.Spec.Recurs() {
+	repeats := job.Spec.Recurs() && !round.Run.ForItem()
+	if answers == 0 && len(round.Copy.Leaders) == 0 && !repeats {
 		return origin, nil
 	}
 	entries, err := d.survey(ctx)
@@ -30,7 +31,7 @@ func (d *Desk) Origin(ctx context.Context, round *runner.Round) (origin workcopy
 	case len(round.Copy.Leaders) > 0:
 		origin, err = d.originOfFollower(ctx, round)
 	}
-	if advice := stillWaiting(entries, round.Run.TaskKey); advice != "" && job.Spec.Recurs() {
+	if advice := stillWaiting(entries, round.Run.TaskKey); advice != "" && repeats {
 		origin.Advice = append(origin.Advice, advice)
 	}
 	return origin, err

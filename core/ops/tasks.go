@@ -48,6 +48,8 @@ type NewTask struct {
 	// replaces only a task of the same folder; beside any other, it gets that folder's name added.
 	FileName string `json:"fileName,omitempty"`
 	Paused   bool   `json:"paused,omitempty"`
+	// Input queues one run with this item, in place of the run that a task without a schedule gets.
+	Input *string `json:"input,omitempty"`
 	// Assistant marks a request from MCP, to which the approval rule applies.
 	Assistant bool `json:"assistant,omitempty"`
 }
@@ -68,9 +70,10 @@ type TaskChange struct {
 // TaskDetail is a task with what follows from it.
 type TaskDetail struct {
 	task.Task
-	Effective   task.Spec `json:"effective"` // every field, with defaults filled in
-	CommandLine string    `json:"commandLine,omitempty"`
-	Folder      string    `json:"folder"`
+	Effective   task.Spec  `json:"effective"` // every field, with defaults filled in
+	CommandLine string     `json:"commandLine,omitempty"`
+	Folder      string     `json:"folder"`
+	Poll        *task.Poll `json:"poll,omitempty"` // the last, of a task with an each line
 }
 
 // TaskQuery filters and pages a list of tasks.
@@ -131,13 +134,16 @@ type TaskRowPage struct {
 }
 
 // RunRequest asks for a run. It is refused while the task is running, unless Follow is
-// set. A run that is only waiting is started instead of making another.
+// set. A run that is only waiting is started instead of making another. With an item it is
+// always a new run, which waits for the task's others. Without, a task with an each line is polled.
 type RunRequest struct {
 	Once
 	Name      string `json:"name"`
 	Queue     bool   `json:"queue,omitempty"`     // wait for a slot like any queued run
 	Follow    bool   `json:"follow,omitempty"`    // if it is running, start when that run has ended
 	Assistant bool   `json:"assistant,omitempty"` // refused if its result would land unasked
+	// Input is the run's item: data for an agent, standard input for a command.
+	Input *string `json:"input,omitempty"`
 }
 
 // NextTime moves a task's next time.

@@ -19,16 +19,21 @@ func (t *turn) afterGate() Step {
 		return t.goOn(workKind(t.terms.Spec))
 	case len(out.Denials) > 0:
 		t.run.Denials = out.Denials
-		advice := message.New("outcome.gate-move-script")
-		if allow := out.Denials[0].Allow; allow != "" {
-			advice = message.New("outcome.gate-allow-or", quote(allow), advice)
-		}
 		return t.end(task.Failed, task.ReasonGate, message.New("outcome.gate-refused",
-			asideOf(out.Denials[0].Says()), advice))
+			asideOf(out.Denials[0].Says()), gateAdvice(out.Denials[0])))
 	case t.result.Cause == "" && task.Value(t.result.ExitCode) == 1:
 		return t.end(task.Skipped, task.ReasonGate, message.New("outcome.gate-closed"))
 	default:
 		return t.end(task.Failed, task.ReasonGate, message.New("outcome.gate-broken",
 			t.result.HowItEnded(), aside(lastLine(t.result.Tail))))
 	}
+}
+
+// gateAdvice says how a confined only-if or each line can get what it was refused.
+func gateAdvice(denial task.Denial) message.Phrase {
+	advice := message.New("outcome.gate-move-script")
+	if denial.Allow != "" {
+		return message.New("outcome.gate-allow-or", quote(denial.Allow), advice)
+	}
+	return advice
 }

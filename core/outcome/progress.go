@@ -46,6 +46,8 @@ type Given struct {
 	SessionTokens int64     `json:"sessionTokens,omitempty"` // likewise
 	Previous      string    `json:"previous,omitempty"`      // the previous run's final message
 	After         []Earlier `json:"after,omitempty"`
+	Item          string    `json:"item,omitempty"`
+	ItemTyped     bool      `json:"itemTyped,omitempty"` // the user handed it over; no poll found it
 	IsReply       bool      `json:"isReply,omitempty"`
 	Reply         string    `json:"reply,omitempty"`
 	Allowed       []string  `json:"allowed,omitempty"`     // what the reply newly allows; already in Spec

@@ -57,19 +57,20 @@ type WatchedLine struct {
 	Denials []task.Denial `json:"denials,omitempty"`
 }
 
-// GateOutput is what only-if prints on standard output, to be handed to the task.
+// GateOutput is what an only-if or each line prints on standard output.
 type GateOutput struct {
 	Text    []byte `json:"text,omitempty"`
 	TooLong bool   `json:"tooLong,omitempty"`
 }
 
-const maxGateBytes = 1 << 20
+// MaxGateBytes is the most of only-if's output that is handed on.
+const MaxGateBytes = 1 << 20
 
-// Add takes one more line.
-func (g *GateOutput) Add(line []byte) {
+// Add takes one more line, while all of them fit into limit.
+func (g *GateOutput) Add(line []byte, limit int) {
 	if !g.TooLong {
 		g.Text = append(append(g.Text, bytes.TrimSuffix(line, []byte("\n"))...), '\n')
-		if len(g.Text) > maxGateBytes {
+		if len(g.Text) > limit {
 			*g = GateOutput{TooLong: true}
 		}
 	}

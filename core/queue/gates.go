@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"errand/core/message"
@@ -31,11 +32,12 @@ type Gates struct {
 	queueOpens task.Time
 	slotsUsed  int
 	folders    map[string]int64 // and the run that holds each
+	started    map[int64][]*Run // by task
 }
 
 // Under gives the gates as they stand under some conditions.
 func (r *Runs) Under(c Conditions) *Gates {
-	g := &Gates{Conditions: c, runs: r, folders: map[string]int64{}}
+	g := &Gates{Conditions: c, runs: r, folders: map[string]int64{}, started: map[int64][]*Run{}}
 	g.queueOpens = task.At(c.Settings.QueueOpens(c.Now.Std().In(c.Zone)))
 	for _, run := range r.active {
 		if IsStarted(run) {
@@ -47,6 +49,7 @@ func (r *Runs) Under(c Conditions) *Gates {
 
 // Occupy counts a started run. One that waits keeps its folder and gives up its slot.
 func (g *Gates) Occupy(run *Run) {
+	g.started[run.Task] = append(g.started[run.Task], run)
 	if run.Folder != "" {
 		g.folders[run.Folder] = run.ID
 	}
@@ -88,7 +91,8 @@ func (g *Gates) WaitOf(run *Run) Wait {
 	if holder, taken := g.folders[run.Folder]; taken && holder != run.ID {
 		return Wait{task.ReasonFolder, 0, "queue.folder-taken"}
 	}
-	if !IsStarted(run) && g.runs.Oldest(run.Task, IsStarted) != nil {
+	clashes := func(other *Run) bool { return run.Lane == 0 || other.Lane == 0 || run.Item == other.Item }
+	if !IsStarted(run) && slices.ContainsFunc(g.started[run.Task], clashes) {
 		return Wait{task.ReasonSlot, 0, "queue.own-run"}
 	}
 	if needsSlot(run) && g.slotsUsed >= g.Settings.MaxConcurrent {

@@ -19,7 +19,10 @@ type Ticket struct {
 // Run is the little that the scheduler keeps in memory of each live run.
 type Run struct {
 	Ticket
-	ID, Task            int64
+	ID, Task int64
+	// Lane is 0 unless it is for an item and shares nothing with the task's other runs. Those that work side by side each get their own.
+	Lane                int
+	Item                int64 // the key of its item, or 0
 	State               task.State
 	Reason              task.Reason
 	Trigger             task.Trigger
@@ -34,8 +37,11 @@ func IsRunning(run *Run) bool { return run.State == task.Running }
 // IsStarted is true once a run has had a round.
 func IsStarted(run *Run) bool { return run.Round > 0 }
 
-// IsUnstarted is true for a run that edits to its task still reach. A reply is fixed when it is made.
-func IsUnstarted(run *Run) bool { return run.Round == 0 && run.Trigger != task.ByReply }
+// IsEditable is true for a run that edits to its task still reach. A reply is fixed when it is made.
+func IsEditable(run *Run) bool { return run.Round == 0 && run.Trigger != task.ByReply }
+
+// IsUnstarted is true for the run of the task as a whole that has yet to start. A task has at most one.
+func IsUnstarted(run *Run) bool { return IsEditable(run) && run.Item == 0 }
 
 // ByHand runs need no slot and wait for no pause.
 func ByHand(run *Run) bool { return run.Trigger == task.ByHand || run.Trigger == task.ByReply }
@@ -43,7 +49,7 @@ func ByHand(run *Run) bool { return run.Trigger == task.ByHand || run.Trigger ==
 // FromQueue is true for queued work that has not started. It is ranked by score, and is
 // what queue hours and the quota reserve hold back.
 func FromQueue(run *Run) bool {
-	return run.Round == 0 && (run.Trigger == task.ByQueue || run.Trigger == task.ByAfter)
+	return run.Round == 0 && (run.Trigger == task.ByQueue || run.Trigger == task.ByAfter || run.Trigger == task.ByItem)
 }
 
 func needsSlot(run *Run) bool {

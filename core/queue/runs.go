@@ -67,9 +67,24 @@ func (r *Runs) Oldest(key int64, match func(*Run) bool) (oldest *Run) {
 }
 
 // Activity is the most that any of a task's runs is doing.
-func (r *Runs) Activity(key int64) (most task.Activity) {
+func (r *Runs) Activity(key int64) task.Activity { return r.activity(key, nil) }
+
+// ActivityOn is Activity for the runs of one item or, with 0, for those that have none.
+func (r *Runs) ActivityOn(key, item int64) task.Activity { return r.activity(key, &item) }
+
+// FreeLane is the first that none of a task's started runs has.
+func (r *Runs) FreeLane(key int64) int {
+	lane := 1
+	for r.Oldest(key, func(run *Run) bool { return IsStarted(run) && run.Lane == lane }) != nil {
+		lane++
+	}
+	return lane
+}
+
+func (r *Runs) activity(key int64, item *int64) (most task.Activity) {
 	for _, run := range r.byTask[key] {
 		switch {
+		case item != nil && run.Item != *item:
 		case IsRunning(run):
 			return task.Works
 		case run.Reason == task.ReasonAfter:

@@ -57,7 +57,7 @@ func (r *builder) confine(watch watchConfig, argv []string) error {
 			return message.Error("agent.line-needs-grant", lineName(watch.Confined), lack.Cause, lack.Fix, task.AllowUnconfined)
 		}
 		note := message.New("agent.line-unconfined", lineName(watch.Confined), lack.Cause, lack.Fix)
-		r.spec.Watch = encode(watchConfig{Gate: watch.Gate, Notes: task.Notes{note}})
+		r.spec.Watch = encode(watchConfig{Gate: watch.Gate, Poll: watch.Poll, Notes: task.Notes{note}})
 		return r.start(nil, argv)
 	}
 	if err := r.box.AddCaches(ctx); err != nil {
@@ -85,8 +85,14 @@ func lineName(what string) message.Phrase {
 func Warnings(spec task.Spec, s *settings.Settings, folder string, env []string) []message.Phrase {
 	what := "check"
 	if spec.Check == "" {
-		what = "only-if line"
-		if spec.Access == task.ReadOnly || task.Value(spec.Worktree) || !sandbox.RunsCodeOf(spec.OnlyIf, folder, env) {
+		switch {
+		case spec.Access == task.ReadOnly || task.Value(spec.Worktree):
+			return nil
+		case sandbox.RunsCodeOf(spec.OnlyIf, folder, env):
+			what = "only-if line"
+		case sandbox.RunsCodeOf(spec.Each, folder, env):
+			what = "each line"
+		default:
 			return nil
 		}
 	}

@@ -5,11 +5,31 @@ import (
 	"errand/core/task"
 )
 
-// gate prepares the only-if line. It has the user's rights, unless it runs code that an agent may have written.
+// gate prepares the only-if line, which may judge the run's item.
 func (r *builder) gate() error {
+	r.spec.Stdin = r.itemLine()
+	return r.usersLine(r.job.Spec.OnlyIf, "only-if line", watchConfig{Gate: true})
+}
+
+// poll prepares the each line. Its output reaches the engine through the watcher, so its log can be short.
+func (r *builder) poll() error {
+	r.spec.LogLimit = 1 << 20
+	return r.usersLine(r.job.Spec.Each, "each line", watchConfig{Poll: true})
+}
+
+// itemLine is the run's item as a program reads it, or "".
+func (r *builder) itemLine() string {
+	if r.job.Given.Item == "" {
+		return ""
+	}
+	return r.job.Given.Item + "\n"
+}
+
+// usersLine prepares a line that has the user's rights, unless it runs code that an agent may have written.
+func (r *builder) usersLine(line, what string, watch watchConfig) error {
 	spec := r.job.Spec
-	argv := host.ShellCommand(spec.OnlyIf)
-	r.spec.Watch = encode(watchConfig{Gate: true})
+	argv := host.ShellCommand(line)
+	r.spec.Watch = encode(watch)
 	if !spec.IsAgent() || spec.Access == task.Full {
 		return r.start(nil, argv)
 	}
@@ -20,10 +40,11 @@ func (r *builder) gate() error {
 	if r.job.OwnCode {
 		folders = r.box.Paths
 	}
-	if runs, scripts := r.box.OwnCode(spec.OnlyIf, folders); runs {
-		return r.confine(watchConfig{Gate: true, Confined: "only-if line", Lacked: r.box.Lacked(paragraphs(append(scripts, spec.OnlyIf)...))}, argv)
+	if runs, scripts := r.box.OwnCode(line, folders); runs {
+		watch.Confined, watch.Lacked = what, r.box.Lacked(paragraphs(append(scripts, line)...))
+		return r.confine(watch, argv)
 	}
-	if runs, _ := r.box.OwnCode(spec.OnlyIf, []string{r.box.Root}); !runs {
+	if runs, _ := r.box.OwnCode(line, []string{r.box.Root}); !runs {
 		r.view = nil // in which ssh and docker misbehave
 	}
 	if !r.job.OwnCode && r.box.Level == task.Workspace {

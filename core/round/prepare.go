@@ -1,6 +1,7 @@
 package round
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,8 @@ func Prepare(job Job, p outcome.Progress, roundDir string, env []string) (superv
 	switch p.Kind {
 	case outcome.KindGate:
 		err = r.gate()
+	case outcome.KindPoll:
+		err = r.poll()
 	case outcome.KindCommand:
 		err = r.command()
 	case outcome.KindSetup:
@@ -35,6 +38,7 @@ func Prepare(job Job, p outcome.Progress, roundDir string, env []string) (superv
 	case outcome.KindCheck:
 		err = r.check()
 	default:
+		r.job.Spec.Prompt = withItem(job.Spec.Prompt, &job.Given)
 		err = r.agent()
 	}
 	return r.spec, r.env, err
@@ -52,7 +56,7 @@ type builder struct {
 }
 
 func (r *builder) command() error {
-	r.spec.Stdin, r.spec.KeepChildren = r.p.Gate, task.Value(r.job.Spec.KeepChildren)
+	r.spec.Stdin, r.spec.KeepChildren = cmp.Or(r.itemLine(), r.p.Gate), task.Value(r.job.Spec.KeepChildren)
 	if r.job.Spec.Shell {
 		return r.start(nil, host.ShellCommand(r.job.Spec.CommandLine()))
 	}

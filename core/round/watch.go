@@ -29,6 +29,7 @@ const (
 // watchConfig tells the supervisor's watcher what it reads and when to end the round.
 type watchConfig struct {
 	Gate  bool           `json:"gate,omitempty"`
+	Poll  bool           `json:"poll,omitempty"`
 	Agent bool           `json:"agent,omitempty"`
 	Notes task.Notes     `json:"notes,omitempty"`     // from Prepare, which cannot reach the transcript itself
 	Lack  message.Phrase `json:"lackPhrase,omitzero"` // what would give the agent a sandbox

@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 
 	"errand/core/agent"
+	"errand/core/item"
 	"errand/core/outcome"
 	"errand/core/sandbox"
 	"errand/core/supervisor"
 )
 
-// lineWatcher reads the output of a gate, a setup or a check.
+// lineWatcher reads the output of a poll, a gate, a setup or a check.
 type lineWatcher struct {
 	watchConfig
 	removeTraces func()
@@ -19,7 +20,11 @@ type lineWatcher struct {
 
 func (w *lineWatcher) Line(stderr bool, line []byte) supervisor.Verdict {
 	if w.Gate && !stderr {
-		w.output.Add(line)
+		w.output.Add(line, outcome.MaxGateBytes)
+	} else if w.Poll && !stderr {
+		if w.output.Add(line, item.MaxOutputBytes); w.output.TooLong {
+			return supervisor.Verdict{End: outcome.CauseTooLong}
+		}
 	}
 	if w.Confined != "" && len(w.refusals) < agent.MaxDenials {
 		w.refusals = append(w.refusals, w.Access.Refusals("", agent.Head(string(line), 1000), true)...)

@@ -104,18 +104,21 @@ func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
 
 // decide takes the step that follows the round, or the error that came in its place.
 func (o *Outcome) decide(err error, now task.Time) {
-	terms, r := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone}, o.Result
+	terms := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone}
 	if o.Copy != nil {
-		terms.Unmoved, terms.OwnCode = o.Copy.Lacks(r.Tail), o.Copy.OwnCode
+		terms.Unmoved, terms.OwnCode = o.Copy.Lacks(o.Result.Tail), o.Copy.OwnCode
 	}
 	if cause, cutShort := errors.AsType[stopCause](err); cutShort {
 		o.Step = outcome.Unprepared(terms, &o.Run, &o.Progress, string(cause), nil)
 	} else if err != nil {
 		o.Step = outcome.Unprepared(terms, &o.Run, &o.Progress, "", err)
 	} else {
-		result := outcome.Result{Cause: r.Cause, Error: r.Says(), ExitCode: r.ExitCode, Signal: r.Signal, Elapsed: r.Elapsed, Tail: r.Tail, Watch: r.Watch}
-		o.Step = outcome.Next(terms, &o.Run, &o.Progress, result, now)
+		o.Step = outcome.Next(terms, &o.Run, &o.Progress, resultOf(o.Result), now)
 	}
+}
+
+func resultOf(r supervisor.Result) outcome.Result {
+	return outcome.Result{Cause: r.Cause, Error: r.Says(), ExitCode: r.ExitCode, Signal: r.Signal, Elapsed: r.Elapsed, Tail: r.Tail, Watch: r.Watch}
 }
 
 // Stop asks a run's round, or its preparation, to end. It returns at once.

@@ -133,6 +133,17 @@ func (r *Runner) DropTrials() {
 
 func (r *Runner) dropTrial(name string) {
 	folder := r.Home.Path("trials", name)
+	r.endRounds(folder)
+	if err := (workcopy.Store{Home: r.Home}).DropTrial(name); err != nil {
+		slog.Warn("cannot remove a trial's copy", "cause", err)
+		return
+	}
+	_ = os.RemoveAll(folder) // the next start tries again
+	r.Untidy()
+}
+
+// endRounds returns once nothing runs for the rounds in a folder.
+func (r *Runner) endRounds(folder string) {
 	rounds, _ := os.ReadDir(folder) // it may have had none
 	for _, round := range rounds {
 		dir := filepath.Join(folder, round.Name())
@@ -141,10 +152,4 @@ func (r *Runner) dropTrial(name string) {
 		}
 		supervisor.Forget(dir)
 	}
-	if err := (workcopy.Store{Home: r.Home}).DropTrial(name); err != nil {
-		slog.Warn("cannot remove a trial's copy", "cause", err)
-		return
-	}
-	_ = os.RemoveAll(folder) // the next start tries again
-	r.Untidy()
 }

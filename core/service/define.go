@@ -6,6 +6,7 @@ import (
 
 	"errand/core/engine"
 	"errand/core/engine/inspect"
+	"errand/core/engine/runs"
 	"errand/core/engine/tasks"
 	"errand/core/ops"
 	"errand/core/store"
@@ -43,10 +44,16 @@ func (s *Service) updateTask(_ context.Context, r ops.TaskChange) (task.Task, er
 	}))
 }
 
-func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec, err error) {
+func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (resolved task.Spec, err error) {
+	err = s.checked(r, func(c *engine.Change, _ *store.Task, spec task.Spec) error { resolved = c.Resolve(spec); return nil })
+	return resolved, err
+}
+
+// checked hands use the definition that a change would lead to, and the stored task, which is empty for a new one.
+func (s *Service) checked(r ops.TaskChange, use func(*engine.Change, *store.Task, task.Spec) error) error {
 	r.Task = s.engine.Settings().Respell(r.Task)
 	seen := s.inspectFolder(r)
-	err = s.engine.Do(func(c *engine.Change) error {
+	return s.engine.Do(func(c *engine.Change) (err error) {
 		t := &store.Task{}
 		if r.Name != "" {
 			if t, err = c.Task(r.Name); err != nil {
@@ -57,16 +64,15 @@ func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (spec task.Spec
 		if err = cmp.Or(err, seen.Err); err != nil {
 			return err
 		}
-		if spec, err = tasks.Check(c, t.Spec, patch); err != nil {
+		spec, err := tasks.Check(c, t.Spec, patch)
+		if err != nil {
 			return err
 		}
 		if err := tasks.CheckNameFree(c, t, spec.Name); err != nil {
 			return err
 		}
-		spec = c.Resolve(spec)
-		return nil
+		return use(c, t, spec)
 	})
-	return spec, err
 }
 
 // inspectFolder leaves a request that is wrong in itself for the change to refuse.
@@ -87,7 +93,11 @@ func (s *Service) withRemarks(patch task.Patch) func(task.Task, error) (task.Tas
 		if err == nil {
 			var resolved task.Spec
 			s.engine.Look(func(v engine.View) { resolved = v.Resolve(t.Spec) })
-			t.SetWarnings(s.engine.Inspector().Warnings(resolved)...)
+			warnings := s.engine.Inspector().Warnings(resolved)
+			if why := runs.LacksInput(&t.Spec); !why.IsZero() && !t.Polls() && (t.Scheduled() || t.LastRun == nil || t.LastRun.Item == "") {
+				warnings = append(warnings, why)
+			}
+			t.SetWarnings(warnings...)
 			t.Note(patch.Advise()...)
 		}
 		return t, err

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"errand/core/budget"
-	"errand/core/engine"
-	"errand/core/engine/tasks"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/store"
@@ -32,13 +30,6 @@ func (s *Service) serveHistory() {
 	})
 	Handle(s, ops.RunFigures, s.figures)
 	Handle(s, ops.RunCosts, s.costs)
-	handleChange(s, ops.RunRetry, func(c *engine.Change, r ops.RunAgain) (task.Run, error) {
-		id, err := findRun(c.Tx.Reader, r.RunRef)
-		if err != nil {
-			return task.Run{}, err
-		}
-		return s.runAfter(c)(tasks.Retry(c, id))
-	})
 }
 
 // dateOf gives a time's local date as midnight in UTC, where every day has 24 hours.

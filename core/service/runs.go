@@ -83,7 +83,7 @@ func (s *Service) offer(run *task.Run, undoable bool) error {
 	t, err := s.store.FindTask(run.Task)
 	s.engine.Look(func(v engine.View) {
 		if v.Explain(run); t != nil {
-			run.Actions = t.OffersFor(run, v.Activity(t.Key), undoable)
+			run.Actions = t.OffersFor(run, v.ActivityBeside(run), undoable)
 		}
 	})
 	return err

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 
 	"errand/core/engine"
@@ -33,13 +32,7 @@ func (s *Service) serveTasks() {
 	})
 	Handle(s, ops.TaskUpdate, s.updateTask)
 	Handle(s, ops.TaskCreate, s.createTask)
-	handleChange(s, ops.TaskRun, func(c *engine.Change, r ops.RunRequest) (task.Run, error) {
-		t, err := c.Task(r.Name)
-		if err = cmp.Or(err, refuseLanding(c, r.Name, r.Assistant)); err != nil {
-			return task.Run{}, err
-		}
-		return s.runAfter(c)(tasks.Run(c, t, r))
-	})
+	s.serveItems()
 	Handle(s, ops.TaskCheck, s.checkTask)
 	Handle(s, ops.TaskImport, func(_ context.Context, r ops.ImportedTask) (reply ops.ImportedReply, err error) {
 		err = s.engine.Do(func(c *engine.Change) error { reply, err = tasks.Import(c, r); return err })
@@ -109,7 +102,8 @@ func (s *Service) getTask(_ context.Context, r ops.Name) (detail ops.TaskDetail,
 		detail.Effective = v.Resolve(t.Spec)
 	})
 	detail.Folder = work.Folder(s.engine.Home, &detail.Effective)
-	return detail, nil
+	detail.Poll, err = s.lastPoll(t)
+	return detail, err
 }
 
 func (s *Service) listTasks(_ context.Context, q ops.TaskQuery) (page ops.TaskPage, err error) {

@@ -56,7 +56,7 @@ func (s *Settings) WhyApprove(spec task.Spec) message.Phrase {
 
 // concerns name the risk of the fields that have an evident one.
 var concerns = map[string]string{
-	"command": "command", "check": "shell", "onlyIf": "shell", "setup": "shell", "env": "env",
+	"command": "command", "check": "shell", "onlyIf": "shell", "each": "shell", "setup": "shell", "env": "env",
 	"cli": "program", "agent": "program", "fallback": "program", "webhook": "webhook", "workdir": "folder",
 	"access": "access", "allow": "access", "network": "access", "trustFolder": "access",
 	"session": "session", "worktree": "default", "budget": "default", "land": "land",

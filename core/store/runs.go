@@ -15,6 +15,7 @@ import (
 type Run struct {
 	task.Run
 	queue.Ticket
+	Lane int // see queue.Run
 }
 
 func (known phrases) run(row *queries.NamedRun) task.Run {
@@ -23,7 +24,8 @@ func (known phrases) run(row *queries.NamedRun) task.Run {
 		denials = []task.Denial{{Tool: "something", Detail: "the record of it cannot be read"}}
 	}
 	return task.Run{
-		ID: row.ID, TaskKey: row.Task, Task: row.Name, Title: row.Title, State: task.State(row.State), Reason: task.Reason(row.Reason), Trigger: task.Trigger(row.Trigger),
+		ID: row.ID, TaskKey: row.Task, Task: row.Name, Title: cmp.Or(row.ItemTitle, row.Title), Item: row.ItemTitle, ItemKey: row.Item,
+		State: task.State(row.State), Reason: task.Reason(row.Reason), Trigger: task.Trigger(row.Trigger),
 		ScheduledFor: task.Time(row.ScheduledFor), QueuedAt: task.Time(row.QueuedAt), StartedAt: task.Time(row.StartedAt), EndedAt: task.Time(row.EndedAt), WaitUntil: task.Time(row.WaitUntil),
 		Unread: row.Unread, ExitCode: row.ExitCode, Attempts: int(row.Attempts), Rounds: int(row.Rounds), Unblocks: int(row.Unblocks),
 		Missed: int(row.Missed), CostUSD: row.Cost, Tokens: row.Tokens, Agent: row.Agent, SessionID: row.Session,
@@ -46,13 +48,13 @@ func (r *Reader) Run(id int64) (*Run, error) {
 	return &Run{phrases{}.run(&row.NamedRun), queue.Ticket{
 		IsAgent: row.IsAgent, Fallback: row.Fallback, Folder: row.Folder, Priority: int(row.Priority), Difficulty: int(row.Difficulty),
 		Deadline: task.Time(row.Deadline), Round: int(row.Round), Stop: task.Reason(row.Stop),
-	}}, nil
+	}, int(row.Lane)}, nil
 }
 
 // Live gives the run's summary.
 func (r *Run) Live(t *Task) queue.Run {
 	return queue.Run{
-		Ticket: r.Ticket, ID: r.ID, Task: r.TaskKey, State: r.State, Reason: r.Reason, Trigger: r.Trigger, Agent: r.Agent,
+		Ticket: r.Ticket, ID: r.ID, Task: r.TaskKey, Item: r.ItemKey, Lane: r.Lane, State: r.State, Reason: r.Reason, Trigger: r.Trigger, Agent: r.Agent,
 		QueuedAt: r.QueuedAt, WaitUntil: r.WaitUntil, TaskHeld: t.Paused || t.NeedsApproval,
 	}
 }
@@ -62,7 +64,7 @@ func (r *Reader) EachLiveRun(visit func(queue.Run)) error {
 	rows, err := r.q.LiveRuns(ctx)
 	for _, row := range rows {
 		visit(queue.Run{
-			ID: row.ID, Task: row.Task, State: task.State(row.State), Reason: task.Reason(row.Reason), Trigger: task.Trigger(row.Trigger), Agent: row.Agent,
+			ID: row.ID, Task: row.Task, Item: row.Item, Lane: int(row.Lane), State: task.State(row.State), Reason: task.Reason(row.Reason), Trigger: task.Trigger(row.Trigger), Agent: row.Agent,
 			QueuedAt: task.Time(row.QueuedAt), WaitUntil: task.Time(row.WaitUntil), TaskHeld: row.Paused || row.NeedsApproval,
 			Ticket: queue.Ticket{
 				IsAgent: row.IsAgent, Fallback: row.Fallback, Folder: row.Folder, Priority: int(row.Priority), Difficulty: int(row.Difficulty),
@@ -111,7 +113,7 @@ func (tx *Tx) runValues(r *Run) queries.AddRunParams {
 		Missed: int64(r.Missed), Cost: r.CostUSD, Tokens: r.Tokens, Agent: r.Agent, Session: r.SessionID,
 		Message: r.Message, Phrase: tx.phrase(r.Phrase), Summary: r.Summary, Denials: denials, Denied: r.Denied(),
 		IsAgent: r.IsAgent, Fallback: r.Fallback, Folder: r.Folder, Priority: int64(r.Priority), Difficulty: int64(r.Difficulty),
-		Deadline: int64(r.Deadline), Round: int64(r.Round), Stop: string(r.Stop),
+		Deadline: int64(r.Deadline), Round: int64(r.Round), Stop: string(r.Stop), Lane: int64(r.Lane), Item: r.ItemKey, ItemTitle: r.Item,
 	}
 }
 

@@ -22,4 +22,5 @@ sql:
           - { column: "*.paused", go_type: bool }
           - { column: "*.needs_approval", go_type: bool }
           - { column: "*.unread", go_type: bool }
+          - { column: "*.typed", go_type: bool }
           - { column: "*.denied", go_type: bool }

@@ -14,6 +14,7 @@ type Action string
 const (
 	ActRun     Action = "run"
 	ActQueue   Action = "queue"
+	ActInput   Action = "input" // run it for one item
 	ActStop    Action = "stop"
 	ActPause   Action = "pause"
 	ActResume  Action = "resume"
@@ -31,7 +32,7 @@ const (
 	ActDismiss Action = "dismiss" // it needs the user, so being seen does not mark it as read
 )
 
-var taskActions = []Action{ActRun, ActQueue, ActStop, ActPause, ActResume, ActSkip, ActUnskip, ActSetNext, ActApprove, ActArchive, ActRestore, ActDelete}
+var taskActions = []Action{ActRun, ActQueue, ActInput, ActStop, ActPause, ActResume, ActSkip, ActUnskip, ActSetNext, ActApprove, ActArchive, ActRestore, ActDelete}
 
 // Choices lists the actions, for schemas.
 func (Action) Choices() (actions []string) {
@@ -56,9 +57,9 @@ const (
 func (t *Task) obstacle(action Action, activity Activity) message.Code {
 	starts := action == ActRun || action == ActQueue
 	switch {
-	case starts && t.NeedsApproval:
+	case (starts || action == ActInput) && t.NeedsApproval:
 		return "action.needs-approval"
-	case starts && activity == Works:
+	case starts && activity == Works && !t.Polls():
 		return "action.running-already"
 	case action == ActStop && activity == Idle:
 		return "action.idle"
@@ -86,7 +87,7 @@ func (t *Task) obstacle(action Action, activity Activity) message.Code {
 func (t *Task) pointless(action Action, activity Activity) bool {
 	switch action {
 	case ActQueue:
-		return activity != Idle
+		return activity != Idle || t.Polls()
 	case ActPause:
 		return t.Archived || t.Paused
 	case ActResume:
@@ -122,6 +123,16 @@ func (t *Task) Permit(action Action, activity Activity) error {
 	return t.refusal(t.obstacle(action, activity))
 }
 
+// PermitAgain refuses another run for an item that has one. activity is that of the item's runs alone.
+func (t *Task) PermitAgain(activity Activity) error { return t.refusal(t.againObstacle(activity)) }
+
+func (t *Task) againObstacle(activity Activity) message.Code {
+	if activity != Idle {
+		return "item.under-way"
+	}
+	return t.obstacle(ActInput, activity)
+}
+
 // PermitReply refuses to answer one of the task's runs, if that cannot be done now. ofAgent says
 // that the task was an agent's when the run was made.
 func (t *Task) PermitReply(run *Run, ofAgent bool, activity Activity) error {
@@ -147,12 +158,14 @@ func (t *Task) Offers(activity Activity) []Action {
 	return offered
 }
 
-// OffersFor lists what can be done to one of the task's runs now. undoable says that its changes are known.
+// OffersFor lists what can be done to one of the task's runs now. activity leaves out the runs
+// for other items, and undoable says that its changes are known.
 func (t *Task) OffersFor(run *Run, activity Activity, undoable bool) (offered []Action) {
 	if run.State.Live() {
 		return []Action{ActStop}
 	}
-	if !run.Clean() && t.obstacle(ActRun, activity) == "" && (run.Trigger != ByReply || activity <= AwaitsEarlier) {
+	if !run.Clean() && t.obstacle(ActRun, activity) == "" && (run.Trigger != ByReply || activity <= AwaitsEarlier) &&
+		(!run.ForItem() || t.againObstacle(activity) == "") {
 		offered = append(offered, ActRetry)
 	}
 	if t.replyObstacle(run, run.Agent != "", activity) == "" && run.Reason != ReasonSpawn {

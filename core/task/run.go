@@ -77,6 +77,8 @@ const (
 	ByHand     Trigger = "manual"
 	ByAfter    Trigger = "after"
 	ByReply    Trigger = "reply"
+	ByItem     Trigger = "item" // a poll found its item
+	ByPoll     Trigger = "poll" // it stands for a poll that failed
 )
 
 // Run is one occurrence of a task.
@@ -85,6 +87,8 @@ type Run struct {
 	TaskKey      int64          `json:"-"`
 	Task         string         `json:"task"`
 	Title        string         `json:"title"`
+	Item         string         `json:"item,omitempty"` // the title of the item that it was given, which is then its own too
+	ItemKey      int64          `json:"-"`
 	State        State          `json:"state"`
 	Reason       Reason         `json:"reason"`
 	Message      string         `json:"message"` // Phrase in English; set both with SetMessage
@@ -111,6 +115,8 @@ type Run struct {
 	// These follow from the rest. They are filled in for replies, and never stored.
 	ShownReason Reason   `json:"verdict"`           // what Verdict gives
 	Actions     []Action `json:"actions,omitempty"` // what can be done to it now; in run.get and among today's failures
+	// Poll comes from task.run for a task with an each line. The run is then the first that was queued or, with id 0, stands for none.
+	Poll *Poll `json:"poll,omitempty"`
 }
 
 // SetMessage says why the run is as it is.

@@ -31,6 +31,9 @@ type Spec struct {
 	Missed   string   `json:"missed,omitempty" enum:"once,skip" group:"flow" label:"Missed times" help:"what to do about times missed while asleep or off" choices:"Run the latest once,Skip them"`
 	After    []string `json:"after,omitempty" own:"" group:"flow" label:"After" help:"names of tasks that must succeed first"`
 
+	Each     string `json:"each,omitempty" own:"" code:"" group:"items" label:"For each" help:"shell line that prints items, one to a line; each new one gets a run of its own" example:"gh issue list --label agent --json number,title"`
+	MaxItems int    `json:"maxItems,omitempty" own:"" range:"1,1000" group:"items" label:"Items for each poll" help:"with each: runs that one poll may queue, 20 if left out; the rest wait for the next"`
+
 	Timeout     *Duration `json:"timeout,omitempty" group:"limits" label:"Timeout" help:"running time of one attempt, such as 90m, or none"`
 	Deadline    string    `json:"deadline,omitempty" code:"" group:"limits" label:"Deadline" help:"cron expression; the run stops at its first match" example:"0 7 * * *"`
 	Priority    int       `json:"priority,omitempty" range:"1,10" group:"flow" label:"Priority" help:"higher goes first in the queue"`

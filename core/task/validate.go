@@ -40,7 +40,7 @@ func (s *Spec) Validate() error {
 			}
 		}
 	}
-	return nil
+	return s.validateEach()
 }
 
 func (s *Spec) schedules() (count int) {

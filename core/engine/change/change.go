@@ -174,7 +174,7 @@ func (c *Change) Notify(notice task.Notice) {
 	}
 	if notice.Task != "" {
 		if t, err := c.Task(notice.Task); err == nil {
-			notice.Title = t.Label()
+			notice.Title = t.Label() + c.itemOf(notice.Run)
 		}
 	}
 	if onDesktop {

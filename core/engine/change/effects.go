@@ -11,12 +11,14 @@ import (
 type Effects struct {
 	// Stop is done even if the commit fails: one of these runs may be filling the disk.
 	Stop      []*store.Run
-	Renamed   []Rename     // tasks whose folders are to move
-	Deleted   []string     // tasks whose caches are to go
-	Abandoned []int64      // runs stopped between rounds, whose work is to be collected
-	Ended     []*store.Run // runs that had rounds, and get their report
-	Locate    []Root       // folders whose checkout is to be looked for again
+	Renamed   []Rename      // tasks whose folders are to move
+	Deleted   []*store.Task // tasks whose caches are to go
+	Abandoned []int64       // runs stopped between rounds, whose work is to be collected
+	Ended     []*store.Run  // runs that had rounds, and get their report
+	Locate    []Root        // folders whose checkout is to be looked for again
 	Launch    []Launch
+	StopPolls []string
+	Polls     []Poll
 	Sweep     bool // deleted runs have left files
 	Results   bool // a run has left its copy's work to be reviewed
 	Posted    bool // the outbox has something new
@@ -28,6 +30,14 @@ type Rename struct{ From, To string }
 
 // Root is a folder and the checkout that it was last seen in, or "".
 type Root struct{ Folder, Checkout string }
+
+// Poll is an each line to see to its end.
+type Poll struct {
+	*work.Snapshot
+	ID      string
+	Task    int64
+	Adopted bool // an earlier start of the app began it
+}
 
 // Launch is a round to see to its end.
 type Launch struct {

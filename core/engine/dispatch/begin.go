@@ -4,7 +4,10 @@ import (
 	"cmp"
 
 	"errand/core/engine/change"
+	"errand/core/engine/runs"
 	"errand/core/engine/work"
+	"errand/core/item"
+	"errand/core/message"
 	"errand/core/outcome"
 	"errand/core/store"
 	"errand/core/task"
@@ -17,13 +20,23 @@ func begin(c *change.Change, t *store.Task, w *work.Work, leaders []int64) error
 	run := w.Run
 	if w.Snapshot == nil {
 		w.Snapshot = c.Snapshot(t.ID, t.Spec)
-		if err := gather(c, t, w.Snapshot); err != nil {
+		if err := gather(c, t, run, w.Snapshot); err != nil {
 			return err
 		}
 		if task.Value(w.Snapshot.Spec.Worktree) {
 			w.Snapshot.Worktree = workcopy.Plan(c.Home, &run.Run, t.ID)
 			w.Snapshot.Worktree.Leaders = leaders
 		}
+	}
+	if run.ForItem() {
+		input, err := c.Tx.Input(run.ID)
+		if err != nil {
+			return err
+		}
+		w.Snapshot.Given.Item, w.Snapshot.Given.ItemTyped = input.Text, input.Typed
+	}
+	if run.Lane != 0 {
+		run.Lane = c.Runs.FreeLane(t.Key)
 	}
 	if given := &w.Snapshot.Given; given.Session != "" {
 		spent, err := c.Tx.SessionSpending(given.Session)
@@ -40,6 +53,17 @@ func begin(c *change.Change, t *store.Task, w *work.Work, leaders []int64) error
 	return nil
 }
 
+// whyNoInput says why a run cannot begin with the item that it has, or without one.
+func whyNoInput(c *change.Change, t *store.Task, run *store.Run) (message.Phrase, error) {
+	if run.Round > 0 || run.Trigger == task.ByReply {
+		return message.Phrase{}, nil
+	} else if !run.ForItem() {
+		return runs.LacksInput(&t.Spec), nil
+	}
+	input, err := c.Tx.Input(run.ID)
+	return item.Fault(input.Text), err
+}
+
 // BeginAgain makes an agent the default, for a run too whose first round has yet to be launched.
 func BeginAgain(c *change.Change, w *work.Work, agent string) error {
 	run, t, err := c.RunAndTask(w.Run.ID)
@@ -54,7 +78,7 @@ func BeginAgain(c *change.Change, w *work.Work, agent string) error {
 }
 
 // gather finds what a starting run is told of earlier ones.
-func gather(c *change.Change, t *store.Task, s *work.Snapshot) (err error) {
+func gather(c *change.Change, t *store.Task, run *store.Run, s *work.Snapshot) (err error) {
 	if t.Follows() {
 		if s.Given.After, err = earlierReports(c.Tx, t); err != nil {
 			return err
@@ -75,7 +99,7 @@ func gather(c *change.Change, t *store.Task, s *work.Snapshot) (err error) {
 	default:
 		s.Given.Session = s.Spec.Session
 	}
-	if t.Recurs() && task.Value(s.Spec.Memory) {
+	if t.Recurs() && task.Value(s.Spec.Memory) && !run.ForItem() { // the previous report is about another item
 		s.Given.Previous, err = c.Tx.LastWords(t.Key)
 	}
 	return err

@@ -56,6 +56,11 @@ func start(c *change.Change, id int64) error {
 	if why := whyUnreadable(t); !why.IsZero() && run.Round == 0 {
 		return runs.End(c, t, run, task.Failed, task.ReasonSpawn, why)
 	}
+	if why, err := whyNoInput(c, t, run); err != nil {
+		return err
+	} else if !why.IsZero() {
+		return runs.End(c, t, run, task.Failed, task.ReasonSpawn, why)
+	}
 	w := &work.Work{Run: run}
 	if run.Round > 0 || run.Trigger == task.ByReply {
 		w, err = work.Resume(c.Tx.Reader, run)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"errand/core/engine/change"
+	"errand/core/engine/polls"
 	"errand/core/engine/runs"
 	"errand/core/message"
 	"errand/core/store"
@@ -77,6 +78,13 @@ func fire(c *change.Change, t *store.Task) error {
 	defer c.SaveTask(t)
 	spec := c.Resolve(t.Spec)
 	due := c.Times(t).Take(&spec, c.Zone, c.Watching)
+	if t.Polls() { // a time is then no run, whether it is met, missed or passed over
+		if due.Run == 0 {
+			return nil
+		}
+		t.LastTriggeredAt = due.Run
+		return polls.Begin(c, t)
+	}
 	if due.Skipped != 0 {
 		if err := passOver(c, t, due.Skipped, task.ReasonUser, message.New("due.skipped"), 0); err != nil {
 			return err
@@ -94,9 +102,9 @@ func fire(c *change.Change, t *store.Task) error {
 	switch {
 	case due.Run == 0:
 		return nil
-	case c.IsRunning(t.Key):
+	case c.Runs.ActivityOn(t.Key, 0) == task.Works: // one for an item does other work, and is waited for
 		return passOver(c, t, due.Run, task.ReasonOverlap, message.New("due.still-running"), 0)
-	case len(c.Runs.Of(t.Key)) > 0:
+	case c.Runs.ActivityOn(t.Key, 0) != task.Idle:
 		return passOver(c, t, due.Run, task.ReasonOverlap, message.New("due.still-waiting"), 0)
 	}
 	return runFor(c, t, due.Run, due.Late)

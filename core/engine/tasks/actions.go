@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"errand/core/engine/change"
+	"errand/core/engine/polls"
 	"errand/core/engine/runs"
 	"errand/core/message"
 	"errand/core/ops"
@@ -20,8 +21,8 @@ func permit(c *change.Change, t *store.Task, action task.Action) error {
 	return t.Permit(action, c.Runs.Activity(t.Key))
 }
 
-// Run starts a task by hand, or queues it, and gives the run's id.
-func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error) {
+// runWhole is Run without an item.
+func runWhole(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error) {
 	activity := c.Runs.Activity(t.Key)
 	if r.Follow {
 		activity = task.Idle // it waits for the present run
@@ -32,7 +33,7 @@ func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error
 	if err := unarchive(c, t); err != nil {
 		return 0, err
 	}
-	betweenRounds := func(run *queue.Run) bool { return queue.IsStarted(run) && !queue.IsRunning(run) }
+	betweenRounds := func(run *queue.Run) bool { return queue.IsStarted(run) && !queue.IsRunning(run) && run.Item == 0 }
 	waiting := cmp.Or(c.Runs.Oldest(t.Key, betweenRounds), c.Runs.Oldest(t.Key, queue.IsUnstarted))
 	run := runs.New(c, t, task.ByQueue, 0)
 	if waiting == nil {
@@ -52,9 +53,11 @@ func Run(c *change.Change, t *store.Task, r ops.RunRequest) (id int64, err error
 	return run.ID, nil
 }
 
-// Stop stops a task's live runs.
+// Stop stops a task's live runs, and its poll.
 func Stop(c *change.Change, t *store.Task) error {
-	if err := permit(c, t, task.ActStop); err != nil {
+	if polling, err := polls.Cancel(c, t); err != nil {
+		return err
+	} else if err := permit(c, t, task.ActStop); err != nil && !polling {
 		return err
 	}
 	return runs.StopAll(c, c.Runs.Of(t.Key))
@@ -76,7 +79,7 @@ func Resume(c *change.Change, t *store.Task) error {
 		c.Times(t).Rejoin()
 		c.Touch(t)
 	}
-	return nil
+	return polls.BeginOnce(c, t)
 }
 
 // Skip passes over the next time. It is recorded as a skipped run when that time comes.
@@ -111,7 +114,7 @@ func Approve(c *change.Change, t *store.Task, seen task.Time) error {
 	c.Tx.ApproveLeaders(t.Key)
 	c.Times(t).Rejoin()
 	c.Touch(t)
-	return nil
+	return polls.BeginOnce(c, t)
 }
 
 // Delete removes a task that is not running, with its history. Its folder stays: that is the user's work.
@@ -122,7 +125,10 @@ func Delete(c *change.Change, t *store.Task) error {
 	for _, run := range slices.Clone(c.Runs.Of(t.Key)) {
 		c.Runs.Put(queue.Run{ID: run.ID, Task: t.Key})
 	}
+	if _, err := polls.Cancel(c, t); err != nil {
+		return err
+	}
 	c.Tx.DeleteTask(t.Key)
-	c.Then.Deleted, c.Then.Sweep = append(c.Then.Deleted, t.Name), true
+	c.Then.Deleted, c.Then.Sweep = append(c.Then.Deleted, t), true
 	return c.EachFollower(t.Name, func(later *store.Task) error { return runs.ReviewFollower(c, later) })
 }

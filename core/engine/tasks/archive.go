@@ -1,11 +1,14 @@
 package tasks
 
 import (
+	"cmp"
 	"slices"
 
 	"errand/core/ending"
 	"errand/core/engine/change"
+	"errand/core/engine/polls"
 	"errand/core/engine/runs"
+	"errand/core/item"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/queue"
@@ -20,7 +23,8 @@ func Archive(c *change.Change, t *store.Task) error {
 	}
 	t.ArchivedAt, t.Attention = c.Now, 0
 	c.Touch(t)
-	return runs.StopAll(c, c.Runs.Of(t.Key))
+	_, err := polls.Cancel(c, t)
+	return cmp.Or(err, runs.StopAll(c, c.Runs.Of(t.Key)))
 }
 
 // unarchive is for a task that is given work. Its workspace or preset may have been removed meanwhile.
@@ -68,7 +72,7 @@ const lookBack = 50
 
 // revive makes anew the runs that waited until they were ended at a time, for a reason.
 func revive(c *change.Change, t *store.Task, at task.Time, reason task.Reason) error {
-	newest, _, err := c.Tx.ListRuns(store.RunFilter{Task: t.Key}, ops.Page{Limit: lookBack})
+	newest, _, err := c.Tx.ListRuns(store.RunFilter{Task: t.Key}, ops.Page{Limit: lookBack + item.Cap(&t.Spec)})
 	if err != nil {
 		return err
 	}
@@ -107,6 +111,10 @@ func requeue(c *change.Change, t *store.Task, ended *task.Run) error {
 	c.Tx.MarkRead(ended.ID)
 	if ended.Trigger == task.ByReply {
 		_, err := resend(c, ended.ID)
+		return err
+	}
+	if ended.ForItem() {
+		_, err := repeatItem(c, t, ended, ended.Trigger)
 		return err
 	}
 	if c.Runs.Oldest(t.Key, queue.IsUnstarted) != nil {

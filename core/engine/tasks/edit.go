@@ -23,6 +23,10 @@ func Create(c *change.Change, r ops.NewTask) (*store.Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	input, err := firstInput(r)
+	if err != nil {
+		return nil, err
+	}
 	var t *store.Task
 	if spec.Name == "" {
 		spec.Name, err = c.Tx.FreeName(task.Slug(spec.Heading()))
@@ -49,6 +53,10 @@ func Create(c *change.Change, r ops.NewTask) (*store.Task, error) {
 	t.Paused = t.Paused || r.Paused
 	if err := save(c, t, spec, r.Assistant); err != nil {
 		return nil, err
+	}
+	if input != nil {
+		_, err = runItem(c, t, task.ByQueue, *input, true)
+		return t, err
 	}
 	return t, join(c, t)
 }

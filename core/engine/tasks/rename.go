@@ -18,7 +18,7 @@ func rename(c *change.Change, t *store.Task, spec *task.Spec) error {
 	if err := cmp.Or(CheckNameFree(c, t, name), checkAfter(c, spec, name)); err != nil {
 		return err
 	}
-	if c.Runs.Oldest(t.Key, func(run *queue.Run) bool { return !queue.IsUnstarted(run) }) != nil {
+	if c.Runs.Oldest(t.Key, func(run *queue.Run) bool { return !queue.IsEditable(run) }) != nil {
 		return task.Refuse(task.Conflict, "define.rename-under-way", old)
 	}
 	if _, err := os.Stat(c.Home.Work(name)); err == nil && !task.SameName(name, old) {

@@ -26,7 +26,7 @@ func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := t.PermitReply(&earlier.Run, earlier.IsAgent, c.Runs.Activity(t.Key)); err != nil {
+	if err := t.PermitReply(&earlier.Run, earlier.IsAgent, c.Runs.ActivityOn(t.Key, earlier.ItemKey)); err != nil {
 		return 0, err
 	}
 	past, err := work.Load(c.Tx.Reader, earlier)
@@ -44,7 +44,8 @@ func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 	return answer(c, t, past, given, nil)
 }
 
-// Retry tries an ended run again, and gives the new one's id. For a reply, that is the same reply.
+// Retry tries an ended run again, and gives the new one's id. For a reply, that is the same reply,
+// and for an item's run the same item. A poll gives 0.
 func Retry(c *change.Change, id int64) (int64, error) {
 	run, t, err := c.RunAndTask(id)
 	if err != nil {
@@ -54,8 +55,8 @@ func Retry(c *change.Change, id int64) (int64, error) {
 	}
 	var next int64
 	if run.Trigger != task.ByReply || !t.IsAgent() {
-		next, err = Run(c, t, ops.RunRequest{})
-	} else if err = t.PermitResend(c.Runs.Activity(t.Key)); err == nil {
+		next, err = runAgain(c, t, run)
+	} else if err = t.PermitResend(c.Runs.ActivityOn(t.Key, run.ItemKey)); err == nil {
 		next, err = resend(c, id)
 	}
 	if err == nil {
@@ -113,8 +114,12 @@ func answer(c *change.Change, t *store.Task, past *work.Work, given outcome.Give
 	s.Given = given
 
 	run := runs.New(c, t, task.ByReply, 0)
+	if past.Run.ForItem() {
+		runs.Assign(run, past.Run.ItemKey, past.Run.Item, &s.Spec)
+	}
 	runs.IssueTicket(c, run, s)
 	c.SaveRun(t, run)
+	c.Tx.CopyInput(past.Run.ID, run.ID)
 	if was != nil && was.Worktree != nil {
 		s.Worktree = was.Worktree.Reply(c.Home, &run.Run)
 	}

@@ -1,9 +1,11 @@
 package tasks
 
 import (
+	"cmp"
 	"slices"
 
 	"errand/core/engine/change"
+	"errand/core/engine/polls"
 	"errand/core/engine/runs"
 	"errand/core/message"
 	"errand/core/queue"
@@ -36,7 +38,7 @@ func save(c *change.Change, t *store.Task, spec task.Spec, byAssistant bool) err
 	if err := redirect(c, t, &old); err != nil {
 		return err
 	}
-	if err := runs.ReissueTicket(c, t); err != nil {
+	if err := cmp.Or(runs.ReissueTicket(c, t), runs.ReissueItemTickets(c, t), polls.Redefine(c, t, &old)); err != nil {
 		return err
 	}
 	return runs.ReviewFollower(c, t)
@@ -49,6 +51,8 @@ func redirect(c *change.Change, t *store.Task, old *task.Spec) error {
 		return err
 	}
 	switch waiting := c.Runs.Get(run.ID); {
+	case t.Polls(): // it has no item
+		return runs.End(c, t, run, task.Skipped, task.ReasonUser, message.New("item.polls-since"))
 	case queue.ByHand(waiting) && t.NeedsApproval: // the user asked for the task as it was
 		run.Trigger = task.ByQueue
 	case queue.FromQueue(waiting) && t.Scheduled() && !old.Scheduled(): // it should not run from the queue too
@@ -62,13 +66,15 @@ func redirect(c *change.Change, t *store.Task, old *task.Spec) error {
 	return nil
 }
 
-// join gives a run to a task that nothing else would start, unless it has one waiting.
+// join gives a run to a task that nothing else would start, unless it has one waiting or must be given input.
 func join(c *change.Change, t *store.Task) error {
 	switch kind := t.TriggerKind(); {
-	case c.Runs.Oldest(t.Key, queue.IsUnstarted) != nil:
+	case kind == task.OnQueue && t.Polls() && t.Active():
+		return polls.Begin(c, t)
+	case t.Polls(), c.Runs.Oldest(t.Key, queue.IsUnstarted) != nil:
 	case kind == task.OnAfter:
 		return runs.AwaitEarlier(c, t)
-	case kind == task.OnQueue:
+	case kind == task.OnQueue && runs.LacksInput(&t.Spec).IsZero():
 		runs.Enqueue(c, t, runs.New(c, t, task.ByQueue, 0))
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"errand/core/host"
@@ -96,8 +97,12 @@ func (w *Work) LastRound() *task.Round { return &w.Details.Rounds[len(w.Details.
 // Job is the run as its rounds see it.
 func (w *Work) Job(home host.Home, current *settings.Settings, zone *time.Location) round.Job {
 	run, s := w.Run, w.Snapshot
+	cache := run.Task
+	if run.Lane > 1 {
+		cache = SideCache(s.TaskID, strconv.Itoa(run.Lane))
+	}
 	return round.Job{
-		Spec: s.Spec, TaskID: s.TaskID, ScheduledFor: run.ScheduledFor, Folder: s.Folder, Cache: home.Cache(run.Task),
+		Spec: s.Spec, TaskID: s.TaskID, ScheduledFor: run.ScheduledFor, Folder: s.Folder, Cache: home.Cache(cache),
 		Home: home, Settings: current, Deadline: run.Deadline, Zone: zone, Given: s.Given,
 		Protected: []string{
 			home.TokenFile(), home.Database(), home.Database() + "-wal", home.Database() + "-shm", home.AddressFile(),

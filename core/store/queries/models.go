@@ -51,6 +51,19 @@ type Follow struct {
 	Approved int64
 }
 
+type HeldItem struct {
+	ID   int64
+	Task int64
+	Item int64
+	Text []byte
+}
+
+type Input struct {
+	Run   int64
+	Typed bool
+	Text  []byte
+}
+
 type NamedRun struct {
 	ID           int64
 	Task         int64
@@ -78,6 +91,8 @@ type NamedRun struct {
 	Phrase       string
 	Summary      string
 	Denials      string
+	Item         int64
+	ItemTitle    string
 }
 
 type Outbox struct {
@@ -90,6 +105,12 @@ type Outbox struct {
 	NextAt   int64
 	Result   string
 	Body     string
+}
+
+type Poll struct {
+	Task    int64
+	Current string
+	Last    string
 }
 
 type Request struct {
@@ -144,6 +165,9 @@ type Run struct {
 	Denied       bool
 	Pile         *string
 	Phrase       string
+	Item         int64
+	ItemTitle    string
+	Lane         int64
 }
 
 type RunTally struct {
@@ -158,6 +182,11 @@ type RunTally struct {
 	Seconds  float64
 	Cost     float64
 	Tokens   int64
+}
+
+type SeenItem struct {
+	Task int64
+	Item int64
 }
 
 type Session struct {

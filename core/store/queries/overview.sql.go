@@ -93,7 +93,7 @@ func (q *Queries) EndingsBetween(ctx context.Context, arg EndingsBetweenParams) 
 }
 
 const failures = `-- name: Failures :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials FROM named_runs WHERE id IN (SELECT attention FROM tasks WHERE attention > 0 ORDER BY attention DESC LIMIT CAST(?1 AS INTEGER)) ORDER BY id DESC
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE id IN (SELECT attention FROM tasks WHERE attention > 0 ORDER BY attention DESC LIMIT CAST(?1 AS INTEGER)) ORDER BY id DESC
 `
 
 func (q *Queries) Failures(ctx context.Context, most int64) ([]NamedRun, error) {
@@ -132,6 +132,8 @@ func (q *Queries) Failures(ctx context.Context, most int64) ([]NamedRun, error) 
 			&i.Phrase,
 			&i.Summary,
 			&i.Denials,
+			&i.Item,
+			&i.ItemTitle,
 		); err != nil {
 			return nil, err
 		}
@@ -147,7 +149,7 @@ func (q *Queries) Failures(ctx context.Context, most int64) ([]NamedRun, error) 
 }
 
 const recentResults = `-- name: RecentResults :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials FROM named_runs WHERE ended_at > 0 AND +state != 'skipped' ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE ended_at > 0 AND +state != 'skipped' ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
 `
 
 func (q *Queries) RecentResults(ctx context.Context, most int64) ([]NamedRun, error) {
@@ -186,6 +188,8 @@ func (q *Queries) RecentResults(ctx context.Context, most int64) ([]NamedRun, er
 			&i.Phrase,
 			&i.Summary,
 			&i.Denials,
+			&i.Item,
+			&i.ItemTitle,
 		); err != nil {
 			return nil, err
 		}
@@ -215,7 +219,7 @@ func (q *Queries) SetPausedItself(ctx context.Context, arg SetPausedItselfParams
 }
 
 const unreadResults = `-- name: UnreadResults :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials FROM named_runs WHERE unread AND id != (SELECT attention FROM tasks WHERE "key" = task) ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE unread AND id != (SELECT attention FROM tasks WHERE "key" = task) ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
 `
 
 func (q *Queries) UnreadResults(ctx context.Context, most int64) ([]NamedRun, error) {
@@ -254,6 +258,8 @@ func (q *Queries) UnreadResults(ctx context.Context, most int64) ([]NamedRun, er
 			&i.Phrase,
 			&i.Summary,
 			&i.Denials,
+			&i.Item,
+			&i.ItemTitle,
 		); err != nil {
 			return nil, err
 		}

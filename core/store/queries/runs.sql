@@ -1,5 +1,5 @@
 -- name: Run :one
-SELECT sqlc.embed(named_runs), is_agent, fallback, folder, priority, difficulty, deadline, round, stop
+SELECT sqlc.embed(named_runs), is_agent, fallback, folder, priority, difficulty, deadline, round, stop, lane
 FROM named_runs JOIN runs ON runs.id = named_runs.id WHERE named_runs.id = ?;
 
 -- name: RunsByID :many
@@ -7,7 +7,7 @@ SELECT * FROM named_runs WHERE id IN (SELECT value FROM json_each(@ids));
 
 -- name: LiveRuns :many
 SELECT runs.id, task, state, reason, "trigger", agent, queued_at, wait_until, paused, needs_approval,
-  runs.is_agent, fallback, folder, priority, difficulty, deadline, round, stop
+  runs.is_agent, fallback, folder, priority, difficulty, deadline, round, stop, lane, item
 FROM runs CROSS JOIN tasks ON tasks."key" = runs.task WHERE state IN ('pending', 'running');
 
 -- name: LastRunID :one
@@ -40,15 +40,16 @@ ORDER BY named_runs.id DESC;
 INSERT INTO runs (
   state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens,
   agent, session, message, phrase, summary, denials, denied, is_agent, fallback, folder, priority, difficulty, deadline, round, stop,
-  scheduled_for, queued_at, task, id
-) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+  lane, item, item_title, scheduled_for, queued_at, task, id
+) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: SaveLiveRun :execrows
 -- It takes the same values as AddRun. The last four never change.
 UPDATE runs SET
   state = ?, reason = ?, "trigger" = ?, started_at = ?, ended_at = ?, wait_until = ?, unread = ?, exit_code = ?, attempts = ?, rounds = ?,
   unblocks = ?, missed = ?, cost = ?, tokens = ?, agent = ?, session = ?, message = ?, phrase = ?, summary = ?, denials = ?, denied = ?,
-  is_agent = ?, fallback = ?, folder = ?, priority = ?, difficulty = ?, deadline = ?, round = ?, stop = ?
+  is_agent = ?, fallback = ?, folder = ?, priority = ?, difficulty = ?, deadline = ?, round = ?, stop = ?,
+  lane = ?, item = ?, item_title = ?
 WHERE scheduled_for = ? AND queued_at = ? AND task = ? AND id = ? AND ended_at = 0;
 
 -- name: ReflectRun :exec

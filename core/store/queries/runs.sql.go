@@ -13,8 +13,8 @@ const addRun = `-- name: AddRun :exec
 INSERT INTO runs (
   state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens,
   agent, session, message, phrase, summary, denials, denied, is_agent, fallback, folder, priority, difficulty, deadline, round, stop,
-  scheduled_for, queued_at, task, id
-) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  lane, item, item_title, scheduled_for, queued_at, task, id
+) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 `
 
 type AddRunParams struct {
@@ -47,6 +47,9 @@ type AddRunParams struct {
 	Deadline     int64
 	Round        int64
 	Stop         string
+	Lane         int64
+	Item         int64
+	ItemTitle    string
 	ScheduledFor int64
 	QueuedAt     int64
 	Task         int64
@@ -84,6 +87,9 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) error {
 		arg.Deadline,
 		arg.Round,
 		arg.Stop,
+		arg.Lane,
+		arg.Item,
+		arg.ItemTitle,
 		arg.ScheduledFor,
 		arg.QueuedAt,
 		arg.Task,
@@ -151,7 +157,7 @@ func (q *Queries) LastRunID(ctx context.Context) (int64, error) {
 }
 
 const lastSession = `-- name: LastSession :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials FROM named_runs WHERE task = ? AND session != '' ORDER BY id DESC LIMIT 1
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE task = ? AND session != '' ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LastSession(ctx context.Context, task int64) ([]NamedRun, error) {
@@ -190,6 +196,8 @@ func (q *Queries) LastSession(ctx context.Context, task int64) ([]NamedRun, erro
 			&i.Phrase,
 			&i.Summary,
 			&i.Denials,
+			&i.Item,
+			&i.ItemTitle,
 		); err != nil {
 			return nil, err
 		}
@@ -217,7 +225,7 @@ func (q *Queries) LastWorked(ctx context.Context, task int64) (int64, error) {
 
 const liveRuns = `-- name: LiveRuns :many
 SELECT runs.id, task, state, reason, "trigger", agent, queued_at, wait_until, paused, needs_approval,
-  runs.is_agent, fallback, folder, priority, difficulty, deadline, round, stop
+  runs.is_agent, fallback, folder, priority, difficulty, deadline, round, stop, lane, item
 FROM runs CROSS JOIN tasks ON tasks."key" = runs.task WHERE state IN ('pending', 'running')
 `
 
@@ -240,6 +248,8 @@ type LiveRunsRow struct {
 	Deadline      int64
 	Round         int64
 	Stop          string
+	Lane          int64
+	Item          int64
 }
 
 func (q *Queries) LiveRuns(ctx context.Context) ([]LiveRunsRow, error) {
@@ -270,6 +280,8 @@ func (q *Queries) LiveRuns(ctx context.Context) ([]LiveRunsRow, error) {
 			&i.Deadline,
 			&i.Round,
 			&i.Stop,
+			&i.Lane,
+			&i.Item,
 		); err != nil {
 			return nil, err
 		}
@@ -303,7 +315,7 @@ func (q *Queries) MarkRead(ctx context.Context, ids interface{}) error {
 }
 
 const newestRuns = `-- name: NewestRuns :many
-SELECT named_runs.id, named_runs.task, named_runs.name, named_runs.title, named_runs.scheduled_for, named_runs.queued_at, named_runs.state, named_runs.reason, named_runs."trigger", named_runs.started_at, named_runs.ended_at, named_runs.wait_until, named_runs.unread, named_runs.exit_code, named_runs.attempts, named_runs.rounds, named_runs.unblocks, named_runs.missed, named_runs.cost, named_runs.tokens, named_runs.agent, named_runs.session, named_runs.message, named_runs.phrase, named_runs.summary, named_runs.denials,
+SELECT named_runs.id, named_runs.task, named_runs.name, named_runs.title, named_runs.scheduled_for, named_runs.queued_at, named_runs.state, named_runs.reason, named_runs."trigger", named_runs.started_at, named_runs.ended_at, named_runs.wait_until, named_runs.unread, named_runs.exit_code, named_runs.attempts, named_runs.rounds, named_runs.unblocks, named_runs.missed, named_runs.cost, named_runs.tokens, named_runs.agent, named_runs.session, named_runs.message, named_runs.phrase, named_runs.summary, named_runs.denials, named_runs.item, named_runs.item_title,
   CAST(iif(CAST(?1 AS BOOLEAN), coalesce((SELECT iif(words = '', output, words) FROM details WHERE run = named_runs.id), ''), '') AS TEXT) AS output
 FROM named_runs WHERE named_runs.id IN (
   SELECT newest.id FROM json_each(?2) CROSS JOIN runs newest
@@ -359,6 +371,8 @@ func (q *Queries) NewestRuns(ctx context.Context, arg NewestRunsParams) ([]Newes
 			&i.NamedRun.Phrase,
 			&i.NamedRun.Summary,
 			&i.NamedRun.Denials,
+			&i.NamedRun.Item,
+			&i.NamedRun.ItemTitle,
 			&i.Output,
 		); err != nil {
 			return nil, err
@@ -404,7 +418,7 @@ func (q *Queries) ReflectRun(ctx context.Context, arg ReflectRunParams) error {
 }
 
 const run = `-- name: Run :one
-SELECT named_runs.id, named_runs.task, named_runs.name, named_runs.title, named_runs.scheduled_for, named_runs.queued_at, named_runs.state, named_runs.reason, named_runs."trigger", named_runs.started_at, named_runs.ended_at, named_runs.wait_until, named_runs.unread, named_runs.exit_code, named_runs.attempts, named_runs.rounds, named_runs.unblocks, named_runs.missed, named_runs.cost, named_runs.tokens, named_runs.agent, named_runs.session, named_runs.message, named_runs.phrase, named_runs.summary, named_runs.denials, is_agent, fallback, folder, priority, difficulty, deadline, round, stop
+SELECT named_runs.id, named_runs.task, named_runs.name, named_runs.title, named_runs.scheduled_for, named_runs.queued_at, named_runs.state, named_runs.reason, named_runs."trigger", named_runs.started_at, named_runs.ended_at, named_runs.wait_until, named_runs.unread, named_runs.exit_code, named_runs.attempts, named_runs.rounds, named_runs.unblocks, named_runs.missed, named_runs.cost, named_runs.tokens, named_runs.agent, named_runs.session, named_runs.message, named_runs.phrase, named_runs.summary, named_runs.denials, named_runs.item, named_runs.item_title, is_agent, fallback, folder, priority, difficulty, deadline, round, stop, lane
 FROM named_runs JOIN runs ON runs.id = named_runs.id WHERE named_runs.id = ?
 `
 
@@ -418,6 +432,7 @@ type RunRow struct {
 	Deadline   int64
 	Round      int64
 	Stop       string
+	Lane       int64
 }
 
 func (q *Queries) Run(ctx context.Context, id int64) (RunRow, error) {
@@ -450,6 +465,8 @@ func (q *Queries) Run(ctx context.Context, id int64) (RunRow, error) {
 		&i.NamedRun.Phrase,
 		&i.NamedRun.Summary,
 		&i.NamedRun.Denials,
+		&i.NamedRun.Item,
+		&i.NamedRun.ItemTitle,
 		&i.IsAgent,
 		&i.Fallback,
 		&i.Folder,
@@ -458,12 +475,13 @@ func (q *Queries) Run(ctx context.Context, id int64) (RunRow, error) {
 		&i.Deadline,
 		&i.Round,
 		&i.Stop,
+		&i.Lane,
 	)
 	return i, err
 }
 
 const runsByID = `-- name: RunsByID :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials FROM named_runs WHERE id IN (SELECT value FROM json_each(?1))
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE id IN (SELECT value FROM json_each(?1))
 `
 
 func (q *Queries) RunsByID(ctx context.Context, ids interface{}) ([]NamedRun, error) {
@@ -502,6 +520,8 @@ func (q *Queries) RunsByID(ctx context.Context, ids interface{}) ([]NamedRun, er
 			&i.Phrase,
 			&i.Summary,
 			&i.Denials,
+			&i.Item,
+			&i.ItemTitle,
 		); err != nil {
 			return nil, err
 		}
@@ -520,7 +540,8 @@ const saveLiveRun = `-- name: SaveLiveRun :execrows
 UPDATE runs SET
   state = ?, reason = ?, "trigger" = ?, started_at = ?, ended_at = ?, wait_until = ?, unread = ?, exit_code = ?, attempts = ?, rounds = ?,
   unblocks = ?, missed = ?, cost = ?, tokens = ?, agent = ?, session = ?, message = ?, phrase = ?, summary = ?, denials = ?, denied = ?,
-  is_agent = ?, fallback = ?, folder = ?, priority = ?, difficulty = ?, deadline = ?, round = ?, stop = ?
+  is_agent = ?, fallback = ?, folder = ?, priority = ?, difficulty = ?, deadline = ?, round = ?, stop = ?,
+  lane = ?, item = ?, item_title = ?
 WHERE scheduled_for = ? AND queued_at = ? AND task = ? AND id = ? AND ended_at = 0
 `
 
@@ -554,6 +575,9 @@ type SaveLiveRunParams struct {
 	Deadline     int64
 	Round        int64
 	Stop         string
+	Lane         int64
+	Item         int64
+	ItemTitle    string
 	ScheduledFor int64
 	QueuedAt     int64
 	Task         int64
@@ -592,6 +616,9 @@ func (q *Queries) SaveLiveRun(ctx context.Context, arg SaveLiveRunParams) (int64
 		arg.Deadline,
 		arg.Round,
 		arg.Stop,
+		arg.Lane,
+		arg.Item,
+		arg.ItemTitle,
 		arg.ScheduledFor,
 		arg.QueuedAt,
 		arg.Task,

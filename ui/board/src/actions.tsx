@@ -17,12 +17,14 @@ import {
   Play,
   SkipForward,
   SquareTerminal,
+  TextCursorInput,
   Trash2,
   Undo2,
 } from "lucide-preact";
 import type { ComponentChild } from "preact";
 import { call } from "./bridge";
 import { Confirm } from "./dialogs/confirm";
+import { askForInput, askIfInputLacks } from "./dialogs/input";
 import { askingIfMissing } from "./dialogs/missing-field";
 import { NextTimeDialog } from "./dialogs/next-time";
 import { duplicateTask, editTask } from "./editor/open";
@@ -53,17 +55,21 @@ export async function copy(text: string) {
 
 export const markRead = (run: Run) => call("run.markRead", { runs: [run.id] });
 
+function tellOfPoll({ poll }: Run) {
+  if (poll) toast.value = { text: say(poll.phrase, poll.message), failed: poll.failed };
+}
+
 /** Starts a task and turns the detail pane, if it shows that task, to the new run. */
 export const runTask = (name: string, queue = false) =>
   askingIfMissing(name, async () => {
-    await call("task.run", { name, queue });
+    await call("task.run", { name, queue }).then(tellOfPoll, askIfInputLacks(name));
     if (selection.value?.task === name) select({ task: name });
   });
 
 /** For a reply, Go sends that reply again. */
 export const retry = (run: Run) =>
   askingIfMissing(run.task, async () => {
-    await call("run.retry", { run: run.id });
+    await call("run.retry", { run: run.id }).then(tellOfPoll, askIfInputLacks(run.task));
     if (selection.value?.task === run.task) select({ task: run.task });
   });
 
@@ -102,14 +108,19 @@ export function taskActions(task: TaskDetail, run?: RunDetail): Action[] {
     dialog.value = <NextTimeDialog task={task} />;
   };
 
-  offerIfAllowed("run", t("Run now"), Play, () => runTask(name), { key: "R" });
-  offerIfAllowed("stop", t("Stop"), CircleStop, () => call("task.stop", { name }), { key: "S" });
+  offerIfAllowed("run", task.each ? t("Look for items") : t("Run now"), Play, () => runTask(name), { key: "R" });
+  const stopAll = () => call("task.stop", { name });
+  if (run?.item && run.actions?.includes("stop")) {
+    offer("stop", t("Stop"), CircleStop, () => call("run.stop", { run: run.id }), { key: "S" });
+    offer("stop-all", t("Stop all of its runs"), CircleStop, stopAll);
+  } else offerIfAllowed("stop", task.each ? t("Stop all of its runs") : t("Stop"), CircleStop, stopAll, { key: "S" });
   offerIfAllowed("restore", t("Restore"), ArchiveRestore, () =>
     askingIfMissing(name, () => call("task.restore", { name })),
   );
   offerIfAllowed("resume", t("Resume"), CirclePlay, () => call("task.resume", { name }), { key: "P" });
   offerIfAllowed("pause", t("Pause"), Pause, () => call("task.pause", { name }), { key: "P" });
   offer("edit", t("Edit"), Pencil, () => editTask(name), { key: "e" });
+  offerIfAllowed("input", t("Run with input…"), TextCursorInput, () => askForInput(name));
   offerIfAllowed("queue", t("Add to the queue"), ListPlus, () => runTask(name, true));
   offerIfAllowed("unskip", t("Undo the skip"), Undo2, () => call("task.unskip", { name }));
   offerIfAllowed("skip", t("Skip the next run"), SkipForward, () => call("task.skip", { name }));

@@ -15,6 +15,7 @@ import { t } from "../text";
 import { midSentence, near, when } from "../time";
 import { Changes } from "./changes";
 import { Approval, Definition } from "./definition";
+import { Items } from "./items";
 import { Log } from "./log";
 import { ReplyBox, SentReply } from "./reply";
 import { Outcome, Report } from "./report";
@@ -98,6 +99,7 @@ function Pane({ task, run, selected }: PaneProps) {
         <p class="soft" data-testid="plan">
           {dotted(agent ? agentName(agent) : t("Command"), scheduleWords(task), planWords(task))}
         </p>
+        <Items task={task} run={run} />
         <div class="inline">
           {actions
             .filter(({ id }) => onToolbar.includes(id))

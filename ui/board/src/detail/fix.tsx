@@ -39,7 +39,8 @@ export function Fix({ run, inDetail }: { run: Run; inDetail?: boolean }) {
     again: [againLabel(run), () => retry(run)],
   };
   const remedy = remedyOf(run);
-  if (!remedy || (inDetail && remedy !== "sign-in" && remedy !== "set-up")) return null;
+  if (!remedy || (inDetail && !(run.item && remedy === "again") && remedy !== "sign-in" && remedy !== "set-up"))
+    return null;
   const [label, onClick] = buttons[remedy];
   return <Button id="fix" label={label} onClick={onClick} />;
 }

@@ -19,7 +19,13 @@ export function Runs({ task, current }: { task: string; current?: number }) {
       isOpen={(run) => run.id === current}
       onOpen={(run, byKey) => select({ task, run: run.id, tab: byKey ? "runs" : undefined })}
     >
-      {(run) => <RunRow run={run} title={when(runTime(run))} time={triggerWords(run.trigger)} />}
+      {(run) => (
+        <RunRow
+          run={run}
+          title={run.item || when(runTime(run))}
+          time={run.item ? when(runTime(run)) : triggerWords(run.trigger)}
+        />
+      )}
     </List>
   );
 }

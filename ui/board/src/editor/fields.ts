@@ -14,6 +14,7 @@ export const fieldNames = Object.keys(taskFields) as FieldName[];
 export const groups: Record<Exclude<Group, "main">, Text> = {
   naming: "Name and notes",
   checks: "Checks and private copy",
+  items: "One run for each new item",
   flow: "Timing and order",
   agent: "Model and permissions",
   limits: "Limits",

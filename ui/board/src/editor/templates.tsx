@@ -1,13 +1,16 @@
 import {
   BookCheck,
   Bug,
+  CircleDot,
   FlaskConical,
   type LucideIcon,
+  MessageSquareReply,
   Newspaper,
   PackageCheck,
   RefreshCw,
   ScanSearch,
   Tag,
+  Workflow,
 } from "lucide-preact";
 import type { Action } from "../actions";
 import type { Template } from "../bridge";
@@ -21,6 +24,9 @@ import { fromTemplate } from "./open";
 const cards: Record<TemplateName, [icon: LucideIcon, title: Text, about: Text]> = {
   "morning-brief": [Newspaper, "Morning brief", "What changed, and what needs a look."],
   "fix-tests": [Bug, "Fix failing tests", "Mends them overnight, on a branch."],
+  "fix-labelled-issues": [CircleDot, "Fix labelled issues", "A branch for each GitHub issue labelled “agent”."],
+  "fix-failing-ci": [Workflow, "Fix failing CI", "A branch for each GitHub workflow that breaks."],
+  "answer-review-comments": [MessageSquareReply, "Answer review comments", "Drafts a reply and a patch for each."],
   "review-commits": [ScanSearch, "Review the day’s commits", "Finds bugs, and changes nothing."],
   "update-dependencies": [PackageCheck, "Update dependencies", "Takes the updates that pass the tests."],
   "add-tests": [FlaskConical, "Add missing tests", "Covers the riskiest untested code."],

@@ -2,8 +2,9 @@
 import common from "#message/zh-CN/board/common.json";
 import detail from "#message/zh-CN/board/detail.json";
 import editor from "#message/zh-CN/board/editor.json";
+import items from "#message/zh-CN/board/items.json";
 import review from "#message/zh-CN/board/review.json";
 import settings from "#message/zh-CN/board/settings.json";
 import views from "#message/zh-CN/board/views.json";
 
-export const labels = { ...common, ...detail, ...editor, ...review, ...settings, ...views };
+export const labels = { ...common, ...detail, ...editor, ...items, ...review, ...settings, ...views };
