@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"time"
@@ -89,16 +88,36 @@ func (c *cli) addFile(path string, request ops.NewTask) error {
 			delete(file.Patch, f.Name)
 		}
 	}
-	maps.Copy(file.Patch, flags)
-	if path != "-" {
-		request.FileName = taskfile.NameOf(path)
+	file.Overrule(flags)
+	if err = c.fit(file); err == nil {
+		var addition ops.NewTask
+		if addition, err = file.Addition(path); err == nil {
+			addition.Paused = addition.Paused || request.Paused
+			err = c.create(addition)
+		}
 	}
-	request.Task, request.Replace = file.Patch, true
-	err = c.create(request)
+	if err == nil {
+		c.noteAll(file.Notes())
+	}
 	if err == nil || flags[task.AsError(err).Field] != nil {
 		return err
 	}
 	return inFile(path, file.Explain(err))
+}
+
+// fit tells a file where it runs, as create would, and then fits it to the settings.
+func (c *cli) fit(file *taskfile.File) error {
+	if !file.NeedsSettings() {
+		return nil
+	}
+	if _, given := file.Patch["workdir"]; !given {
+		file.Patch["workdir"] = "."
+	}
+	config, err := call(c, ops.SettingsGet, ops.None{})
+	if err != nil {
+		return err
+	}
+	return file.Fit(&config)
 }
 
 // readTaskFile reads standard input for a path of -.

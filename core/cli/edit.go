@@ -133,7 +133,7 @@ func (c *cli) editInEditor(t *task.Task) error {
 	if err != nil {
 		return err
 	}
-	path, before := draft.Name(), taskfile.Format(definition(t.Spec))
+	path, before := draft.Name(), taskfile.Format(taskfile.Definition(t.Spec))
 	if err := cmp.Or(draft.Close(), os.WriteFile(path, before, 0o600), runEditor(path)); err != nil {
 		_ = os.Remove(path)
 		return err
@@ -144,6 +144,9 @@ func (c *cli) editInEditor(t *task.Task) error {
 		return os.Remove(path)
 	}
 	file, err := readTaskFile(path)
+	if err == nil && file.PassedOver != nil { // nobody but the user has written this file
+		err = inFile(path, task.Refuse(task.Invalid, "taskfile.unknown-field", strconv.Quote(file.PassedOver[0])))
+	}
 	if err == nil {
 		err = inFile(path, file.Explain(c.saveEdits(t, before, file.Patch)))
 	}

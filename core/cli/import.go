@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errand/core/host"
 	"errand/core/importer"
 	"errand/core/ops"
 	"errand/core/task"
@@ -33,6 +34,7 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 	}
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would happen, and change nothing")
 	cmd.Flags().BoolVar(&request.Activate, "activate", false, "resume the tasks that were enabled in the source")
+	cmd.Flags().BoolVar(&request.System, "system", false, "read a system crontab, whose lines name an account; its jobs run as you")
 	cmd.RunE = c.verb(func(args []string) (err error) {
 		if len(args) == 2 || len(args) == 1 && slices.Contains(sources, args[0]) {
 			request.Source, args = args[0], args[1:]
@@ -65,13 +67,19 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 
 func (c *cli) drawImport(report ops.ImportReport, request ops.ImportRequest) {
 	shades := map[string]tint{"imported": green, "activated": green, "known": dim, "refused": red}
-	t, imported := newTable("listing.column-outcome", "listing.column-name", "listing.column-from", "listing.column-note"), 0
+	t, imported := newTable("listing.column-outcome", "listing.column-name", "listing.column-from", "importer.column-next", "importer.column-line"), 0
 	t.keepLong = true
 	for _, row := range report.Rows {
 		if row.Outcome == "imported" {
 			imported++
 		}
-		t.add(cell{c.named("listing.import-", row.Outcome), shades[row.Outcome]}, cell{row.Name, bold}, text(row.Source+" "+row.Where), text(c.in(row.NotePhrase.Or(row.Note))))
+		outcome, note := cell{c.named("listing.import-", row.Outcome), shades[row.Outcome]}, text(c.in(row.NotePhrase.Or(row.Note)))
+		cells := []cell{outcome, {row.Name, bold}, text(row.Source + " " + c.in(row.WherePhrase.Or(row.Where))), text(c.importedNext(row))}
+		if row.Line != "" && note.text != "" {
+			t.add(append(cells, text(row.Line+"  ← "+note.text))...)
+		} else {
+			t.add(append(cells, text(row.Line+note.text))...)
+		}
 	}
 	c.draw(t)
 	c.noteWarnings(report.Warnings, report.WarningPhrases)
@@ -83,4 +91,14 @@ func (c *cli) drawImport(report ops.ImportReport, request ops.ImportRequest) {
 	case imported > 0 && !request.Activate:
 		c.note("cli.imported", imported)
 	}
+}
+
+func (c *cli) importedNext(row ops.ImportRow) string {
+	zone, err := findZone(row.Timezone)
+	if row.NextRunAt == 0 {
+		return ""
+	} else if err != nil { // the system's zone need have no name
+		zone = host.Zone()
+	}
+	return c.language().Date("date.with-zone", row.NextRunAt.Std().In(zone))
 }

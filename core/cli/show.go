@@ -76,7 +76,7 @@ func (c *cli) drawTask(t *ops.TaskDetail, all, proseFirst bool) {
 func (c *cli) standing(t *ops.TaskDetail) *table {
 	facts := newFacts()
 	facts.fact(c.words("listing.fact-name"), cell{t.Name, bold})
-	facts.fact(c.words("listing.fact-title"), text(definition(t.Spec).Title))
+	facts.fact(c.words("listing.fact-title"), text(taskfile.Definition(t.Spec).Title))
 	facts.fact(c.words("listing.fact-state"), cell{c.flagsOf(&t.Task), yellow})
 	if !t.Paused && !t.Archived {
 		facts.fact(c.words("listing.fact-next-run"), text(c.moment(t.NextRunAt)))
@@ -148,36 +148,6 @@ func valueLines(value any) []string {
 		return []string{joined(" ", v.Command, v.Args)}
 	}
 	return []string{fmt.Sprint(value)}
-}
-
-var _ = register(onTasks, 50, (*cli).export)
-
-func (c *cli) export() *cobra.Command {
-	return c.onTask(&cobra.Command{
-		Use: "export NAME", Short: "Print a task as a task file",
-		Example: `  errand export nightly > nightly.md
-  errand add -f nightly.md`,
-	}, func(args []string) error {
-		t, err := call(c, ops.TaskGet, ops.Name{Name: args[0]})
-		if err != nil {
-			return err
-		}
-		if len(t.Warnings) > 0 { // its definition cannot be read, and a file of the rest would pass for a copy
-			return task.Refuse(task.Conflict, "common.about", t.Name, phraseAt(t.Warnings, t.WarningPhrases, 0))
-		}
-		spec := definition(t.Spec)
-		return c.print(spec, func() { c.write(string(taskfile.Format(spec))) })
-	})
-}
-
-// definition drops the title that replies derive from the prompt, so that it goes on
-// following the prompt when the file is edited.
-func definition(spec task.Spec) task.Spec {
-	untitled := spec
-	if untitled.Title = ""; untitled.Heading() == spec.Title {
-		return untitled
-	}
-	return spec
 }
 
 // write passes text on unchanged to a file or a pipe, and cleaned to a terminal.

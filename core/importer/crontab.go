@@ -24,12 +24,12 @@ import (
 	"errand/core/task"
 )
 
-func readCrontab(ctx context.Context, path, text string) (source, error) {
+func readCrontab(ctx context.Context, path, text string, system bool) (source, error) {
 	data, err := []byte(text), error(nil)
 	switch {
 	case len(text) > maxCrontabBytes:
 		err = message.Error("importer.text-too-large", maxCrontabBytes>>20)
-	case path == "/etc/crontab", filepath.Base(filepath.Dir(path)) == "cron.d":
+	case !system && (path == "/etc/crontab" || filepath.Base(filepath.Dir(path)) == "cron.d"):
 		err = message.Error("importer.system-crontab", path)
 	case path != "":
 		data, err = readText(path, maxCrontabBytes)
@@ -39,7 +39,7 @@ func readCrontab(ctx context.Context, path, text string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	return parseCrontab(string(data))
+	return parseCrontab(string(data), cronReader{system: system, own: path+text == ""})
 }
 
 func ownCrontab(ctx context.Context) ([]byte, error) {
@@ -53,7 +53,8 @@ func ownCrontab(ctx context.Context) ([]byte, error) {
 }
 
 var (
-	variableLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z_][\w.-]*)[ \t]*=[ \t]*(.*)$`) })
+	variableLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([A-Za-z_][\w.-]*)["']?[ \t]*=[ \t]*(.*)$`) })
+	userHeading  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:dow|\*)\s+user(?:-?name)?\s+command`) })
 	jobLine      = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(@\S+|[^@\s]\S*(?:[ \t]+\S+){4})[ \t]+(.+)$`)
 	})
@@ -61,29 +62,36 @@ var (
 
 // cronReader holds what the lines so far mean for those below.
 type cronReader struct {
+	system     bool // each line names an account
+	own        bool // it is the one that cron runs for the user
+	columns    columns
+	namesUsers bool // some line surely does, though it was not said to
+
 	env      map[string]string
 	envBytes int
 	zone     string
+	zoned    bool // some job has a zone
 	mails    bool
 	comment  string         // on the line just above
 	seen     map[string]int // identical lines are separate jobs
 }
 
-func parseCrontab(text string) (source, error) {
+func parseCrontab(text string, r cronReader) (source, error) {
 	var s source
-	r := cronReader{env: map[string]string{}, seen: map[string]int{}}
+	r.env, r.seen, r.columns = map[string]string{}, map[string]int{}, columns{}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	for i, line := range strings.Split(text, "\n") {
 		line = strings.TrimSpace(line)
 		if note, isComment := strings.CutPrefix(line, "#"); isComment || line == "" {
 			r.comment = describe(note)
+			r.namesUsers = r.namesUsers || userHeading().MatchString(note)
 			continue
 		}
 		if variable := variableLine().FindStringSubmatch(line); variable != nil {
 			r.set(variable[1], unquote(variable[2]))
 		} else {
 			e := r.job(line)
-			e.where = message.New("importer.line", i+1)
+			e.where, e.line = message.New("importer.line", i+1), task.Shorten(strings.ToValidUTF8(line, "?"), 1000)
 			s.entries = append(s.entries, e)
 		}
 		if r.comment = ""; len(s.entries) > maxRows || len(r.env) > maxCronVariables || r.envBytes > task.MaxTextBytes || len(s.entries)*r.envBytes > maxCopiedBytes {
@@ -92,6 +100,9 @@ func parseCrontab(text string) (source, error) {
 	}
 	if r.mails {
 		s.warnings = append(s.warnings, message.New("importer.mailto"))
+	}
+	if r.zoned {
+		s.warnings = append(s.warnings, message.New("importer.cron-tz", host.Zone().String()))
 	}
 	if len(s.entries) > 0 {
 		s.warnings = append(s.warnings, message.New("importer.cron-still-runs"))
@@ -103,7 +114,7 @@ func parseCrontab(text string) (source, error) {
 func describe(comment string) string {
 	comment = strings.TrimSpace(strings.TrimLeft(comment, "#"))
 	if job := jobLine().FindStringSubmatch(comment); job != nil {
-		if _, err := schedule.ParseCron(job[1]); err == nil || strings.HasPrefix(comment, "m h ") {
+		if _, err := schedule.ParseFields(job[1]); err == nil || strings.HasPrefix(comment, "m h ") {
 			return ""
 		}
 	}
@@ -139,23 +150,28 @@ func (r *cronReader) job(line string) entry {
 		return entry{err: message.Error("importer.line-not-utf8")}
 	case parts == nil:
 		return entry{err: message.Error("importer.not-a-job")}
-	case strings.HasPrefix(parts[2], "root ") || strings.HasPrefix(parts[2], "root\t"):
-		return entry{err: message.Error("importer.names-user")}
+	case parts[1][0] != '@' && extraTimeFields(parts[2]) > 0:
+		return entry{err: message.Error("importer.extra-fields", 5+extraTimeFields(parts[2]))}
 	case strings.EqualFold(parts[1], "@reboot"):
 		return entry{err: message.Error("importer.reboot")}
 	}
 	when := strings.Join(strings.Fields(parts[1]), " ")
-	if _, err := schedule.ParseCron(when); err != nil {
+	if _, err := schedule.ParseFields(when); err != nil {
 		return entry{err: err}
 	}
-	command, input, hasInput := splitPercent(parts[2])
+	rest, notes, err := r.withoutAccount(parts[2])
+	if err != nil {
+		return entry{err: err}
+	}
+	command, input, hasInput := splitPercent(rest)
 	key := when + " " + parts[2]
 	r.seen[key]++
-	e := entry{enabled: true, task: ops.ImportedTask{ID: cronID(strconv.Itoa(r.seen[key]) + " " + key), Task: task.Patch{
+	id, twin := cronIDs(strconv.Itoa(r.seen[key])+" "+key, r.own)
+	e := entry{enabled: true, notes: notes, twin: twin, task: ops.ImportedTask{ID: id, Task: task.Patch{
 		"name": shortName(command), "title": task.Shorten(strings.TrimSpace(command), 100), "description": r.comment,
 		"cron": when, "workdir": cmp.Or(r.env["HOME"], "~"),
 		// As under cron: a time that was slept through is gone, and what a job starts may live on.
-		"missed": "skip", "keepChildren": true,
+		"missed": "skip", "keepChildren": true, "ignoreDefaults": true,
 	}}}
 	if strings.TrimSpace(command) == "" {
 		return entry{err: message.Error("importer.no-command")}
@@ -171,7 +187,10 @@ func (r *cronReader) job(line string) entry {
 		patch["command"] = []string{shell, "-c", command}
 	}
 	if r.zone != "" {
-		patch["timezone"] = r.zone
+		patch["timezone"], r.zoned = r.zone, true
+		e.notes = append(e.notes, message.New("importer.zone-taken", r.zone))
+	} else if r.env["TZ"] != "" {
+		e.notes = append(e.notes, message.New("importer.tz-for-command", r.env["TZ"]))
 	}
 	if len(r.env) > 0 {
 		patch["env"] = maps.Clone(r.env)
@@ -179,10 +198,35 @@ func (r *cronReader) job(line string) entry {
 	return e
 }
 
-// cronMark starts the id of each task from a crontab, which tells them once their lines are gone.
-const cronMark = "c2047ab0"
+// withoutAccount gives the command alone, and refuses an account where none was announced.
+func (r *cronReader) withoutAccount(command string) (_ string, notes []message.Phrase, _ error) {
+	word, is := r.columns.look(command, r.env["PATH"])
+	switch {
+	case r.system && (word == "" || is.program && !is.account):
+		return "", nil, message.Error("importer.no-user")
+	case r.system && !isMe(word):
+		notes = append(notes, message.New("importer.other-user", word))
+	case !r.system && is.namesUser(r.namesUsers):
+		r.namesUsers = true
+		return "", nil, message.Error("importer.names-user", word)
+	case !r.system:
+		return command, nil, nil
+	}
+	return strings.TrimSpace(strings.TrimPrefix(command, word)), notes, nil
+}
 
-func cronID(key string) string { return cronMark + stableID(crontab, key)[len(cronMark):] }
+// A mark starts the id of each task from a crontab. That of the user's own tells its tasks, once
+// their lines are gone, from those of a file or of pasted text.
+const cronMark, copyMark = "c2047ab0", "c2047ab1"
+
+// cronIDs gives a job's id, and the one that it has if it came in the other way.
+func cronIDs(key string, own bool) (id, twin string) {
+	tail := stableID(crontab, key)[len(cronMark):]
+	if own {
+		return cronMark + tail, copyMark + tail
+	}
+	return copyMark + tail, cronMark + tail
+}
 
 // withRemoved adds to what was read of the user's crontab the jobs that have left it since
 // they were imported: removing lines is how cron is switched off before activating.
@@ -195,7 +239,7 @@ func withRemoved(ctx context.Context, c ops.Caller, sources []source, readErr er
 	}
 	paused, err := ops.TaskList.Call(ctx, c, ops.TaskQuery{Filter: "paused"})
 	for _, t := range paused.Tasks {
-		listed := slices.ContainsFunc(s.entries, func(e entry) bool { return e.task.ID == t.ID })
+		listed := slices.ContainsFunc(s.entries, func(e entry) bool { return e.task.ID == t.ID || e.twin == t.ID })
 		if strings.HasPrefix(t.ID, cronMark) && !wasActive(&t) && !listed {
 			s.entries = append(s.entries, entry{where: message.New("importer.line-removed"), enabled: true, task: ops.ImportedTask{ID: t.ID}})
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -19,6 +20,7 @@ import (
 	"errand/core/reach"
 	"errand/core/settings"
 	"errand/core/task"
+	"errand/core/timetable"
 )
 
 // The sources.
@@ -32,6 +34,8 @@ const (
 type entry struct {
 	where   message.Phrase
 	key     string // its name in a ledger
+	line    string // its text in a crontab
+	twin    string // another id under which it may be known
 	task    ops.ImportedTask
 	enabled bool // the old scheduler would still run it
 	skips   bool // its next time is to be passed over
@@ -63,16 +67,24 @@ func Run(ctx context.Context, c ops.Caller, r ops.ImportRequest) (ops.ImportRepo
 	if sources[0].name != crontab {
 		sources[0].warnings = append(portTaken(ctx, c, current.Port), sources[0].warnings...)
 	}
+	chosen := map[string]bool{}
+	for _, id := range r.Only {
+		chosen[id] = true
+	}
 	for _, s := range sources {
 		for _, warning := range s.warnings {
 			report.Warn(warning)
 		}
 		for _, e := range s.entries {
+			if r.Only != nil && e.err == nil && !chosen[e.task.ID] {
+				continue
+			}
 			row, err := store(ctx, c, r, e, &current)
 			if err != nil {
 				return report, message.Error("importer.stopped", s.name, e.where, err)
 			}
 			row.Source, row.Where, row.WherePhrase = s.name, e.where.String(), e.where
+			row.ID, row.Line = e.task.ID, e.line
 			report.Rows = append(report.Rows, row)
 			if argument := bypass(e.task.Task); argument != "" && row.Outcome != "refused" {
 				report.Warn(message.New("importer.bypass", row.Name, argument))
@@ -114,7 +126,7 @@ func read(ctx context.Context, r ops.ImportRequest, current *settings.Settings) 
 	}{
 		{timerAgent, func() (source, error) { return readTimerAgent(cmp.Or(path, timerAgentHome()), current) }},
 		{autoQueue, func() (source, error) { return readAutoQueue(cmp.Or(path, autoQueueHome()), current) }},
-		{crontab, func() (source, error) { return readCrontab(ctx, path, r.Text) }},
+		{crontab, func() (source, error) { return readCrontab(ctx, path, r.Text, r.System) }},
 	} {
 		if name != from.name && (name != "" || from.name == crontab) {
 			continue
@@ -143,6 +155,11 @@ func store(ctx context.Context, c ops.Caller, r ops.ImportRequest, e entry, curr
 	var stored ops.ImportedReply
 	err := e.err
 	if err == nil {
+		if e.twin != "" {
+			if _, unknown := ops.TaskGet.Call(ctx, c, ops.Name{Name: e.twin}); unknown == nil {
+				e.task.ID = e.twin
+			}
+		}
 		e.task.DryRun = r.DryRun
 		stored, err = ops.TaskImport.Call(ctx, c, e.task)
 		if err != nil && slices.Contains([]task.Code{task.Unavailable, task.Silent, task.Internal}, task.AsError(err).Code) {
@@ -194,8 +211,28 @@ func store(ctx context.Context, c ops.Caller, r ops.ImportRequest, e entry, curr
 			row.Outcome = "activated"
 		}
 	}
+	if !now.Archived {
+		row.NextRunAt, row.Timezone = nextTime(current.Resolve(now.Spec, ""), cmp.Or(now.NextRunAt, e.task.NextRunAt))
+	}
+	if !stored.Known {
+		e.notes = append(e.notes, e.task.Task.Advise()...)
+	}
 	row.SetNote(message.Clauses(e.notes...))
 	return row, nil
+}
+
+// nextTime is when a task runs if it is active from now on, and for cron the zone that this was worked out in.
+func nextTime(resolved task.Spec, planned task.Time) (task.Time, string) {
+	now := task.At(time.Now())
+	switch resolved.TriggerKind() {
+	case task.OnCron:
+		return timetable.Of(&resolved, host.Zone()).After(now), timetable.Zone(&resolved, host.Zone()).String()
+	case task.OnEvery, task.OnAt:
+		if planned > now {
+			return planned, ""
+		}
+	}
+	return 0, ""
 }
 
 // wasActive is true for a task that Errand's own clock last started. Imported and manual

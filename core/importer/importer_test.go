@@ -143,14 +143,14 @@ tasks/翻译.md: enabled queued
 func TestCrontab(t *testing.T) {
 	s := mustRead(t, "testdata/crontab")
 	got := strings.Split(outline(s), "\n")
-	equal(t, got[:4], []string{"line 6: enabled", "line 9: enabled noted", "line 11: enabled", "line 12: refused: @reboot is no time on a…"})
+	equal(t, got[:4], []string{"line 6: enabled", "line 9: enabled noted", "line 11: enabled noted", "line 12: refused: @reboot is no time on a…"})
 	if !strings.HasPrefix(got[4], "line 13: refused") || !strings.HasPrefix(got[5], "line 14: refused") {
 		t.Error(got)
 	}
 	line := `backup --to "/mnt/$(date +%F)" >/dev/null 2>&1`
 	equal(t, specOf(t, s.entries[0]), task.Spec{
 		Name: "backup-mnt", Title: line, Description: "Back up the café's till", Command: []string{line}, Shell: true, Cron: "30 2 * * *",
-		Workdir: "~", Env: map[string]string{"GREETING": "good morning"}, Missed: "skip", KeepChildren: new(true),
+		Workdir: "~", Env: map[string]string{"GREETING": "good morning"}, Missed: "skip", KeepChildren: new(true), IgnoreDefaults: true,
 	})
 	piped := specOf(t, s.entries[1])
 	equal(t, []string{piped.Timezone, piped.Description}, []string{"Asia/Shanghai", ""})
@@ -270,11 +270,5 @@ func TestCrontabJobsGetShortNames(t *testing.T) {
 		"> /tmp/empty":                                                "tmp-empty",
 	} {
 		equal(t, specOf(t, crontabOf(t, "@daily "+command).entries[0]).Name, want)
-	}
-}
-
-func TestACopyOfTheSystemCrontabIsRefused(t *testing.T) {
-	if err := crontabOf(t, "17 * * * *\troot\trun-parts /etc/cron.hourly").entries[0].err; err == nil || !strings.Contains(err.Error(), "names a user") {
-		t.Error(err)
 	}
 }

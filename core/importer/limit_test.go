@@ -8,7 +8,7 @@ import (
 
 func crontabOf(t testing.TB, text string) source {
 	t.Helper()
-	s, err := parseCrontab(text)
+	s, err := parseCrontab(text, cronReader{})
 	if err != nil && len(text) < 1000 { // a fuzzer's long one may be past a limit
 		t.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func TestASourcePastItsLimitsIsRefused(t *testing.T) {
 	}
 	for _, text := range []string{variables.String(), strings.Repeat(job, 60_000), "A=" + strings.Repeat("x", 900_000) + "\n" + job,
 		"A=" + strings.Repeat("x", 60_000) + "\n" + strings.Repeat(job, 10_000)} {
-		if _, err := parseCrontab(text); err == nil || !strings.Contains(err.Error(), "a crontab may have") {
+		if _, err := parseCrontab(text, cronReader{}); err == nil || !strings.Contains(err.Error(), "a crontab may have") {
 			t.Errorf("%.20q: %v", text, err)
 		}
 	}

@@ -219,7 +219,7 @@ type Preview struct {
 
 // Hint warns of a schedule that may not mean what it seems to.
 type Hint struct {
-	Kind    string         `json:"kind" enum:"day-or-weekday,uneven-step"`
+	Kind    string         `json:"kind" enum:"day-or-weekday,uneven-step,every-minute,fixed-zone"`
 	Message string         `json:"message"`
 	Phrase  message.Phrase `json:"phrase,omitzero"`
 	Suggest string         `json:"suggest,omitempty"` // an expression to use instead
@@ -233,6 +233,10 @@ type ImportRequest struct {
 	Text     string `json:"text,omitempty"`
 	DryRun   bool   `json:"dryRun,omitempty"`
 	Activate bool   `json:"activate,omitempty"`
+	// System reads a crontab whose lines name an account before the command. Its jobs run as the user.
+	System bool `json:"system,omitempty"`
+	// Only, if given, has the ids of the rows to import and activate. The others are left alone, and out of the report.
+	Only []string `json:"only,omitzero"`
 }
 
 // ImportReport says what became of each row.
@@ -252,6 +256,10 @@ type ImportRow struct {
 	Source      string         `json:"source"`
 	Where       string         `json:"where"` // its id, key or line
 	WherePhrase message.Phrase `json:"wherePhrase,omitzero"`
+	ID          string         `json:"id,omitempty"`        // the same on every import
+	Line        string         `json:"line,omitempty"`      // a crontab's, as it stands there
+	NextRunAt   task.Time      `json:"nextRunAt,omitempty"` // once it is active
+	Timezone    string         `json:"timezone,omitempty"`  // in which its cron expression is read
 	Name        string         `json:"name,omitempty"`
 	Outcome     string         `json:"outcome" enum:"imported,known,activated,refused"`
 	Note        string         `json:"note,omitempty"`

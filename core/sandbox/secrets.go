@@ -38,6 +38,9 @@ func isSecret(name, value string) bool {
 	return !neededName().MatchString(name) && !switchValue().MatchString(value) && (secretName().MatchString(name) || passwordInURL().MatchString(value))
 }
 
+// IsSecret is isSecret for those who keep a variable from going elsewhere than to an agent.
+func IsSecret(name, value string) bool { return isSecret(name, value) }
+
 // The well-known places of secrets, as user.paths reads them.
 const (
 	credentialStores = `~/.ssh ~/.gnupg $GNUPGHOME ~/.git-credentials $config/git/credentials ~/.git-credential-cache $cache/git/credential

@@ -99,6 +99,13 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	return at, nil
 }
 
+// IsDated is true for a time that is the same whenever it is read.
+func IsDated(text string) bool {
+	one, err := ParseTime(text, time.Unix(0, 0).UTC())
+	other, _ := ParseTime(text, time.Unix(0, 0).UTC().AddDate(2, 0, 0))
+	return err == nil && one.Equal(other)
+}
+
 // normalize gives lower-case text with the day before the time, and a date in words (1 March 2027,
 // 2027年3月1日) in digits. One without a year is put in this year, and is undated.
 func normalize(text string, now time.Time) (_ string, undated bool) {

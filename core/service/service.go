@@ -54,6 +54,7 @@ func New(e *engine.Engine) *Service {
 	s.serveOverview()
 	s.serveSettings()
 	s.serveReview()
+	s.serveFiles()
 	Handle(s, ops.RunUndo, s.undoRun)
 	return s
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -17,40 +16,6 @@ import (
 	"errand/core/message"
 	"errand/core/task"
 )
-
-// readEntries takes the "key: value" entries of a header whose first line has the given number.
-func (f *File) readEntries(lines []string, first int) error {
-	for at := 0; at < len(lines); at++ {
-		text := trim(lines[at])
-		if text == "" || text[0] == '#' {
-			continue
-		}
-		if err := f.spendEntry(first + at); err != nil {
-			return err
-		}
-		key, value, ok := cutKey(text)
-		if !ok {
-			return refuseLine(first+at, "taskfile.not-a-field", message.Quote(text, 40))
-		}
-		field, known := findField(key, value)
-		if !known {
-			if likely := likelyKey(key, value); likely != "" {
-				return refuseLine(first+at, "taskfile.misspelt-field", strconv.Quote(key), likely)
-			}
-			return refuseLine(first+at, "taskfile.unknown-field", strconv.Quote(key))
-		}
-		more := continuation(lines[at+1:], indent(lines[at]), value)
-		parsed, err := f.readValue(field, value, more)
-		if err == nil {
-			err = f.set(field, parsed, first+at)
-		}
-		if err != nil {
-			return task.Refuse(task.Invalid, "taskfile.line", first+at, err)
-		}
-		at += len(more)
-	}
-	return nil
-}
 
 // continuation gives the lines that still belong to an entry.
 func continuation(lines []string, keyIndent int, value string) []string {
@@ -135,7 +100,7 @@ func readPlain(field task.Field, value string) (any, error) {
 		return nil, nil
 	case value == "":
 		return field.Parse(value)
-	case field.Name == "after":
+	case isOneOf(field.Name, "after", "leftOut", "expandHome"):
 		names := strings.Split(strings.ReplaceAll(value, "，", ","), ",")
 		for i := range names {
 			names[i] = trim(names[i])

@@ -19,7 +19,11 @@ func isWorkspace(path string, info fs.FileInfo) bool {
 }
 
 func isTaskFile(info fs.FileInfo) bool {
-	return info.Mode().IsRegular() && info.Size() > 0 && isOneOf(extension(info.Name()), ".md", ".markdown", ".md.txt")
+	return info.Mode().IsRegular() && info.Size() > 0 && isMarkdown(info.Name())
+}
+
+func isMarkdown(name string) bool {
+	return isOneOf(extension(name), ".md", ".markdown", ".md.txt", ".mdc")
 }
 
 // CheckUnused refuses a folder as the new inbox if that would run or move files in it.

@@ -15,7 +15,9 @@ import (
 
 // Format writes a task as a file that Parse reads back unchanged. The header is valid
 // YAML, for the sake of editors and other tools.
-func Format(spec task.Spec) []byte {
+func Format(spec task.Spec) []byte { return format(spec, State{}) }
+
+func format(spec task.Spec, state State) []byte {
 	var out bytes.Buffer
 	out.WriteString("---\n")
 	asBody := spec.IsAgent() && readsBack(spec.Prompt)
@@ -29,6 +31,11 @@ func Format(spec task.Spec) []byte {
 			writeCommand(&out, spec)
 		case isSet && (f.Name != "prompt" || !asBody):
 			writeEntry(&out, f.Key, value)
+		}
+	}
+	for i, field := range stateFields {
+		if v := reflect.ValueOf(state).Field(i); !v.IsZero() {
+			writeEntry(&out, field.Key, reflect.Indirect(v).Interface())
 		}
 	}
 	out.WriteString("---\n")

@@ -12,6 +12,10 @@ import (
 	"errand/core/task"
 )
 
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
 // cutKey splits "key: value", also at the colon that Chinese keyboards type.
 func cutKey(text string) (key, value string, ok bool) {
 	const longestKey = 40
@@ -31,7 +35,7 @@ func cutKey(text string) (key, value string, ok bool) {
 // findField knows schedule as well, which is at unless its value is plainly cron.
 func findField(key, value string) (task.Field, bool) {
 	if task.SameKey(key, "schedule") {
-		if key = "at"; isCron(value) {
+		if key = "at"; isCron(value) || isSpokenCron(value) {
 			key = "cron"
 		}
 	}
@@ -41,7 +45,7 @@ func findField(key, value string) (task.Field, bool) {
 // likelyKey is the key that an unknown one was probably meant to be, or "".
 func likelyKey(key, value string) string {
 	switch {
-	case isCron(value):
+	case isCron(value), isOneOf(key, "when", "runAt", "corn", "crontab") && isSpokenCron(value):
 		return "cron"
 	case isOneOf(key, "when", "time", "start", "startAt", "runAt", "once", "due", "on", "ta") && isTime(value):
 		return "at"
@@ -58,7 +62,7 @@ func likelyKey(key, value string) string {
 				return
 			}
 		}
-		yield("schedule")
+		_ = yield("schedule") && yield("paused")
 	})
 }
 
@@ -71,6 +75,12 @@ func meantAsField(text string) bool {
 	}
 	_, rest, _ := strings.Cut(text, " ")
 	return isStraySchedule(text) || isCron(text) || isCron(rest)
+}
+
+// isPlainlyField is meantAsField for another tool's file, whose comments are full of "Model:" and "Check:".
+func isPlainlyField(text string) bool {
+	key, value, _ := cutKey(text)
+	return meantAsField(text) && (key == strings.ToLower(key) && !isCaption(text) && !isPromptKey(key) && !isEditorKey(key) && !isNoteKey(key) || isStraySchedule(text) || isCron(value))
 }
 
 // isCaption is true for the harmless fields, which other tools also write in comments.
@@ -94,12 +104,13 @@ func isStraySchedule(text string) bool {
 	}
 	key, value := text[:end], strings.TrimLeft(text[end:], ":：= \t")
 	switch {
-	case isOneOf(key, "cron", "schedule") && isCron(value):
+	case isOneOf(key, "cron", "schedule") && (isCron(value) || strings.ContainsAny(text[end:min(end+3, len(text))], ":：=") && isSpokenCron(value)):
 		return true
 	case isOneOf(key, "at", "schedule"):
 		return isTime(value)
 	}
-	return isOneOf(key, "every") && isDuration(value)
+	// "Every day" and "Every 2 hours" are prose, unless they are punctuated as a field.
+	return isOneOf(key, "every") && isDuration(value) && (strings.ContainsAny(text[end:], ":：=") || !strings.Contains(value, " ") && strings.ContainsAny(value, "0123456789"))
 }
 
 var (
@@ -129,7 +140,7 @@ func isCron(value string) bool {
 	if !strings.ContainsAny(value, "*@0123456789") { // most text, and the cheap way to tell
 		return false
 	}
-	_, err := schedule.ParseCron(strings.Trim(value, `"'`))
+	_, err := schedule.ParseFields(strings.Trim(value, `"'`))
 	return err == nil
 }
 

@@ -3,7 +3,10 @@ package taskfile
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -12,27 +15,43 @@ import (
 	"golang.org/x/text/transform"
 
 	"errand/core/message"
+	"errand/core/settings"
 	"errand/core/task"
 )
 
 // File is a task file that has been read.
 type File struct {
 	Patch task.Patch
-	lines map[string]int // where each field was given
+	State
+	PassedOver []string // other tools' keys
+
+	label       string // its name in another tool
+	agentChosen bool   // by the user, beside the file
+	origin      origin
+	limits      limits
+	kept        []string       // the fields that limits became
+	lines       map[string]int // where each field was given
 
 	entries, yamlBytes int // so far, of their limits
 }
 
 // Parse reads a task file. It checks the form, and leaves the values to the service.
+// It is for text that can only be a definition, and is read under the default settings.
 func Parse(data []byte) (task.Patch, error) {
 	file, err := Read(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
-	return file.Patch, nil
+	if file.Paused != nil || file.Archived != nil || file.LeftOut != nil || file.ExpandHome != nil {
+		return nil, refuseLine(1, "taskfile.needs-apply")
+	}
+	if file.origin.foreign {
+		err = file.Fit(settings.Default())
+	}
+	return file.Patch, err
 }
 
-// Read is Parse for a caller that goes on to Explain the service's answer.
+// Read is Parse for a caller that goes on to Fit the file, and to Explain the service's answer.
 func Read(r io.Reader) (*File, error) {
 	text, err := readText(r)
 	if err != nil {
@@ -47,8 +66,32 @@ func Read(r io.Reader) (*File, error) {
 	if err := s.scan(); err != nil {
 		return nil, err
 	}
+	if err := file.takeState(); err != nil {
+		return nil, err
+	}
+	if file.limits.off != "" {
+		file.Paused = new(true)
+	}
+	if strings.Contains(file.label, " ") && file.Patch["title"] == nil {
+		file.Patch["title"] = task.Shorten(file.label, 200)
+	}
 	return file, file.setBody(trimBlankLines(strings.Join(s.body, "\n")))
 }
+
+// ReadText gives the text of the file at a path, as Read sees it.
+func ReadText(path string) (string, error) {
+	source, err := os.Open(path)
+	if wrong, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", message.Error("taskfile.unreadable", wrong.Err)
+	} else if err != nil {
+		return "", err
+	}
+	defer func() { _ = source.Close() }()
+	return readText(source)
+}
+
+// HasOwnHeader is true for a file that has a header, all of which is Errand's.
+func (f *File) HasOwnHeader() bool { return len(f.lines) > 0 && !f.origin.foreign }
 
 // NameOf is the name that a file suggests for its task.
 func NameOf(path string) string { return stem(filepath.Base(path)) }

@@ -43,6 +43,8 @@ func (s *scanner) scan() error {
 			s.keepCode(text)
 		case isRule(text) && s.opensFrontMatter():
 			err = s.frontMatter()
+		case text == "+++" && s.at == s.firstLine:
+			err = s.tomlFrontMatter()
 		default:
 			err = s.textLine(line)
 		}
@@ -90,7 +92,8 @@ func (s *scanner) opensFrontMatter() bool {
 		switch {
 		case text == "" || text[0] == '#':
 		case s.at == s.firstLine:
-			return isRule(text) || meantAsField(text) || isEntry && !strings.Contains(key, " ")
+			isKey := isEntry && strings.Count(key, " ") < 3 || oddKey().MatchString(text)
+			return isRule(text) || meantAsField(text) || isEntry && !strings.Contains(key, " ") || isKey && s.closingRule(s.at+1) >= 0
 		case s.atTop() && isEntry && meantAsField(text):
 			return s.closingRule(s.at+1) >= 0
 		default:
@@ -118,7 +121,17 @@ func (s *scanner) frontMatter() error {
 		return refuseLine(start, "taskfile.open-header")
 	}
 	s.at = end
-	return s.file.readEntries(s.lines[start:end], start+1)
+	return s.file.readFrontMatter(s.lines[start:end], start+1)
+}
+
+func (s *scanner) tomlFrontMatter() error {
+	start := s.at + 1
+	length := slices.IndexFunc(s.lines[start:], func(line string) bool { return trim(line) == "+++" })
+	if length < 0 {
+		return refuseLine(start, "taskfile.open-header")
+	}
+	s.at = start + length
+	return s.file.readFrontMatter(fromTOML(s.lines[start:s.at]), start+1)
 }
 
 // textLine takes the header comments out of a line and keeps the rest. A comment counts
@@ -189,11 +202,15 @@ func (s *scanner) comment(after string) (comment, rest string, closed bool) {
 // readComment takes the fields of a header comment, and passes over an ordinary one.
 func (s *scanner) readComment(comment string, first int, closed bool) (isHeader bool, err error) {
 	lines := strings.Split(strings.Trim(comment, "-"), "\n")
+	isField := meantAsField
+	if s.file.origin.known {
+		isField = isPlainlyField
+	}
 	suspect := slices.IndexFunc(lines, func(line string) bool {
 		if _, _, isEntry := cutKey(trim(line)); isEntry {
 			err = s.file.spendEntry(first)
 		}
-		return err != nil || meantAsField(trim(line)) && (s.atTop() || !isCaption(trim(line)))
+		return err != nil || isField(trim(line)) && (s.atTop() || !isCaption(trim(line)))
 	})
 	switch {
 	case err != nil:
@@ -208,7 +225,7 @@ func (s *scanner) readComment(comment string, first int, closed bool) (isHeader 
 	if len(lines) > 1 && trim(lines[0]) != "" { // the first entry shares the opening's line
 		lines[0] = strings.Repeat(" ", indentOfEntry(lines[1:])) + trim(lines[0])
 	}
-	return true, s.file.readEntries(lines, first)
+	return true, s.file.readComment(lines, first)
 }
 
 // indentOfEntry is the indent of the first of the lines that gives a field, or 0.

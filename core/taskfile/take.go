@@ -17,6 +17,7 @@ import (
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
+	"errand/core/settings"
 	"errand/core/task"
 )
 
@@ -123,11 +124,9 @@ func (in *Inbox) decide(ctx context.Context, c claim, patient bool, waiting map[
 	if in.followsNeighbour(c, file, waiting) {
 		return errEarly
 	}
-	err = in.submit(ctx, c, file)
+	notes, err := in.submit(ctx, c, file)
 	if err == nil {
-		slog.Info("accepted a task file", "file", c.path)
-		_, err = in.shelve(c, acceptedDir)
-		return err
+		return in.accept(ctx, c, notes)
 	}
 	switch refusal := task.AsError(err); {
 	case refusal.Code == task.Internal || refusal.Code == task.Unavailable:
@@ -160,33 +159,56 @@ func (in *Inbox) awaits(file *File) bool {
 }
 
 func readFile(path string) (*File, error) {
-	source, err := os.Open(path)
-	if wrong, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, message.Error("taskfile.unreadable", wrong.Err)
-	} else if err != nil {
+	text, err := ReadText(path)
+	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = source.Close() }()
-	return Read(source)
+	return Read(strings.NewReader(text))
 }
 
-func (in *Inbox) submit(ctx context.Context, c claim, file *File) error {
-	if workspace := filepath.Dir(c.path); workspace != "." {
-		config, err := ops.SettingsGet.Call(ctx, in.caller, ops.None{})
-		if err != nil {
-			return err
+// submit offers the file's task, and gives what there is to say of how it was read.
+func (in *Inbox) submit(ctx context.Context, c claim, file *File) (notes []message.Phrase, err error) {
+	var config settings.Settings
+	workspace := filepath.Dir(c.path)
+	if workspace != "." || file.NeedsSettings() {
+		if config, err = ops.SettingsGet.Call(ctx, in.caller, ops.None{}); err != nil {
+			return nil, err
 		}
+	}
+	if workspace != "." {
 		if _, known := config.Workspaces[workspace]; !known {
-			return task.Refuse(task.Invalid, "taskfile.unknown-workspace", strconv.Quote(workspace), workspace)
+			return nil, task.Refuse(task.Invalid, "taskfile.unknown-workspace", strconv.Quote(workspace), workspace)
 		}
 		if given := file.Patch["workdir"]; given != nil && given != workspace {
-			return task.RefuseField("workdir", "taskfile.other-workdir", strconv.Quote(workspace))
+			return nil, task.RefuseField("workdir", "taskfile.other-workdir", strconv.Quote(workspace))
 		}
 		file.Patch["workdir"] = workspace
 	}
-	id := fmt.Sprintf("inbox:%s:%.12x", c.batch, sha256.Sum256([]byte(c.path)))
-	_, err := ops.TaskCreate.Call(ctx, in.caller, ops.NewTask{Once: ops.Once{RequestID: id}, Task: file.Patch, FileName: NameOf(c.path), Replace: true})
-	return err
+	if err := file.Fit(&config); err != nil {
+		return nil, err
+	}
+	request, err := file.Addition(filepath.Base(c.path))
+	if err != nil {
+		return nil, err
+	}
+	request.RequestID = fmt.Sprintf("inbox:%s:%.12x", c.batch, sha256.Sum256([]byte(c.path)))
+	t, err := ops.TaskCreate.Call(ctx, in.caller, request)
+	return append(file.Notes(), t.NotePhrases...), err
+}
+
+func (in *Inbox) accept(ctx context.Context, c claim, notes []message.Phrase) error {
+	slog.Info("accepted a task file", "file", c.path)
+	place, err := in.shelve(c, acceptedDir)
+	if err != nil || notes == nil {
+		return err
+	}
+	return in.remark(ctx, noteFile(place), c, message.Sentences(notes...))
+}
+
+// remark writes what there is to say of a file beside it.
+func (in *Inbox) remark(ctx context.Context, path string, c claim, phrase message.Phrase) error {
+	config, _ := ops.SettingsGet.Call(ctx, in.caller, ops.None{}) // without them, the system's language will do
+	return os.WriteFile(path, []byte(host.LanguageFor(config.Language).Say("common.about", filepath.Base(c.path), phrase)+"\n"), 0o600)
 }
 
 func (in *Inbox) reject(ctx context.Context, c claim, cause error) error {
@@ -196,14 +218,14 @@ func (in *Inbox) reject(ctx context.Context, c claim, cause error) error {
 	}
 	name := filepath.Base(c.path)
 	slog.Warn("rejected a task file", "file", c.path, "cause", cause)
-	config, _ := ops.SettingsGet.Call(ctx, in.caller, ops.None{}) // without them, the system's language will do
-	note := host.LanguageFor(config.Language).Say("common.about", name, cause)
-	err = os.WriteFile(errorFile(place), []byte(note+"\n"), 0o600)
+	err = in.remark(ctx, errorFile(place), c, message.Of(cause))
 	in.notify(task.Notice{Kind: "rejected", Title: name}.Saying(message.Of(cause)))
 	return err
 }
 
 func errorFile(path string) string { return stem(path) + ".error.txt" }
+
+func noteFile(path string) string { return stem(path) + ".note.txt" }
 
 // shelve moves a file to accepted or rejected. The newest always has the plain name; an
 // earlier one moves aside, with its error file, to a name that says when it was written.
@@ -219,7 +241,8 @@ func (in *Inbox) shelve(c claim, folder string) (string, error) {
 		if err := os.Rename(place, aside); err != nil {
 			return "", err
 		}
-		_ = os.Rename(errorFile(place), errorFile(aside)) // accepted files have none
+		_ = os.Rename(errorFile(place), errorFile(aside)) // it has one of the two at most
+		_ = os.Rename(noteFile(place), noteFile(aside))
 	}
 	return place, move(in.place(c), place)
 }

@@ -155,3 +155,14 @@ func random(value string) bool {
 	}
 	return bits >= 3.2
 }
+
+// SecretsIn finds the secrets in a text that is no file's change, such as a task's command.
+func SecretsIn(text string) (values []string) {
+	for _, s := range secretsIn(File{New: Version{Path: "text.sh", Text: text}}) {
+		values = append(values, s.value)
+	}
+	return values
+}
+
+// LooksRandom is true for a value that is long, and more varied than words are.
+func LooksRandom(value string) bool { return random(value) }

@@ -96,10 +96,10 @@ func TestExportAndAddRoundTripEveryField(t *testing.T) {
 			"--after", "first", "--deadline", "@daily", "--agent", "claude", "--model", "4.10", "--effort", "high", "--cli", "claude -p '{{prompt}}'",
 			"--session", "continue", "--access", "read-only", "--network=false", "--allow", "command:npm test", "--trust-folder", "--max-rounds", "7",
 			"--max-unblocks", "0", "--max-unreachable", "2", "--stall-after", "90s", "--stall-threshold", "4", "--check", "[ -f x ] # y",
-			"--only-if", "! git diff --quiet", "--worktree", "--base", "HEAD", "--setup", "make deps", "--budget", "500k tokens", "--fallback", "gemini", "--memory=false",
+			"--only-if", "! git diff --quiet", "--worktree", "--base", "HEAD", "--land", "review", "--setup", "make deps", "--budget", "500k tokens", "--fallback", "gemini", "--memory=false",
 			"--webhook", "http://127.0.0.1:9/x", "<!-- every: 1h -->\n\n---\nIt's text.\n",
 		},
-		{"--name", "words", "--every", "36h", "--keep-children", "--", "printf", "", "it's", "a\nb", "$x"},
+		{"--name", "words", "--every", "36h", "--keep-children", "--ignore-defaults", "--", "printf", "", "it's", "a\nb", "$x"},
 		{"--name", "line", "--workdir", "", "--at", "2099-03-01 09:00", "--auto-archive", "--shell", "ls | wc -l"},
 	} {
 		before := get[task.Task](s, slices.Concat([]string{"add"}, shared, args)...)

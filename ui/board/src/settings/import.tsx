@@ -9,6 +9,7 @@ import { Select, Switch } from "../parts/controls";
 import { Note } from "../parts/empty";
 import { Refusal } from "../refusal";
 import { say, sayEach, type Text, t } from "../text";
+import { previewTime, usableZone } from "../time";
 
 const outcomes: Record<ImportRow["outcome"], Text> = {
   imported: "Imported, paused",
@@ -17,18 +18,46 @@ const outcomes: Record<ImportRow["outcome"], Text> = {
   refused: "Refused",
 };
 
+interface Result {
+  about?: string;
+  report?: ImportReport;
+  dryRun?: boolean;
+  error?: Refusal;
+  chosen: string[];
+}
+
+/** One that is here already may have been paused on purpose, so it is chosen only by hand. */
+const newRows = (report: ImportReport) =>
+  report.rows.flatMap(({ id, outcome }) => (id && outcome === "imported" ? id : []));
+
 export function Import() {
   const [source, setSource] = useState<NonNullable<ImportRequest["source"]>>("crontab");
   const [path, setPath] = useState("");
   const [text, setText] = useState("");
   const [activate, setActivate] = useState(false);
-  const [result, setResult] = useState<{ report?: ImportReport; dryRun?: boolean; error?: Refusal }>({});
-  const run = (dryRun: boolean) =>
-    call("import.run", { source, dryRun, activate, ...(source === "crontab" ? { text } : { path: path.trim() }) }).then(
-      (report) => setResult({ report, dryRun }),
-      (error) => setResult({ error: Refusal.from(error) }),
-    );
-  const { report, dryRun, error } = result;
+  const [system, setSystem] = useState(false);
+  const [result, setResult] = useState<Result>({ chosen: [] });
+  const request = { source, ...(source === "crontab" ? { text, system } : { path: path.trim() }) };
+  const about = JSON.stringify(request);
+  // A preview of other lines says nothing of these.
+  const { report, dryRun, error, chosen }: Result = result.about === about ? result : { chosen: [] };
+  const run = async (dryRun: boolean) => {
+    try {
+      const previewed = !dryRun && result.about === about && result.dryRun;
+      const preview = previewed ? undefined : await call("import.run", { ...request, dryRun: true });
+      const only = preview ? newRows(preview) : chosen;
+      const report = dryRun ? preview : await call("import.run", { ...request, activate, only });
+      // What was here before still shows, though nothing was done to it.
+      const rows = (preview ?? result.report)?.rows.flatMap(
+        (row) => report?.rows.find((done) => done.where === row.where) ?? (row.outcome === "known" ? row : []),
+      );
+      setResult({ about, report: report && rows && { ...report, rows }, dryRun, chosen: only });
+    } catch (error) {
+      setResult({ about, error: Refusal.from(error), chosen: [] });
+    }
+  };
+  const choose = (id: string, on: boolean) =>
+    setResult({ ...result, chosen: on ? [...chosen, id] : chosen.filter((other) => other !== id) });
   const sources = (["crontab", "timer-agent", "autoqueue"] as const).map((name) => [name, name] as const);
   return (
     <>
@@ -63,6 +92,15 @@ export function Import() {
             />
           </FieldRow>
         )}
+        {source === "crontab" && (
+          <FieldRow
+            id="import-system"
+            label={t("System crontab")}
+            help={t("Its lines name a user. The jobs run as you.")}
+          >
+            <Switch id="import-system" on={system} onChange={setSystem} />
+          </FieldRow>
+        )}
         <FieldRow
           id="import-activate"
           label={t("Start them at once")}
@@ -84,20 +122,48 @@ export function Import() {
       {report && (
         <Card title={dryRun ? t("Preview: nothing has changed yet") : t("Result")}>
           {report.rows.length === 0 && <p class="field soft">{t("There is nothing to import.")}</p>}
-          {report.rows.map(({ name, where, outcome, note, notePhrase }, index) => (
-            <FieldRow
-              key={index}
-              id={`imported-${index}`}
-              label={name || where}
-              help={dotted(name && where, say(notePhrase, note))}
-            >
-              <span data-tone={outcome === "refused" ? "bad" : "soft"} data-testid={`import-${outcome}`}>
-                {dryRun && outcome !== "refused" && outcome !== "known" ? t("Would be imported") : t(outcomes[outcome])}
-              </span>
-            </FieldRow>
+          {report.rows.map((row, index) => (
+            <Row key={index} row={row} index={index} chosen={dryRun ? chosen : undefined} choose={choose} />
           ))}
         </Card>
       )}
     </>
+  );
+}
+
+interface RowProps {
+  row: ImportRow;
+  index: number;
+  /** Only a preview has a choice. */
+  chosen?: string[];
+  choose: (id: string, on: boolean) => void;
+}
+
+function Row({ row, index, chosen, choose }: RowProps) {
+  const { id = "", name, outcome, nextRunAt } = row;
+  const where = say(row.wherePhrase, row.where);
+  const zone = usableZone(row.timezone);
+  const isChosen = chosen?.includes(id) ?? false;
+  const fate = chosen && outcome === "imported" ? (isChosen ? "Would be imported" : "Left out") : outcomes[outcome];
+  return (
+    <FieldRow id={`imported-${index}`} label={name || where} help={name && where}>
+      <div class="inline fill">
+        <span class="spacer" data-tone={outcome === "refused" ? "bad" : "soft"} data-testid={`import-${outcome}`}>
+          {t(fate)}
+        </span>
+        {chosen && outcome !== "refused" && (
+          <Switch id={`imported-${index}`} on={isChosen} onChange={(on) => choose(id, on)} />
+        )}
+      </div>
+      {row.line && (
+        <code data-testid="import-line" style={{ overflowWrap: "anywhere" }}>
+          {row.line}
+        </code>
+      )}
+      {nextRunAt && (
+        <small data-testid="import-next">{dotted(t("Next time: {0}", previewTime(nextRunAt, zone)), zone)}</small>
+      )}
+      {row.note && <small>{say(row.notePhrase, row.note)}</small>}
+    </FieldRow>
   );
 }

@@ -1,0 +1,122 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"errand/core/engine"
+	"errand/core/engine/inspect"
+	"errand/core/engine/tasks"
+	"errand/core/host"
+	"errand/core/ops"
+	"errand/core/store"
+	"errand/core/task"
+	"errand/core/taskfile"
+)
+
+func (s *Service) serveFiles() {
+	Handle(s, ops.TaskExport, s.exportTasks)
+	Handle(s, ops.TaskApply, s.applyFiles)
+}
+
+func (s *Service) exportTasks(context.Context, ops.None) (ops.Export, error) {
+	list, _, err := s.store.ListTasks(ops.TaskQuery{Archived: "also", Order: "name"})
+	return taskfile.Export(list, host.ExpandUser("~")), err
+}
+
+// errDryRun rolls a change back. A dry run does all that a real one does, so it cannot say otherwise.
+var errDryRun error = &task.Error{Code: task.Conflict}
+
+func (s *Service) applyFiles(_ context.Context, r ops.Application) (ops.Applied, error) {
+	wanted, err := s.readFiles(r)
+	if err != nil {
+		return ops.Applied{}, err
+	}
+	applied, err := change(s, ops.TaskApply, r, func(c *engine.Change, r ops.Application) (ops.Applied, error) {
+		applied := ops.Applied{Rows: make([]ops.AppliedRow, len(wanted)), Others: []string{}, DryRun: r.DryRun}
+		if err := tasks.Apply(c, wanted); err != nil {
+			return applied, err
+		}
+		hasFile := map[string]bool{}
+		for i, w := range wanted {
+			applied.Rows[i], hasFile[w.Row.Name] = w.Row, true
+		}
+		err := c.EachTask(func(t *store.Task) error {
+			if !hasFile[t.Name] && !t.Archived {
+				applied.Others = append(applied.Others, t.Name)
+			}
+			return nil
+		})
+		if err == nil && r.DryRun {
+			err = errDryRun
+		}
+		return applied, err
+	})
+	if errors.Is(err, errDryRun) {
+		err = nil
+	}
+	for i := range applied.Rows {
+		if row := &applied.Rows[i]; err == nil && row.Outcome != "unchanged" {
+			row.AddNotes(wanted[i].Notes...)
+		}
+	}
+	return applied, err
+}
+
+// readFiles does all that needs no lock: it parses the files, and looks at their folders.
+func (s *Service) readFiles(r ops.Application) (all []*tasks.Wanted, _ error) {
+	var refusals []error
+	home, folders := host.ExpandUser("~"), folderCache{s.engine.Inspector(), map[folderUse]inspect.Folder{}}
+	for _, given := range r.Files {
+		file, err := taskfile.Read(strings.NewReader(given.Text))
+		explain := func(err error) error {
+			refusal := task.AsError(err)
+			return refusal.Reword("common.about", given.File, refusal)
+		}
+		if err == nil {
+			if workdir, _ := file.Patch["workdir"].(string); strings.HasPrefix(workdir, ".") && r.Folder != "" {
+				file.Patch["workdir"] = filepath.Join(r.Folder, workdir)
+			}
+			err = file.Fit(s.engine.Settings())
+		}
+		if err != nil {
+			refusals = append(refusals, explain(err))
+			continue
+		}
+		all = append(all, &tasks.Wanted{
+			Row: ops.AppliedRow{File: given.File}, FileName: file.Name(given.File), Patch: file.Patch, Notes: slices.Concat(file.Notes(), file.Patch.Advise()),
+			Paused: file.Paused, Archived: file.Archived, Finished: file.Finished, Folder: folders.look(file.Patch),
+			Explain: func(err error) error { return explain(file.Explain(err)) },
+			Restore: func(spec, stored task.Spec) (task.Spec, []string, bool) {
+				spec, missing := file.Restore(spec, stored, home)
+				return spec, missing, slices.ContainsFunc(missing, taskfile.IsMasked)
+			},
+		})
+	}
+	return all, tasks.RefuseAll(refusals)
+}
+
+// folderUse is all of a definition that bears on what its folder must be.
+type folderUse struct {
+	workdir, worktree, access, ignoreDefaults any
+	isAgent                                   bool
+}
+
+// folderCache looks at a folder once, though thousands of files name it.
+type folderCache struct {
+	inspector inspect.Inspector
+	seen      map[folderUse]inspect.Folder
+}
+
+func (f folderCache) look(patch task.Patch) inspect.Folder {
+	use := folderUse{patch["workdir"], patch["worktree"], patch["access"], patch["ignoreDefaults"], patch["command"] == nil}
+	folder, known := f.seen[use]
+	if !known {
+		folder = f.inspector.Folder(task.Spec{}, patch)
+		f.seen[use] = folder
+	}
+	return folder
+}

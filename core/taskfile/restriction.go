@@ -1,0 +1,157 @@
+package taskfile
+
+import (
+	"slices"
+	"strings"
+
+	"errand/core/task"
+)
+
+// limits is what other tools' keys forbid, as far as Errand can express it. Nothing here grants:
+// a tool that a file allows is not allowed because of that. In doubt, the narrower reading is taken.
+type limits struct {
+	readOnly string // the key that says so, as for the next two
+	offline  string
+	confined string // it may not do everything, so it must not inherit full access
+	off      string // it is switched off
+	fields   task.Patch
+}
+
+// What tools do, by their names in any tool's spelling, folded. A name that is in none is taken to change no file.
+var (
+	editsFiles = pattern(`^(?:(?:multi|notebook)?edit(?:/.*|files?|notebook)?|write(?:file|tofile)?|create(?:file|directory)?|replace(?:.*infile)?|strreplace.*|(?:apply)?patch|applydiff|inserteditintofile|new|fswrite)$`)
+	runsShell  = pattern(`^(?:bash|shell|powershell|terminal|execute(?:command|bash|/run.*)?|run(?:shellcommand|commands?|tasks|interminal|terminalcmd|terminalcommand)(?:/run.*)?)$`)
+	usesWeb    = pattern(`^(?:web.*|fetch.*|browser.*|.*websearch|githubrepo|opensimplebrowser)$`)
+	toolInList = pattern(`([\w*][\w*./@:-]*)(?:\(([^)]*)\))?`)
+	// onlyReads is a shell permission such as "git diff:*".
+	onlyReads = pattern(`^(?:git (?:status|diff|log|show|blame|rev-parse|rev-list|merge-base|ls-files|grep|describe|shortlog|branch --show-current)|` +
+		`gh (?:pr|issue|run) (?:view|list|diff|checks)|ls|cat|head|tail|grep|rg|wc|find|tree|pwd|date|echo|which|stat|jq)\b[^,]*$`)
+	nestedEntry = pattern(`(?m)["']?([\w*-]+)["']?\s*:\s*["']?([\w-]*)["']?\s*(?:[,}#]|$)`)
+)
+
+func (l *limits) learn(e entry) {
+	value, whole := e.bare(), wholeValue(e)
+	is := func(values ...string) bool { return isOneOf(value, values...) }
+	switch foldKey(e.key) {
+	case "tools", "allowedtools":
+		if strings.Contains(whole+"\n", ": ") || strings.Contains(whole+"\n", ":\n") {
+			l.learnSwitches(e.key, whole)
+		} else if whole != "" {
+			l.learnAllowed(e.key, whole)
+		}
+	case "disallowedtools", "deniedtools", "excludetools":
+		for _, tool := range toolInList().FindAllStringSubmatch(whole, -1) {
+			if l.confined = e.key; tool[2] == "" {
+				l.deny(e.key, tool[1])
+			}
+		}
+	case "permission", "permissions":
+		l.learnSwitches(e.key, whole)
+	case "mode", "agent", "permissionmode", "sandboxmode", "sandbox", "approvalmode":
+		if is("ask", "plan", "explore", "readonly") && !isOneOf(e.key, "agent") { // an agent may be a preset; see Fit
+			l.readOnly = e.key
+		} else if is("workspacewrite", "true") || isOneOf(e.key, "mode") && is("edit") {
+			l.confined = e.key
+		}
+	case "readonly":
+		if is("true", "yes") {
+			l.readOnly = e.key
+		}
+	case "network":
+		if is("false", "no", "off", "none", "deny", "{}") {
+			l.offline = e.key
+		} else if !is("true", "yes", "on", "1", "null") {
+			l.confined = e.key // a list of hosts
+		}
+	case "enabled", "active":
+		if is("false", "no") {
+			l.off = e.key
+		}
+	case "disabled", "disable":
+		if is("true", "yes") {
+			l.off = e.key
+		}
+	case "isolation":
+		if is("worktree") {
+			l.set("worktree", true)
+		}
+	case "timeoutminutes", "timeoutmins":
+		l.set("timeout", value+"m")
+	case "timeoutseconds":
+		l.set("timeout", value+"s")
+	case "maxbudgetusd":
+		l.set("budget", "$"+value)
+	}
+}
+
+func (l *limits) set(field string, value any) {
+	if l.fields == nil {
+		l.fields = task.Patch{}
+	}
+	l.fields[field] = value
+}
+
+// wholeValue is an entry's lines without their remarks. It is searched rather than parsed, since
+// much that other tools accept is not valid YAML.
+func wholeValue(e entry) string {
+	lines := []string{strings.TrimLeft(withoutComment(e.value), "|>-+")}
+	for _, line := range e.more {
+		if text := trim(line); !strings.HasPrefix(text, "#") {
+			lines = append(lines, withoutComment(text))
+		}
+	}
+	return trim(strings.Join(lines, "\n"))
+}
+
+// learnAllowed reads a list of the only tools that may be used.
+func (l *limits) learnAllowed(key, list string) {
+	var writes, connects bool
+	for _, m := range toolInList().FindAllStringSubmatch(list, -1) {
+		name, commands := foldKey(m[1]), m[2]
+		if name == "*" || name == "all" || name == "inherit" {
+			return
+		}
+		shell := runsShell().MatchString(name)
+		looks := commands != "" && !slices.ContainsFunc(strings.Split(commands, ","), func(c string) bool { return !onlyReads().MatchString(trim(c)) })
+		writes = writes || editsFiles().MatchString(name) || shell && !looks
+		connects = connects || usesWeb().MatchString(name) || shell && (!looks || strings.Contains(commands, "gh "))
+	}
+	if l.confined = key; !writes {
+		l.readOnly = key
+	}
+	if !connects {
+		l.offline = key
+	}
+}
+
+// learnSwitches reads tools or permissions that are each switched on or off. Nobody is there to ask, so that is off.
+func (l *limits) learnSwitches(key, text string) {
+	l.confined = key
+	lower := strings.ToLower(text)
+	if isOneOf(lower, "deny", "ask", "readall", "readonly") {
+		l.readOnly = key
+	}
+	mayEdit, first := mentionsEdit().MatchString(lower), true
+	for _, m := range nestedEntry().FindAllStringSubmatch(lower, -1) {
+		// Only a leading * is about all tools: a later one is among the patterns of one of them.
+		all := m[1] == "*" && first || m[1] == "effect" && strings.Contains(lower, `action: "*"`)
+		switch denied := isOneOf(m[2], "false", "deny", "ask"); {
+		case denied && all && !mayEdit:
+			l.readOnly = key
+		case denied:
+			l.deny(key, m[1])
+		}
+		first = false
+	}
+}
+
+var mentionsEdit = pattern(`\b(?:edit|write)\b`)
+
+func (l *limits) deny(key, tool string) {
+	switch name := foldKey(tool); {
+	case isOneOf(name, "write", "edit", "writefile", "editfiles", "replace"):
+		l.readOnly = key
+	case usesWeb().MatchString(name):
+		l.offline = key
+	}
+}
