@@ -24,6 +24,8 @@ const (
 	Lost    FaultKind = "lost"    // the session cannot go on: start another
 	Budget  FaultKind = "budget"  // the cap given to the CLI was reached
 	Setup   FaultKind = "setup"   // a flag or the model is wrong: the same call would fail again
+	Refusal FaultKind = "refusal" // the model, or a filter before it, will not answer
+	Overrun FaultKind = "overrun" // the answer was cut at the cap on its length
 	Other   FaultKind = "other"
 )
 
@@ -51,16 +53,26 @@ func (r *Reader) Classify(status int, text string) *Fault {
 	}
 	f := &Fault{Kind: Other, Text: text}
 	switch {
-	case status == 402 || ContainsAny(lower, "credit balance", "insufficient_quota", "insufficient balance", "quota exceeded. check your plan"):
+	case status == 402 || ContainsAny(lower, "credit balance", "insufficient_quota", "insufficient balance", "insufficient credits",
+		"quota exceeded. check your plan", "out of credits", "spend cap", "spending cap", "billing hard limit", "credits are depleted"):
 		f.Kind = Credit
-	case status == 429 || ContainsAny(lower, "usage limit", "hit your", "rate limit", "exhausted your", "too many requests", "out of extra usage", "quota"):
+	case ContainsAny(lower, "at capacity", "no capacity", "capacity is unavailable", "high load"): // the service's own, even with a 429
+		f.Kind = Offline
+	case status != 429 && ContainsAny(lower, "content_filter", "content filter", "usage policy", "content management policy", "safety reasons",
+		"flagged for", "flagged as", "response was blocked"):
+		f.Kind = Refusal
+	case status == 0 && ContainsAny(lower, "reason: max_output_tokens", "output token maximum", "response was truncated"):
+		f.Kind = Overrun
+	case status == 429 || ContainsAny(lower, "usage limit", "hit your", "rate limit", "exhausted your", "too many requests", "out of extra usage",
+		"quota will reset", "exceeded your current quota", "quota exceeded for", "resource_exhausted", "resource has been exhausted"):
 		f.Kind, f.Until = Limit, resetTime(text, r.Now)
 	case status >= 500 || status == 408:
 		f.Kind = Offline
 	case status == 401 || status == 403 ||
 		ContainsAny(lower, "not logged in", "api key", "api_key", "api-key", "unauthorized", "authentication", "sign in again", "log in again"):
 		f.Kind = Auth
-	case ContainsAny(lower, "no conversation found", "prompt is too long", "context window", "another account", "different account"):
+	case ContainsAny(lower, "no conversation found", "prompt is too long", "context window", "context length", "context_length", "context limit",
+		"input token count", "input is too long", "encrypted content", "another account", "different account"):
 		f.Kind = Lost
 	case status == 404 || strings.Contains(lower, "model") && ContainsAny(lower, "not found", "not exist", "not supported"):
 		f.Kind = Setup

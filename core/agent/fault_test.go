@@ -18,6 +18,20 @@ func TestAStatusOutweighsAStrayWord(t *testing.T) {
 		{503, "the authentication service is unavailable", Offline},
 		{400, "API key not valid", Auth},
 		{0, "connection refused", Offline},
+		{0, "Selected model is at capacity. Please try a different model.", Offline},
+		{429, "No capacity available for model pro on the server", Offline},
+		{0, "Your workspace is out of credits. Add credits to continue.", Credit},
+		{0, "You hit your spend cap set in your workspace.", Credit},
+		{0, "You've hit your usage limit. Buy more credits, or try again at 3:20 PM.", Limit},
+		{0, "Your quota will reset after 2h.", Limit},
+		{0, "write failed: Disk quota exceeded", Other},
+		{400, "the property quota is not allowed", Other},
+		{403, "this API needs a quota project", Auth},
+		{0, "stream disconnected before completion: Incomplete response returned, reason: content_filter", Refusal},
+		{400, "Your prompt was flagged as potentially violating our usage policy", Refusal},
+		{0, "Incomplete response returned, reason: max_output_tokens", Overrun},
+		{400, "max_output_tokens must be at least 16", Other},
+		{0, "API Error: The input token count (1200000) exceeds the maximum number of tokens allowed", Lost},
 	} {
 		if got := NewReader(Plain, sandbox.Policy{}).Classify(c.status, c.text).Kind; got != c.want {
 			t.Errorf("%d %s: %s, want %s", c.status, c.text, got, c.want)

@@ -18,6 +18,7 @@ func (t *turn) recordAgent() {
 		t.cutOff()
 		return
 	}
+	t.resumed = p.Session != "" && (p.Briefed || p.Session == t.terms.Given.Session)
 	if out.Session != "" && out.Session != p.Session {
 		if p.Session != "" { // the CLI began a new one by itself
 			p.Counted = agent.Usage{}
@@ -93,10 +94,13 @@ func (t *turn) afterAgent() Step {
 			return t.timedOut()
 		}
 	}
+	if t.cannotResume() {
+		return t.lostSession(message.New("trouble.subject", t.title(), t.deathCause()))
+	}
 	t.p.Try.Rounds++
 	switch {
 	case out.Finished && (out.Final != "" || out.Calls > 0 || t.isPlain()):
-		t.p.Try.Dead = 0
+		t.p.Try.Dead, t.p.Try.Lost, t.p.Stuck.Balks = 0, 0, 0
 		return t.afterStatus()
 	case cause == CauseSilence:
 		return t.stalled(message.New("outcome.stall-silence", spec.StallAfter), message.New("outcome.advice-stall-after"))
@@ -135,12 +139,7 @@ func (t *turn) afterStatus() Step {
 		}
 		return t.again(Cue{Step: "continue"}, message.New("outcome.continue"))
 	case agent.StatusBlocked:
-		why := message.Plain(quote(t.status.Why))
-		if why.IsZero() {
-			why = message.New("outcome.no-cause")
-		}
-		return t.unblock(Cue{"steer", quote(t.status.Why)}, message.New("outcome.steer", why),
-			task.ReasonBlocked, message.New("outcome.blocked", why, t.remedy()))
+		return t.blocked()
 	}
 	switch {
 	case plain: // it was never told of the status line

@@ -26,7 +26,9 @@ func (t *turn) afterFault(f *agent.Fault) Step {
 	case agent.Setup:
 		return t.cannotRun(task.ReasonSpawn, message.New("outcome.refused-to-start", t.title(), asideOf(f.Says())))
 	case agent.Lost:
-		return t.lostSession(f)
+		return t.lostSession(f.Says())
+	case agent.Refusal, agent.Overrun:
+		return t.balked(f)
 	}
 	if t.overBudget() {
 		return t.failOnBudget()
@@ -53,19 +55,6 @@ func (t *turn) cannotRun(reason task.Reason, says message.Phrase) Step {
 	t.p.NoFallback = true
 	until := t.swap(0)
 	return t.waitForReset(until)
-}
-
-func (t *turn) lostSession(f *agent.Fault) Step {
-	if t.p.Try.Lost++; t.p.Try.Lost > t.terms.Spec.MaxUnreachable {
-		return t.fail(task.ReasonUnreachable, message.New("outcome.no-session", t.title(), asideOf(f.Says())))
-	}
-	cue := t.p.Cue
-	t.newSession("lost", "")
-	if cue.Step == "check" {
-		t.p.Cue = cue
-	}
-	t.note("resume", message.New("outcome.new-session", asideOf(f.Says())))
-	return t.goOn(KindAgent)
 }
 
 func (t *turn) limited(f *agent.Fault) Step {

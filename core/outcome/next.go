@@ -27,6 +27,7 @@ type turn struct {
 	profile agent.Profile
 	out     Watched
 	status  agent.Status
+	resumed bool        // the round was to go on with a session that has a past
 	spent   agent.Usage // in this round
 }
 

@@ -82,6 +82,7 @@ type Progress struct {
 	IsSetUp bool        `json:"isSetUp,omitempty"`
 	Claim   task.Reason `json:"claim,omitempty"` // the kind of done that awaits the check
 	Try     Try         `json:"try,omitzero"`
+	Stuck   Stuck       `json:"stuck,omitzero"`
 
 	Agent string `json:"agent,omitempty"` // of the next round
 	Conversation

@@ -37,19 +37,24 @@ func (t *turn) unblock(cue Cue, note message.Phrase, reason task.Reason, failure
 	return t.again(cue, note)
 }
 
-// died follows a round that crashed, or gave nothing readable.
-func (t *turn) died() Step {
+// deathCause completes a sentence whose subject is a CLI that crashed, or gave nothing readable.
+func (t *turn) deathCause() message.Phrase {
 	line := lastLine(ansi.Strip(t.result.Tail))
 	if strings.HasPrefix(line, "{") { // an event of its stream
 		line = ""
 	}
-	how := message.New("outcome.died-no-result", t.result.HowItEnded(), aside(line))
 	switch {
 	case t.out.Fault != nil:
-		how = message.New("outcome.died-fault", asideOf(t.out.Fault.Says()))
+		return message.New("outcome.died-fault", asideOf(t.out.Fault.Says()))
 	case t.out.Finished:
-		how = message.New("outcome.died-empty")
+		return message.New("outcome.died-empty")
 	}
+	return message.New("outcome.died-no-result", t.result.HowItEnded(), aside(line))
+}
+
+// died follows such a round.
+func (t *turn) died() Step {
+	how := t.deathCause()
 	if t.p.Try.Dead++; t.p.Try.Dead >= t.terms.Spec.MaxUnreachable {
 		if t.p.Try.Dead > 1 {
 			how = message.New("outcome.died-repeatedly", how, t.p.Try.Dead)

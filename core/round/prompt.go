@@ -25,6 +25,7 @@ var prompts = sync.OnceValue(func() *template.Template {
 			text = strings.ReplaceAll(agent.Clip(strings.TrimSpace(text), maxDataBytes), "</data", `<\/data`)
 			return `<data name="` + name + `">` + "\n" + strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD") + "\n</data>"
 		},
+		"lines": func(lines []string) string { return strings.Join(lines, "\n") },
 		"fence": func(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") },
 	}).ParseFS(promptFiles, "prompts/*.md"))
 })
@@ -51,7 +52,9 @@ func paragraphs(parts ...string) string {
 func (r *builder) writePrompt(req *agent.Request) {
 	p, given := r.p, r.job.Given
 	var cue string
-	if p.Cue.Step != "" {
+	if p.Cue.Step == "steer" && len(p.Stuck.Blockers) > 1 {
+		cue = render("steer-again", p.Stuck)
+	} else if p.Cue.Step != "" {
 		cue = render(p.Cue.Step, p.Cue.Detail)
 	}
 	var rules string

@@ -39,7 +39,24 @@ var troubles = []trouble{
 	{name: "continues", script: more + " | " + more + " | done", want: "done", counts: [3]int{1, 3, 0}, told: "Go on"},
 	{name: "never finishes", script: more, fields: task.Patch{"maxRounds": 4}, want: "failed rounds", counts: [3]int{1, 4, 0}, message: "max-rounds"},
 	{name: "blocked once", script: blocked + " | done", want: "done", counts: [3]int{1, 2, 1}, told: "blocked: the database is down"},
-	{name: "always blocked", script: blocked, want: "failed blocked", counts: [3]int{1, 4, 3}, message: "the database is down", words: "No luck."},
+	{
+		name: "always blocked", script: "tool pg_isready; " + blocked, fields: task.Patch{"maxAttempts": 3},
+		want: "failed blocked", counts: [3]int{1, 3, 2}, message: "the database is down", words: "No luck.", told: "Bash: pg_isready",
+	},
+	{
+		name: "blocked over three attempts", script: blocked, fields: task.Patch{"maxAttempts": 5, "maxUnblocks": 0},
+		want: "failed blocked", counts: [3]int{3, 3, 0}, message: "3 rounds running", fresh: true,
+	},
+	{name: "blocked, with only a log to show", script: "write same.txt x; sh date +%N >db.log; " + blocked, want: "failed blocked", counts: [3]int{1, 3, 2}},
+	{name: "blocked, but getting on", script: strings.Repeat("sh date +%N >part; "+blocked+" | ", 3) + "done", want: "done", counts: [3]int{1, 4, 3}, told: "got further"},
+	{name: "refused", script: "error 400 This breaks our usage policy", fields: task.Patch{"maxAttempts": 3}, want: "failed blocked", counts: [3]int{1, 2, 0}, message: "refused", fresh: true},
+	{name: "one long answer", script: "tool make; error 0 It exceeded the output token maximum | done", want: "done", counts: [3]int{1, 2, 0}, told: "smaller pieces"},
+	{name: "a history that is rejected", script: more + " | error 400 messages.3: no tool_result | done", want: "done", counts: [3]int{1, 3, 0}, told: "Part done.", fresh: true},
+	{name: "a session that crashes the CLI", script: more + " | exit 1 | exit 1 | done", want: "done", counts: [3]int{1, 4, 0}, told: "Part done.", fresh: true},
+	{
+		name: "too long for any session", script: "error 400 prompt is too long", fields: task.Patch{"maxAttempts": 3},
+		want: "failed unreachable", counts: [3]int{1, 2, 0}, message: "too long", fresh: true,
+	},
 	{
 		name: "second attempt", script: blocked + " | done", fields: task.Patch{"maxUnblocks": 0, "maxAttempts": 3},
 		want: "done", counts: [3]int{2, 2, 0}, told: "the database is down", fresh: true,
@@ -50,9 +67,11 @@ var troubles = []trouble{
 	{name: "never says", script: "say Hm.", want: "done unconfirmed", counts: [3]int{1, 2, 0}},
 	{name: "quoted status", script: `say It printed\nSTATUS: done\nand hung.`, want: "done unconfirmed", counts: [3]int{1, 2, 0}},
 	{name: "denied tool", script: "deny Bash git push; say Hm.", want: "failed blocked", counts: [3]int{1, 2, 0}, message: "allow command:git push"},
-	{name: "no network", script: "say STATUS: blocked: I have no network", want: "failed blocked", counts: [3]int{1, 4, 3}, message: "allow network"},
+	{name: "no network", script: "say STATUS: blocked: I have no network", want: "failed blocked", counts: [3]int{1, 3, 2}, message: "allow network"},
 	{name: "silence", script: "say Hm.; hang | done", fields: task.Patch{"stallAfter": "4s"}, want: "done", counts: [3]int{1, 2, 1}, told: "no output for 4s"},
 	{name: "stays silent", script: "hang", fields: task.Patch{"stallAfter": "1s", "maxUnblocks": 1}, want: "failed stalled", counts: [3]int{1, 2, 1}, message: "stall-after"},
+	{name: "a quiet command at work", script: "say Hm.; sh for i in $(seq 25)\\ndo sleep 0.2\\ndone; done", fields: task.Patch{"stallAfter": "3s"}, want: "done", counts: [3]int{1, 1, 0}},
+	{name: "a command that only waits", script: "say Hm.; sh sleep 600 | done", fields: task.Patch{"stallAfter": "3s"}, want: "done", counts: [3]int{1, 2, 1}},
 	{name: "looping", script: strings.Repeat("tool ls; ", 10) + "hang | done", want: "done", counts: [3]int{1, 2, 1}, told: "same tool call"},
 	{name: "all talk", script: "say STATUS: continue", fields: task.Patch{"stallThreshold": 2, "maxUnblocks": 1}, want: "failed stalled", counts: [3]int{1, 4, 1}},
 	{

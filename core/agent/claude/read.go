@@ -65,6 +65,7 @@ type event struct {
 	// Of a result.
 	Failed bool   `json:"is_error"`
 	Reason string `json:"terminal_reason"`
+	Stop   string `json:"stop_reason"`
 	Result string
 	Errors []string
 	Status int     `json:"api_error_status"`
@@ -191,6 +192,10 @@ func (c *dialect) result(r *agent.Reader, e *event) {
 		f.Kind = agent.Budget
 	case strings.HasPrefix(e.Reason, "aborted"): // interrupted: all that it adds is the cost
 		return
+	case e.Stop == "refusal":
+		f.Kind = agent.Refusal
+	case c.apiError == "max_output_tokens":
+		f.Kind = agent.Overrun
 	case c.limit != nil:
 		f.Kind, f.Until = agent.Limit, cmp.Or(c.limit.Until, f.Until)
 	case c.apiError == "authentication_failed":

@@ -5,10 +5,14 @@ import (
 	"strings"
 
 	"errand/core/agent"
+	"errand/core/message"
 )
 
 // dialect reads Gemini CLI's stream-json, whose messages come in pieces.
-type dialect struct{ text []byte }
+type dialect struct {
+	text    []byte
+	trouble string // the last error event, which the result does not repeat
+}
 
 func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 	var e struct {
@@ -44,14 +48,21 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 		}
 		r.Returned(e.CallID, cmp.Or(e.Output, e.Error.Message), e.Status != "success" || commandFailed(e.Output))
 	case "error":
+		g.trouble = e.Message
 		r.Notice(e.Message)
 	case "result":
 		g.End(r)
 		r.Round.Tokens += e.Stats.Tokens
-		if e.Status == "success" {
+		switch {
+		case e.Status == "success" && !r.Active && g.trouble == "": // which is all that it says when the request would not fit
+			says := message.New("trouble.context-full")
+			r.Fail(&agent.Fault{Kind: agent.Lost, Text: says.String(), Phrase: says})
+		case e.Status == "success":
 			r.Finish()
-		} else {
-			cause, _, _ := strings.Cut(e.Error.Message, "\n") // advice for a person follows
+		case e.Error.Message == "" && strings.Contains(g.trouble, "no final response text"): // its advice on the context is a guess
+			r.Fail(&agent.Fault{Kind: agent.Other, Text: agent.Head(g.trouble, agent.MaxDetailBytes)})
+		default:
+			cause, _, _ := strings.Cut(cmp.Or(e.Error.Message, g.trouble), "\n") // advice for a person follows
 			r.Fail(r.Classify(0, strings.Trim(cause, "[]")))
 		}
 	}

@@ -13,9 +13,15 @@ import (
 // dialect reads the events of opencode run --format json, which have no end of their own.
 type dialect struct{}
 
+// kinds sorts the errors that OpenCode has a name for.
+var kinds = map[string]agent.FaultKind{
+	"ProviderAuthError": agent.Auth, "ContextOverflowError": agent.Lost, "ContentFilterError": agent.Refusal, "MessageOutputLengthError": agent.Overrun,
+}
+
 func (dialect) Stdout(r *agent.Reader, line []byte) {
 	var e struct {
 		Type, SessionID string
+		SubAgent        string // its name, in what subagents.mjs adds
 		Part            struct {
 			Text, Tool, CallID, Reason string
 			Cost                       float64
@@ -41,11 +47,17 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 		return
 	}
 	r.SetSession(e.SessionID)
-	switch part := e.Part; e.Type {
+	part := e.Part
+	failed := part.State.Status == "error" || part.State.Metadata.Exit != 0
+	switch e.Type {
 	case "step_start":
 		r.Answered()
 	case "text":
 		r.Say(part.Text)
+	case "sub_agent_text":
+		r.SubAgentSaid(e.SubAgent, part.Text)
+	case "sub_agent_tool":
+		r.SubAgentCalled(e.SubAgent, agent.NewCall(part.Tool, part.State.Input), cmp.Or(part.State.Error, part.State.Output), failed)
 	case "tool_use":
 		c := agent.NewCall(part.Tool, part.State.Input)
 		r.Called(part.CallID, c)
@@ -56,18 +68,18 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 		} else if agent.ContainsAny(part.State.Error, "rejected permission", "a rule which prevents you") {
 			r.Refused(c)
 		}
-		r.Returned(part.CallID, cmp.Or(part.State.Error, part.State.Output), part.State.Status == "error" || part.State.Metadata.Exit != 0)
-	case "step_finish":
+		r.Returned(part.CallID, cmp.Or(part.State.Error, part.State.Output), failed)
+	case "step_finish", "sub_agent_step":
 		r.Round.USD += part.Cost
 		r.Round.Tokens += part.Tokens.Input + part.Tokens.Output + part.Tokens.Reasoning + part.Tokens.Cache.Read + part.Tokens.Cache.Write
-		if part.Reason == "stop" {
+		if e.SubAgent == "" && part.Reason == "stop" {
 			r.Finish()
+		} else if e.SubAgent == "" && part.Reason == "length" {
+			r.Fail(&agent.Fault{Kind: agent.Overrun, Text: "finish reason: length"})
 		}
 	case "error":
 		f := r.Classify(e.Error.Data.StatusCode, cmp.Or(e.Error.Data.Message, e.Error.Name))
-		if e.Error.Name == "ProviderAuthError" {
-			f.Kind = agent.Auth
-		}
+		f.Kind = cmp.Or(kinds[e.Error.Name], f.Kind)
 		if f.Kind != agent.Other || r.Fault == nil { // its log has the cause of an "unexpected" error
 			r.Fail(f)
 		}
