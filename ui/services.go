@@ -15,6 +15,7 @@ import (
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
+	"errand/core/project"
 	"errand/core/reach"
 	"errand/core/task"
 	"errand/core/taskfile"
@@ -46,8 +47,7 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 		picked, err := s.frame.pickFolder(ctx, start)
 		return map[string]string{"path": picked}, err
 	case "folderInfo":
-		folder, exists := findFolder(r.Path)
-		return map[string]bool{"exists": exists, "git": exists && inRepository(folder)}, nil
+		return describeFolder(r.Path)
 	case "copy":
 		s.frame.copyText(r.Text)
 		return ops.None{}, nil
@@ -96,6 +96,22 @@ func findFolder(name string) (string, bool) {
 		return "", false
 	}
 	return folder, true
+}
+
+type folderInfo struct {
+	Exists bool `json:"exists"`
+	Git    bool `json:"git"`
+	project.Offer
+}
+
+func describeFolder(name string) (folderInfo, error) {
+	folder, exists := findFolder(name)
+	if !exists {
+		return folderInfo{}, nil
+	}
+	return reach.Look(folder, func() (folderInfo, error) {
+		return folderInfo{true, inRepository(folder), project.Guess(os.DirFS(folder))}, nil
+	})
 }
 
 func inRepository(folder string) bool {

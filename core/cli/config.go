@@ -55,6 +55,11 @@ func (c *cli) config() *cobra.Command {
 		Example: "  errand config unset workspaces.shop",
 		RunE:    c.verb(func(args []string) error { return c.setSetting(args[0], nil) }),
 	}
+	rename := &cobra.Command{
+		Use: "rename KEY NAME", Short: "Rename a preset or workspace; its tasks follow", Args: takes(2, 2),
+		Example: "  errand config rename workspaces.shop store",
+		RunE:    c.verb(c.renameSetting), ValidArgsFunction: c.completeSettings,
+	}
 	cmd := &cobra.Command{
 		Use: "config", Short: "Show or change settings", SuggestFor: []string{"settings"},
 		Long:    "Show or change settings. They take effect at once. A task field's name stands for its default.",
@@ -62,7 +67,7 @@ func (c *cli) config() *cobra.Command {
 		Args:    subcommandOnly, SuggestionsMinimumDistance: 2, RunE: get.RunE,
 	}
 	get.ValidArgsFunction, set.ValidArgsFunction, unset.ValidArgsFunction = c.completeSettings, c.completeSettings, c.completeSettings
-	cmd.AddCommand(get, set, unset)
+	cmd.AddCommand(get, set, unset, rename)
 	return cmd
 }
 
@@ -95,6 +100,14 @@ func (c *cli) getSetting(args []string) error {
 func (c *cli) setSetting(key string, value any) error {
 	config, err := call(c, ops.SettingsSet, ops.SettingsChange{Values: map[string]any{key: value}})
 	return c.saySetting(key, config, err)
+}
+
+func (c *cli) renameSetting(args []string) error {
+	config, err := call(c, ops.SettingsRename, ops.NewName{From: args[0], To: args[1]})
+	if err != nil {
+		return err
+	}
+	return c.print(config, func() { c.say("settings.renamed", args[0], args[1]) })
 }
 
 func (c *cli) saySetting(key string, config settings.Settings, err error) error {

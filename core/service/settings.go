@@ -26,6 +26,13 @@ const (
 
 func (s *Service) serveSettings() {
 	Handle(s, ops.SettingsGet, func(context.Context, ops.None) (settings.Settings, error) { return s.engine.Settings().Masked(), nil })
+	handleChange(s, ops.SettingsRename, func(c *engine.Change, r ops.NewName) (settings.Settings, error) {
+		next, err := tasks.RenameSetting(c, r.From, r.To)
+		if err != nil {
+			return settings.Settings{}, err
+		}
+		return next.Masked(), nil
+	})
 	Handle(s, ops.InboxAdopt, s.adoptInbox)
 	Handle(s, ops.SchedulePreview, s.preview)
 	Handle(s, ops.BoardLoad, func(context.Context, ops.None) (board ops.BoardState, err error) {

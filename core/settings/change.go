@@ -18,12 +18,8 @@ import (
 // command line, and nil restores the default. A list or env may be given as
 // {seen, wanted}, which keeps what others have changed since it was seen.
 func (s *Settings) With(values map[string]any) (*Settings, error) {
-	data, err := json.Marshal(s)
+	next, err := s.clone()
 	if err != nil {
-		return nil, err
-	}
-	next := &Settings{}
-	if err := json.Unmarshal(data, next); err != nil {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
@@ -39,8 +35,20 @@ func (s *Settings) With(values map[string]any) (*Settings, error) {
 			v.Set(f.In(&Default().Defaults))
 		}
 	}
+	if err := s.refuseEmptied(next, values); err != nil {
+		return nil, err
+	}
 	next.unmaskChannels(s)
 	return next, next.validate()
+}
+
+func (s *Settings) clone() (*Settings, error) {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	next := &Settings{}
+	return next, json.Unmarshal(data, next)
 }
 
 // Get gives the value under a key, as With spells keys.

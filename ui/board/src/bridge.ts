@@ -24,7 +24,10 @@ interface WindowCalls {
   "window.openLink": { request: { url: string }; reply: Nothing };
   "window.openFolder": { request: { path: string }; reply: Nothing };
   "window.pickFolder": { request: { start: string }; reply: { path: string } };
-  "window.folderInfo": { request: { path: string }; reply: { exists: boolean; git: boolean } };
+  "window.folderInfo": {
+    request: { path: string };
+    reply: { exists: boolean; git: boolean; check: string; setup: string };
+  };
   "window.copy": { request: { text: string }; reply: Nothing };
   "window.help": { request: Nothing; reply: { pages: { name: string; title: string; markdown: string }[] } };
   "window.templates": { request: Nothing; reply: { templates: Template[] } };

@@ -6,11 +6,24 @@ import { sleep } from "./query";
 import type { Draft } from "./review/drafts";
 import { attempt } from "./state";
 
+/** What was typed in a setting, until Go has taken it. */
+export interface Typed {
+  text: string;
+  /** The value that the typing began from. */
+  seen: unknown;
+  label: string;
+  refusal?: string;
+}
+
 interface Saved extends Shelf {
   /** Unsent replies by run. */
   replies: Record<number, string>;
   /** Unsent comments and replies by result. */
   reviews: Record<string, Draft>;
+  /** Unsaved settings by key. */
+  typed: Record<string, Typed>;
+  /** The forms that add a preset, a workspace or a channel. */
+  forms: Record<string, Record<string, string>>;
   sideBySide: boolean;
   welcomed: boolean;
   knowsNoTray: boolean;
@@ -21,6 +34,8 @@ export const saved = signal<Saved>({
   editing: null,
   replies: {},
   reviews: {},
+  typed: {},
+  forms: {},
   sideBySide: false,
   welcomed: false,
   knowsNoTray: false,
@@ -35,6 +50,9 @@ export async function loadSaved() {
   }
 }
 
+/** A channel's URL is never shown again, so what is typed there lasts only as long as the window. */
+const withoutSecrets = (key: string, value: unknown) => (key.startsWith("channels.") ? undefined : value);
+
 let writing = false;
 
 /** Writes at once, since the window may close at any moment, but only ten times a second. */
@@ -44,7 +62,7 @@ export async function save(change: Partial<Saved>) {
   writing = true;
   for (let written: Saved | undefined; written !== saved.value; await sleep(100)) {
     written = saved.value;
-    await attempt(() => call("board.save", { state: JSON.stringify(saved.value) }));
+    await attempt(() => call("board.save", { state: JSON.stringify(saved.value, withoutSecrets) }));
   }
   writing = false;
 }

@@ -6,7 +6,7 @@ import { keyName } from "../parts/button";
 import { Dialog } from "../parts/dialog";
 import { rowLook } from "../parts/outcome";
 import { useAnswer } from "../query";
-import { sectionActions } from "../settings/settings";
+import { settingActions } from "../settings/settings";
 import { attempt, closeDialog, go } from "../state";
 import { type Text, t } from "../text";
 
@@ -28,7 +28,7 @@ export function Palette({ appActions }: { appActions: () => Action[] }) {
     ...matching("This task", selectedActions.value),
     ...matching("Errand", appActions()),
     ...(words.length
-      ? [...matching("Settings", sectionActions()), ...matching("Template", templateActions(templates))]
+      ? [...matching("Settings", settingActions()), ...matching("Template", templateActions(templates))]
       : []),
     ...(tasks.data?.rows ?? []).map((row) => ({
       id: `task-${row.name}`,

@@ -25,6 +25,8 @@ export interface ControlProps {
   invalid?: boolean;
   /** Done is false while the user is still typing. */
   onChange: (text: string, done: boolean) => void;
+  /** Esc was pressed in a text. */
+  onCancel?: () => void;
 }
 
 export const agentChoices = () => [...new Set([...builtInAgents, ...Object.keys(settings.value.agents)])];
@@ -84,7 +86,8 @@ export function Control(props: ControlProps) {
   );
 }
 
-function TextInput({ id, name, label, field, value, fallback, example, invalid, onChange }: ControlProps) {
+function TextInput({ id, name, label, field, value, fallback, example, invalid, onChange, onCancel }: ControlProps) {
+  const isLong = field.type === "array" || field.type === "object" || name === "description";
   const read = (event: Event) => (event.currentTarget as HTMLInputElement).value;
   const shared = {
     id,
@@ -99,11 +102,13 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
     spellcheck: false,
     onInput: (event: Event) => onChange(read(event), false),
     onBlur: (event: Event) => onChange(read(event), true),
+    onKeyDown: (event: KeyboardEvent) => {
+      if (event.isComposing) return;
+      if (event.key === "Escape") onCancel?.();
+      if (event.key === "Enter" && !isLong) onChange(read(event), true);
+    },
   };
-  if (field.type === "array" || field.type === "object" || name === "description") {
-    return <textarea {...shared} rows={Math.min(value.split("\n").length + 1, 8)} />;
-  }
-  return <input {...shared} onKeyDown={(event) => event.key === "Enter" && onChange(read(event), true)} />;
+  return isLong ? <textarea {...shared} rows={Math.min(value.split("\n").length + 1, 8)} /> : <input {...shared} />;
 }
 
 /** Away from the field at fault, the message has to name it. */

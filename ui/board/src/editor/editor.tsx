@@ -1,4 +1,4 @@
-import { ChevronRight, LayoutTemplate } from "lucide-preact";
+import { Check, ChevronRight, LayoutTemplate, Plus } from "lucide-preact";
 import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { agentName, builtInAgents } from "../agents";
@@ -161,7 +161,8 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
 
   const workdir = values.workdir?.trim() || defaults.workdir || "";
   const path = settings.value.workspaces[workdir]?.workdir ?? workdir;
-  const inGit = useAnswer("window.folderInfo", path ? { path } : null, 150).data?.git;
+  const looked = useAnswer("window.folderInfo", path ? { path } : null, 150);
+  const inGit = looked.data?.git;
   const access = (values.access || defaults.access || "workspace") as keyof typeof accessHelp;
   const unconfined = findings.some((finding) => finding.unconfined);
   const agent =
@@ -199,6 +200,27 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
       </FieldRow>
     );
   };
+
+  // An offer that was taken stays in sight, so that it can be taken back.
+  const offer = (name: "check" | "setup", wanted: boolean) => {
+    const line = looked.request?.path === path && looked.data?.[name];
+    if (!line || !wanted || (values[name] ? values[name] !== line : defaults[name])) return null;
+    return (
+      <Button
+        id={`offer-${name}`}
+        look="chip"
+        icon={values[name] ? Check : Plus}
+        label={t(name === "check" ? "Check with {0}" : "Set up with {0}", line)}
+        hint={helpOf(name)}
+        pressed={!!values[name]}
+        onClick={() => set(name, values[name] ? "" : line)}
+      />
+    );
+  };
+  const offers = [
+    offer("check", kind === "agent" && access !== "read-only"),
+    offer("setup", (values.worktree || fallback("worktree")) === "true" || !!values.setup),
+  ];
 
   const body = kind === "agent" ? "prompt" : "command";
   const lines = (values[body] ?? "").slice(0, 2000).match(/.{1,80}\n?|\n/g)?.length ?? 0;
@@ -271,6 +293,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
             ))}
           </div>
         )}
+        {offers.some(Boolean) && <div class="chips">{offers}</div>}
       </FieldRow>
       <WhenField draft={draft} error={draft.when === "queue" ? undefined : errorAt(draft.when)} />
       {kind === "agent" && (

@@ -11,6 +11,7 @@ import { Refusal } from "../refusal";
 import { dialog, settings, toast } from "../state";
 import { say, type Text, t } from "../text";
 import { change, Setting } from "./setting";
+import { dropTyped, formOf } from "./typed";
 
 const asText = { type: "string" } as const;
 
@@ -35,7 +36,7 @@ export function Channels() {
 
 // There is no undoing it, as the board never has the URL.
 function confirmRemoval(name: string) {
-  const perform = () => change({ [`channels.${name}`]: null });
+  const perform = () => change({ [`channels.${name}`]: null }).then(() => dropTyped(`channels.${name}`));
   dialog.value = (
     <Confirm title={t("Remove {0}?", name)} choices={[{ id: "confirm", label: t("Remove"), danger: true, perform }]}>
       {t("Messages that still wait for it are dropped.")}
@@ -82,7 +83,7 @@ function Existing({ name, channel, state }: { name: string; channel: Channel; st
 }
 
 function Adder() {
-  const [typed, setTyped] = useState<Channel & { name?: string }>({});
+  const [typed, setTyped] = formOf("channels");
   const [error, setError] = useState<Refusal>();
   const name = typed.name?.trim() ?? "";
   const channel = { url: typed.url?.trim(), command: typed.command?.trim(), digest: typed.digest?.trim() };
@@ -91,13 +92,13 @@ function Adder() {
       if (Object.keys(settings.value.channels).includes(name)) throw new Refusal(t("That name is taken."));
       if (name.includes(".")) throw new Refusal(t("A name cannot contain a dot."));
       await change({ [`channels.${name}`]: Object.fromEntries(Object.entries(channel).filter(([, text]) => text)) });
-      setTyped({});
+      setTyped();
       setError(undefined);
     } catch (failure) {
       setError(Refusal.from(failure));
     }
   };
-  const input = (key: keyof typeof typed, label: Text, help: Text | undefined, example: string) => (
+  const input = (key: keyof Channel | "name", label: Text, help: Text | undefined, example: string) => (
     <FieldRow id={`add-${key}`} label={t(label)} help={help && t(help)}>
       <Control
         id={`add-${key}`}
@@ -106,7 +107,7 @@ function Adder() {
         field={asText}
         value={typed[key] ?? ""}
         example={t("e.g. {0}", example)}
-        onChange={(text) => setTyped((old) => ({ ...old, [key]: text }))}
+        onChange={(text) => setTyped(key, text)}
       />
     </FieldRow>
   );

@@ -10,10 +10,12 @@ import { Card } from "../parts/card";
 import { Sentence } from "../parts/sentence";
 import { useAnswer } from "../query";
 import { Refusal } from "../refusal";
-import { settings, toast } from "../state";
+import { dialog, settings, toast } from "../state";
 import { say, type Text, t } from "../text";
+import { Rename } from "./rename";
 import { change, Setting, TaskDefaults } from "./setting";
 import { Level } from "./system";
+import { dropTyped, formOf, sought } from "./typed";
 
 const agentText: Record<keyof Agent, [label: Text, help?: Text]> = {
   command: ["Program", "Its name, or its full path."],
@@ -112,21 +114,32 @@ interface EntryProps {
 
 function Entry({ path, title, summary, removes, children }: EntryProps) {
   const [open, setOpen] = useState(false);
+  const isSought = `${sought.value}.`.startsWith(`${path}.`);
+  if (isSought && !open) setOpen(true);
+  const rename = () => {
+    dialog.value = <Rename path={path} name={title} />;
+  };
   const remove = async () => {
     await change({ [path]: null });
+    dropTyped(path);
     toast.value = { text: t("Removed"), undo: () => change({ [path]: removes }) };
   };
   return (
-    <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary data-testid={`entry-${path}`}>
+    <details class="entry" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary id={`setting-${path}`} data-testid={`entry-${path}`}>
         <ChevronRight />
         <strong>{title}</strong>
         {summary}
       </summary>
       {open && (
         <div>
+          {removes && (
+            <div class="inline entry-actions">
+              <Button id={`rename-${path}`} label={t("Rename…")} onClick={rename} />
+              <Button id={`remove-${path}`} label={t("Remove")} onClick={remove} />
+            </div>
+          )}
           {children}
-          {removes && <Button id={`remove-${path}`} label={t("Remove")} onClick={remove} />}
         </div>
       )}
     </details>
@@ -143,7 +156,7 @@ interface AdderProps {
 }
 
 function Adder({ list, title, field, label, taken }: AdderProps) {
-  const [values, setValues] = useState<Record<string, string>>({});
+  const [values, setValues] = formOf(list);
   const [error, setError] = useState<Refusal>();
   const name = values.name?.trim() ?? "";
   const value = values[field]?.trim();
@@ -152,7 +165,7 @@ function Adder({ list, title, field, label, taken }: AdderProps) {
       if (taken.includes(name)) throw new Refusal(t("That name is taken."));
       if (name.includes(".")) throw new Refusal(t("A name cannot contain a dot."));
       await change({ [`${list}.${name}.${field}`]: value });
-      setValues({});
+      setValues();
       setError(undefined);
     } catch (failure) {
       setError(Refusal.from(failure));
@@ -166,7 +179,7 @@ function Adder({ list, title, field, label, taken }: AdderProps) {
         label={text}
         field={{ type: "string" }}
         value={values[key] ?? ""}
-        onChange={(typed) => setValues((old) => ({ ...old, [key]: typed }))}
+        onChange={(typed) => setValues(key, typed)}
       />
     </FieldRow>
   );

@@ -1,9 +1,16 @@
 import { signal } from "@preact/signals";
 import { Settings as SettingsIcon } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
 import type { Action } from "../actions";
-import { type Settings, settingFields } from "../generated";
+import { agentName } from "../agents";
+import { agentChoices } from "../editor/control";
+import { fieldNames, labelOf } from "../editor/fields";
+import { type Settings, settingFields, taskFields } from "../generated";
+import { Button } from "../parts/button";
 import { Card } from "../parts/card";
+import { Note } from "../parts/empty";
 import { Scroll } from "../parts/scroll";
+import { saved } from "../saved";
 import { go, settings, status } from "../state";
 import { type Text, t } from "../text";
 import { Channels } from "./channels";
@@ -11,6 +18,7 @@ import { Import } from "./import";
 import { Agents, Workspaces } from "./named";
 import { Setting, TaskDefaults } from "./setting";
 import { Api, Autostart, Health } from "./system";
+import { dropTyped, sought } from "./typed";
 
 const sections = {
   general: "General",
@@ -67,21 +75,85 @@ export function openSettings(at: Section) {
   go("settings");
 }
 
-export function sectionActions(): Action[] {
-  const places: [id: string, Section, Text][] = [
-    ...Object.entries(sections).map(([id, label]): [string, Section, Text] => [id, id as Section, label]),
-    ...Object.entries(plain).map(([id, [at, label]]): [string, Section, Text] => [`key-${id}`, at, label]),
-  ];
-  return places.map(([id, at, label]) => ({
-    id: `settings-${id}`,
-    label: t(label),
+/** Opens Settings at one setting, given by its dotted key. */
+function openSetting(path: string) {
+  const [first] = path.split(".");
+  openSettings(plain[first as Plain]?.[0] ?? (first === "autostart" ? "general" : (first as Section)));
+  sought.value = path;
+}
+
+/** The sections, and every single setting by its label, its help or its key. */
+export function settingActions(): Action[] {
+  const { workspaces, channels } = settings.value;
+  const action = (path: string, label: string, help = "") => ({
+    id: `settings-key-${path}`,
+    label,
     icon: SettingsIcon,
-    perform: () => openSettings(at),
-  }));
+    keywords: `${help} ${path.replace(/[A-Z]/g, "-$&")}`,
+    perform: () => openSetting(path),
+  });
+  const within = (at: Section, label: string) => `${t(sections[at])} › ${label}`;
+  return [
+    ...Object.entries(sections).map(([id, label]) => ({
+      id: `settings-${id}`,
+      label: t(label),
+      icon: SettingsIcon,
+      perform: () => openSettings(id as Section),
+    })),
+    action("autostart", t("Start Errand at login")),
+    ...Object.entries(plain).map(([key, [, label, help]]) => action(key, t(label), help && t(help))),
+    ...fieldNames
+      .filter((name) => !taskFields[name].own)
+      .map((name) => action(`defaults.${name}`, within("defaults", labelOf(name)))),
+    ...agentChoices().map((name) => action(`agents.${name}`, within("agents", agentName(name)))),
+    ...Object.keys(workspaces).map((name) => action(`workspaces.${name}`, within("workspaces", name))),
+    ...Object.keys(channels).map((name) => action(`channels.${name}.digest`, within("channels", name))),
+    action("api.token", within("api", t("Token"))),
+    action("api.secret", within("api", t("Webhook secret"))),
+  ];
+}
+
+/** What has no field of its own. */
+const standIns: Record<string, string> = {
+  autostart: "autostart",
+  "api.token": "copy-token",
+  "api.secret": "copy-secret",
+};
+
+function focusSought() {
+  const path = sought.value;
+  if (!path) return;
+  const field =
+    document.getElementById(`setting-${path}`) ??
+    document.querySelector<HTMLElement>(`[data-testid=${standIns[path]}]`);
+  field?.scrollIntoView({ block: "center" });
+  field?.focus();
+  sought.value = null;
+}
+
+/** Lists what was typed and is not in force, wherever in Settings it is. What is being typed is left out. */
+function Unsaved() {
+  const [leftBehind] = useState(() => new Map(Object.entries(saved.value.typed)));
+  const left = Object.entries(saved.value.typed).filter(
+    ([path, typed]) => typed.refusal || leftBehind.get(path) === typed,
+  );
+  if (left.length === 0) return null;
+  return (
+    <div class="banners">
+      {left.map(([path, { label }]) => (
+        <Note key={path} tone="warn" id={`unsaved-${path}`}>
+          <span>{t("“{0}” is not saved.", label)}</span>
+          <Button id="show" label={t("Show")} onClick={() => openSetting(path)} />
+          <Button id="discard-setting" label={t("Discard")} onClick={() => dropTyped(path)} />
+        </Note>
+      ))}
+    </div>
+  );
 }
 
 export function SettingsView() {
   const shown = section.value;
+  useEffect(focusSought, [sought.value]);
   const rows = (Object.keys(plain) as Plain[])
     .filter((key) => plain[key][0] === shown)
     .map((key) => {
@@ -135,6 +207,7 @@ export function SettingsView() {
           {shown === "health" && <Health />}
         </Scroll>
       </div>
+      <Unsaved />
     </>
   );
 }
