@@ -18,7 +18,7 @@ func (u *user) tourReview(visit func(name string)) {
 	visit("night")
 	u.click("to-review", "result-coupons")
 	u.sees("report", "percentage")
-	u.Find(".line .is-keyword")
+	u.Find(".line .is-name")
 	visit("review")
 
 	u.Keys("s]]]]]" + desk.Enter + desk.Down + "c")

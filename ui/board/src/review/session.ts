@@ -7,7 +7,7 @@ import { save, saved } from "../saved";
 import { toast, view } from "../state";
 import { sayAlone, t } from "../text";
 import { type Draft, filed, noDraft, replyText, unsent } from "./drafts";
-import { keyOf, nextWaiting, titleOf } from "./results";
+import { isReady, keyOf, nextWaiting, titleOf } from "./results";
 
 export type Verb = "merge" | "pr" | "discard" | "reply";
 
@@ -132,8 +132,7 @@ export const propose = (result: Result, into?: string) =>
 export const discard = (result: Result) => begin("discard", [result], () => call("review.discard", refs([result])));
 
 /** One on which the user has begun to write is not ready, whatever Go thinks of it. */
-export const readyResults = () =>
-  results.value.filter((result) => result.ready && result.into && !replyText(draftOf(result)));
+export const readyResults = () => results.value.filter((result) => isReady(result) && !replyText(draftOf(result)));
 
 export function reply(result: Result) {
   const sent = draftOf(result);
