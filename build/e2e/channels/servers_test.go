@@ -1,0 +1,152 @@
+//go:build linux
+
+// Package channels tests channels through the real program, against servers on loopback.
+package channels
+
+import (
+	"encoding/base64"
+	"flag"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/textproto"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"errand/build/e2e/rig"
+	"errand/core/ops"
+	"errand/core/task"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "4") // the command line still wins
+	os.Exit(m.Run())
+}
+
+// secret is in every URL.
+const secret = "s3cr3tKEY"
+
+func serve(t *testing.T) *rig.App {
+	t.Parallel()
+	return rig.Serve(t)
+}
+
+// run runs a shell line as a task, to its end.
+func run(a *rig.App, name, line string, more ...string) ops.RunDetail {
+	a.T.Helper()
+	fields := task.Patch{"name": name, "command": line, "shell": true}
+	for pair := range slices.Chunk(more, 2) {
+		fields[pair[0]] = pair[1]
+	}
+	a.Add(fields)
+	return a.Wait(name)
+}
+
+func state(a *rig.App, name string) ops.ChannelState {
+	a.T.Helper()
+	all := rig.Do(a, ops.ChannelList, ops.None{}).Channels
+	return all[slices.IndexFunc(all, func(c ops.ChannelState) bool { return c.Name == name })]
+}
+
+func drained(a *rig.App, name string) {
+	a.T.Helper()
+	rig.Until(a.T, "all to be sent to "+name, func() bool { return state(a, name).Waiting == 0 })
+}
+
+func contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+// mailbox is what a server has taken.
+type mailbox struct {
+	mu       sync.Mutex
+	messages []string
+}
+
+func (m *mailbox) put(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.messages = append(m.messages, text)
+}
+
+func (m *mailbox) all() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.messages)
+}
+
+func (m *mailbox) await(t testing.TB, n int) []string {
+	t.Helper()
+	rig.Until(t, "messages to arrive", func() bool { return len(m.all()) >= n })
+	return m.all()
+}
+
+// webServer keeps the address, title and body of each call, unless refuse has answered it.
+func webServer(t testing.TB, refuse func(http.ResponseWriter, *http.Request) bool) (url string, got *mailbox) {
+	got = &mailbox{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); refuse == nil || !refuse(w, r) {
+			got.put(r.RequestURI + "\n" + r.Header.Get("Title") + "\n" + string(body))
+		}
+	}))
+	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
+	return server.URL, got
+}
+
+// mailServer takes mail from the user "me" with the secret, and keeps it with its recipients in front.
+func mailServer(t *testing.T) (address string, got *mailbox) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	got = &mailbox{}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go speakSMTP(textproto.NewConn(conn), got)
+		}
+	}()
+	return listener.Addr().String(), got
+}
+
+func speakSMTP(conn *textproto.Conn, got *mailbox) {
+	defer conn.Close()
+	var recipients string
+	for reply := "220 ready"; conn.PrintfLine("%s", reply) == nil; {
+		line, err := conn.ReadLine()
+		if err != nil {
+			return
+		}
+		verb, rest, _ := strings.Cut(line, " ")
+		switch reply = "250 ok"; verb {
+		case "EHLO":
+			reply = "250-hello\r\n250 AUTH PLAIN"
+		case "AUTH":
+			given, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(rest, "PLAIN "))
+			if reply = "235 welcome"; string(given) != "\x00me\x00"+secret {
+				reply = "535 not known: " + strings.ReplaceAll(string(given), "\x00", " ")
+			}
+		case "RCPT":
+			recipients += "Envelope-" + rest + "\n"
+		case "DATA":
+			_ = conn.PrintfLine("354 go on")
+			data, _ := conn.ReadDotBytes()
+			got.put(recipients + string(data))
+		case "QUIT":
+			reply = "221 bye"
+		}
+	}
+}
