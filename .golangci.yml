@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [desktop, webdriver, wine, e2e]
+  build-tags: [desktop, webdriver, wine, ntfy, e2e]
   allow-parallel-runners: true
 
 linters:
@@ -36,7 +36,7 @@ linters:
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
         pure:
-          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/ops/*.go", "!$test"]
+          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/receiver/*.go", "**/core/ops/*.go", "!$test"]
           deny:
             - { pkg: os, desc: &pure this package does no I/O }
             - { pkg: syscall, desc: *pure }

@@ -147,7 +147,7 @@ func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
 	default:
 		m.NextAt = m.LastAt.Add(retryDelays[m.Attempts-1])
 	}
-	if err := o.engine.Store.Update(func(tx *store.Tx) error {
+	save := func(tx *store.Tx) error {
 		// Each try at a dead receiver may take many seconds. One by one, its backlog would only grow.
 		if tx.SaveDelivery(m); receipt.Fate == Unanswered {
 			tx.ShareFailure(m, retryDelays[:])
@@ -156,9 +156,11 @@ func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
 			return record(tx, name, receipt, m.LastAt)
 		}
 		return nil
-	}); err != nil {
+	}
+	// Until this is saved the message counts as due, and would be sent again and again.
+	for err := o.engine.Store.Update(save); err != nil && ctx.Err() == nil; err = o.engine.Store.Update(save) {
 		slog.Error("cannot record a delivery", "cause", err)
-		rest(ctx, longestNap) // it still counts as due, and must not be sent again in a loop
+		rest(ctx, longestNap)
 	}
 	o.engine.Changed.Tick()
 }

@@ -10,7 +10,7 @@ import (
 
 const mailLimit = 64 << 10
 
-var mail = service{name: "mail", schemes: []string{"smtp", "smtps", "mailto"}, read: readMail}
+var mail = service{name: "mail", schemes: []string{"smtp", "smtps"}, read: readMail}
 
 func readMail(u *url.URL) *url.URL {
 	u.RawQuery = strings.ReplaceAll(u.RawQuery, "+", "%2B") // in an address, it is no space
@@ -28,7 +28,7 @@ func readMail(u *url.URL) *url.URL {
 	_, fromErr := netmail.ParseAddress(options.Get("from"))
 	_, toErr := netmail.ParseAddressList(options.Get("to"))
 	plain := options.Get("tls") == "off" && u.User == nil && u.Scheme == "smtp" // a password is never sent in the clear
-	if u.Scheme == "mailto" || u.Path != "" || fromErr != nil || toErr != nil || !onlyOptions(u, "from", "to", "tls") || options.Has("tls") && !plain {
+	if u.Path != "" || fromErr != nil || toErr != nil || !onlyOptions(u, "from", "to", "tls") || options.Has("tls") && !plain {
 		return nil
 	}
 	if u.Port() == "465" {

@@ -47,7 +47,7 @@ func (m Message) Whole(limit int, wrap func(string) string) string {
 
 // Clean drops what would steer a terminal, or turn the direction of the text round.
 func Clean(text string) string {
-	return strings.Trim(strings.Map(func(r rune) rune {
+	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':
 			return r
@@ -57,7 +57,8 @@ func Clean(text string) string {
 			return -1
 		}
 		return r
-	}, ansi.Strip(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"))), " \t\n")
+	}, ansi.Strip(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")))
+	return strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n")
 }
 
 const paragraph, cut = "\n\n", "…"

@@ -66,7 +66,7 @@ func TestBadURLsAreRefusedWithTheFormToUse(t *testing.T) {
 		"telegram://123:SECRET@telegram":                     "form-telegram",
 		"telegram://1:SECRET@telegram?chats=1,2":             "form-telegram",
 		"smtp://me:SECRET@mail.test":                         "form-mail",
-		"mailto:me@x.test":                                   "form-mail",
+		"smtp://mail.test/a?to=b@x.test":                     "form-mail",
 		"smtp://a@x.test:SECRET@mail.test?tls=off":           "form-mail",
 		"smtp://mail.test?from=a@x.test&to=b@x.test%0ABcc:c": "form-mail",
 	} {

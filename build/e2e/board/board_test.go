@@ -59,6 +59,7 @@ func TestFlows(t *testing.T) {
 		{"only the chosen", deleteOnlyTheChosen},
 		{"queue and history", queueAndHistory},
 		{"settings", changeSettings},
+		{"channels", manageChannels},
 		{"presets, token and import", setUpSystem},
 		{"Chinese and help", chineseAndHelp},
 		{"failures in Chinese", failInChinese},

@@ -45,6 +45,7 @@ var scenes = []scene{
 	{"history", clicks("nav-history")},
 	{"settings", clicks("nav-settings", "settings-general")},
 	{"settings-agents", clicks("settings-agents", "entry-agents.claude")},
+	{"settings-channels", showChannels},
 	{"settings-defaults", clicks("settings-defaults")},
 	{"settings-import", clicks("settings-import")},
 	{"settings-health", func(u *user) { u.click("settings-health"); u.sees("check-again") }},

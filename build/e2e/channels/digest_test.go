@@ -55,7 +55,7 @@ func TestEachResultIsInOneDigest(t *testing.T) {
 	}
 
 	oversleep(a)
-	contains(t, got.await(t, 1)[0], "Errand digest: 2 results, 1 for you to look at\n1 result waits for review.\n- broken: Failed", "\n- edit: Done")
+	contains(t, got.await(t, 1)[0], "Errand digest: 2 results, 1 for you to look at\n1 result waits for review.\n- broken: failed", "\n- edit: done")
 	drained(a, "morning")
 	oversleep(a)
 
@@ -63,7 +63,7 @@ func TestEachResultIsInOneDigest(t *testing.T) {
 	a.Write(".errand/inbox/bad.md", "---\ncorn: x\n---\nWork\n")
 	contains(t, got.await(t, 2)[1], "bad.md: not accepted") // a notice does not wait
 	a.Set("channels.morning.digest", nil)
-	contains(t, got.await(t, 3)[2], "Errand digest: 1 result\n", "- later: Done")
+	contains(t, got.await(t, 3)[2], "Errand digest: 1 result\n", "- later: done")
 	if drained(a, "morning"); len(got.all()) != 3 || strings.Contains(strings.Join(got.all(), ""), "private") {
 		t.Errorf("%q", got.all())
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,7 @@ import (
 	"errand/build/e2e/rig"
 )
 
-// realNtfy starts the server that build/test has put on the PATH. Only "me" may write to it.
+// realNtfy starts the server that $NTFY names, as build/test sets it. Only "me" may write to it.
 func realNtfy(a *rig.App) (address string) {
 	t := a.T
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -27,7 +28,7 @@ func realNtfy(a *rig.App) (address string) {
 	_ = listener.Close()
 	config := a.Write("server.yml", "listen-http: "+address+"\nbase-url: http://"+address+"\nattachment-cache-dir: "+filepath.Join(a.User, "files")+
 		"\nauth-file: "+filepath.Join(a.User, "users.db")+"\nauth-default-access: read-only\n")
-	server := exec.Command("ntfy", "serve", "--config", config)
+	server := exec.Command(os.Getenv("NTFY"), "serve", "--config", config)
 	server.Env = []string{}
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -37,7 +38,7 @@ func realNtfy(a *rig.App) (address string) {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-	add := exec.Command("ntfy", "user", "--config", config, "add", "--role=admin", "me")
+	add := exec.Command(os.Getenv("NTFY"), "user", "--config", config, "add", "--role=admin", "me")
 	add.Env = []string{"NTFY_PASSWORD=" + secret}
 	if out, err := add.CombinedOutput(); err != nil {
 		t.Fatal(err, string(out))
@@ -68,6 +69,6 @@ func TestRealNtfy(t *testing.T) {
 	if fields := strings.Join(slices.Sorted(maps.Keys(got)), " "); fields != "event expires id message priority time title topic" {
 		t.Errorf("%v", got)
 	}
-	contains(t, strings.ReplaceAll(got["title"].(string), "\u200b", ""), loudTitle+": Failed")
+	contains(t, strings.ReplaceAll(got["title"].(string), "\u200b", ""), loudTitle+": failed")
 	contains(t, got["message"].(string), "Task build, run 1", "500 构\n<@U1> [here](https://x.test)\n", "Actions: view, Open, https://x.test\nthe end")
 }

@@ -44,7 +44,7 @@ func TestEachServiceGetsTheResult(t *testing.T) {
 	}
 	subject, _ := new(mime.WordDecoder).DecodeHeader(letter.Header.Get("Subject"))
 	body, _ := io.ReadAll(quotedprintable.NewReader(letter.Body))
-	contains(t, strings.ReplaceAll(subject, "\u200b", ""), loudTitle+": Failed")
+	contains(t, strings.ReplaceAll(subject, "\u200b", ""), loudTitle+": failed")
 	contains(t, string(body), "\n.\nBcc: c@x.test\n", "the end")
 	if h := letter.Header; strings.Join(h["Envelope-To"], "") != "<b@x.test>" || h.Get("Bcc") != "" || !strings.HasPrefix(h.Get("Content-Type"), "text/plain") {
 		t.Errorf("%v", h)
@@ -65,10 +65,10 @@ func TestChannelsFollowNotifyAndCarryNotices(t *testing.T) {
 	run(a, "quiet", "false", "notify", "never")
 	run(a, "fine", "true", "notify", "failure")
 	run(a, "broken", "false", "notify", "failure")
-	contains(t, got.await(t, 1)[0], "broken: Failed")
+	contains(t, got.await(t, 1)[0], "broken: failed")
 
 	a.Add(task.Patch{"name": "agent", "prompt": "Work", "env": map[string]string{"FAKE_AGENT_SCRIPT": a.Write("script", "done\n")}})
-	contains(t, got.await(t, 2)[1], "agent: Done", "All done.")
+	contains(t, got.await(t, 2)[1], "agent: done", "All done.")
 
 	a.Set("language", "zh-CN")
 	rig.Do(a, ops.TaskCreate, ops.NewTask{Task: task.Patch{"name": "asked", "command": "true"}, Assistant: true})

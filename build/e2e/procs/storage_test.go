@@ -92,11 +92,13 @@ func TestFullDisk(t *testing.T) {
 func TestAppRecoversWhenThereIsRoomAgain(t *testing.T) {
 	withOwnDisk(t, func(a *rig.App) {
 		a.Start()
+		a.Set("channels.log.command", "cat >>told")
 		script(a, "job", gated)
 		awaitOutput(a, "job", "before")
 		free := fill(a)
 		a.Write("go", "")
 		rig.Until(t, "the problem to show", func() bool { return rig.Do(a, ops.AppStatus, ops.None{}).Problem != "" })
+		rig.Until(t, "the channel to be told", func() bool { return strings.Contains(a.Read("told"), "Errand cannot save") })
 		free()
 		want(a, "job", task.Failed, task.ReasonExit)
 		rig.Until(t, "the problem to clear", func() bool { return rig.Do(a, ops.AppStatus, ops.None{}).Problem == "" })

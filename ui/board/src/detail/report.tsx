@@ -93,7 +93,7 @@ export function Report({ run }: { run: RunDetail }) {
           [t("Attempts"), run.attempts > 1 && String(run.attempts)],
           [t("Exit code"), !run.agent && run.exitCode !== null && String(run.exitCode)],
           [t("Branch"), branchOf(run)],
-          ...run.deliveries.map((delivery) => [t("Webhook"), deliveryWords(delivery)] as const),
+          ...run.deliveries.map((delivery) => [t(delivery.channel ? "Channel" : "Webhook"), deliveryWords(delivery)] as const),
         ]}
       />
       {run.copy && <CopyFacts copy={run.copy} />}
@@ -101,9 +101,9 @@ export function Report({ run }: { run: RunDetail }) {
   );
 }
 
-function deliveryWords({ url, state, attempts, result, resultPhrase, nextAt }: Delivery): string {
+function deliveryWords({ channel, url, state, attempts, result, resultPhrase, nextAt }: Delivery): string {
   const again = state === "pending" && nextAt && t("next try {0}", midSentence(when(nextAt)));
-  return `${dotted(t(deliveryStates[state]), t("{0} {attempt|attempts}", attempts), say(resultPhrase, result), again)}\n${url}`;
+  return `${dotted(t(deliveryStates[state]), t("{0} {attempt|attempts}", attempts), say(resultPhrase, result), again)}\n${channel ?? url}`;
 }
 
 export function Said({ run }: { run: RunDetail }) {
