@@ -55,16 +55,17 @@ func quote(text string) message.Phrase {
 	return message.Plain(task.Shorten(task.OneLine(receiver.Clean(text)), resultLength))
 }
 
-// record notes how a channel is doing. Once it works again, what has piled up for it goes at once.
+// record notes how a channel is doing. Once it answers again, what has piled up for it goes at once.
+// Not so after a refusal, or one message that it never takes would be tried for ever.
 func record(tx *store.Tx, name string, receipt Receipt, at task.Time) error {
 	last, err := tx.LastTry(name)
 	failed := receipt.Fate != Delivered
 	if failed && !last.Failed {
 		slog.Warn("a channel fails", "channel", name, "cause", receipt.Result.String())
-	} else if !failed && last.Failed {
+	} else if !failed && last.Silent {
 		tx.ReschedulePending(store.ToChannel+name, 0)
 	}
-	tx.SaveLastTry(name, store.LastTry{At: at, Failed: failed, Result: receipt.Result})
+	tx.SaveLastTry(name, store.LastTry{At: at, Failed: failed, Silent: receipt.Fate == Unanswered, Result: receipt.Result})
 	return err
 }
 

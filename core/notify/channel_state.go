@@ -45,7 +45,8 @@ func (o *Outbox) Channels() (ops.Channels, error) {
 	return list, nil
 }
 
-// Test sends a message past the outbox, once. It counts as the channel's last try.
+// Test sends a message past the outbox, once. It counts as the channel's last try, and if it
+// gets through, what waits is sent at once.
 func (o *Outbox) Test(ctx context.Context, r ops.ChannelRef) (trial ops.ChannelTrial, err error) {
 	if err := settings.CheckChannelName(r.Name); err != nil {
 		return trial, err
@@ -63,7 +64,12 @@ func (o *Outbox) Test(ctx context.Context, r ops.ChannelRef) (trial ops.ChannelT
 		trial.Delivered, trial.Note = false, ops.Remarks(message.New("channel.test-failed", r.Name, receipt.Result))
 	}
 	if o.engine.Settings().Channels[r.Name] == channel {
-		err = o.engine.Store.Update(func(tx *store.Tx) error { return record(tx, r.Name, receipt, task.At(o.engine.Now())) })
+		err = o.engine.Store.Update(func(tx *store.Tx) error {
+			if trial.Delivered {
+				tx.ReschedulePending(store.ToChannel+r.Name, 0)
+			}
+			return record(tx, r.Name, receipt, task.At(o.engine.Now()))
+		})
 		o.engine.Posted.Tick()
 		o.engine.Changed.Tick()
 	}

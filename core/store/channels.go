@@ -15,6 +15,7 @@ const (
 type LastTry struct {
 	At     task.Time      `json:"at"`
 	Failed bool           `json:"failed"`
+	Silent bool           `json:"silent"` // it failed for want of an answer
 	Result message.Phrase `json:"result,omitzero"`
 }
 

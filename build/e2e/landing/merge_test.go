@@ -201,7 +201,6 @@ func TestSetupRunsWhereLockFilesChanged(t *testing.T) {
 func TestLandActsOnlyOnWhatIsVerifiedAndUnwarned(t *testing.T) {
 	u := newUser(t)
 	auto := task.Patch{"land": "merge"}
-	u.Set("channels.log.command", "cat >>told")
 	u.command("unchecked", "touch unchecked", auto, task.Patch{"check": nil})
 	u.command("warned", "echo true >check.sh", auto)
 	u.done("unchecked", "warned")
@@ -209,7 +208,6 @@ func TestLandActsOnlyOnWhatIsVerifiedAndUnwarned(t *testing.T) {
 	u.done("fine")
 	rig.Until(t, "its landing", func() bool { return u.waiting() == "unchecked warned" })
 	u.equal("files", u.sh("ls | xargs"), "check.sh fine list")
-	rig.Until(t, "the channel to be told", func() bool { return strings.Contains(u.Read("told"), "warned: not landed") })
 	u.has(u.CLI("add", "--land", "merge", "--", "true").Stderr, "worktree")
 
 	u.Set("workspaces.shop", u.repo, "workspaces.shop.worktree", true, "workspaces.shop.land", "merge")

@@ -70,7 +70,7 @@ function Existing({ name, channel, state }: { name: string; channel: Channel; st
       <FieldRow
         id={`channel-${name}`}
         label={t("Delivery")}
-        help={fails ? undefined : note}
+        help={fails ? t("Correct it, then send a test.") : note}
         error={fails && note ? new Refusal(note) : undefined}
       >
         <div class="inline">
