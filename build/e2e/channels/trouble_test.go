@@ -117,3 +117,16 @@ func TestNothingShowsAURL(t *testing.T) {
 		t.Errorf("%v\n%s", err, shown.String())
 	}
 }
+
+func TestARefusedMessageHoldsUpNoOtherAndKeepsItsCount(t *testing.T) {
+	a := serve(t)
+	a.Set("channels.picky.command", `test "$ERRAND_NOTICE_TASK" != bad`)
+	run(a, "bad", "true")
+	attempts := func() int { return a.Wait("bad").Deliveries[0].Attempts }
+	rig.Until(t, "a second try", func() bool { return attempts() >= 2 })
+	run(a, "good", "true")
+	rig.Until(t, "the other message", func() bool { return a.Wait("good").Deliveries[0].State == "delivered" })
+	if n := attempts(); n < 2 {
+		t.Errorf("it is back at %d tries", n)
+	}
+}
