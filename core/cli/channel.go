@@ -79,7 +79,7 @@ func (c *cli) addChannel(args []string, channel settings.Channel) error {
 		return misuse("channel.url-or-command")
 	}
 	if has, err := c.hasChannel(name); err != nil || has {
-		return cmp.Or(err, error(task.Refuse(task.Conflict, "channel.exists", name)))
+		return cmp.Or(err, task.Refuse(task.Conflict, "channel.exists", name))
 	}
 	if len(args) == 2 {
 		channel.URL = args[1]
@@ -106,7 +106,7 @@ func (c *cli) addChannel(args []string, channel settings.Channel) error {
 
 func (c *cli) removeChannel(args []string) error {
 	if has, err := c.hasChannel(args[0]); err != nil || !has {
-		return cmp.Or(err, error(task.Refuse(task.NotFound, "channel.unknown", args[0])))
+		return cmp.Or(err, task.Refuse(task.NotFound, "channel.unknown", args[0]))
 	}
 	if _, err := call(c, ops.SettingsSet, ops.SettingsChange{Values: map[string]any{"channels." + args[0]: nil}}); err != nil {
 		return err

@@ -15,7 +15,9 @@ import (
 )
 
 // hoursAhead is a time of day that the test will not reach.
-func hoursAhead(n time.Duration) string { return time.Now().UTC().Add(n * time.Hour).Format("15:04") }
+func hoursAhead(n int) string {
+	return time.Now().UTC().Add(time.Duration(n) * time.Hour).Format("15:04")
+}
 
 // oversleep ends the app, and starts it as if the digest's time had passed two days ago.
 func oversleep(a *rig.App) {

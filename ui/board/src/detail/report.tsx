@@ -93,7 +93,9 @@ export function Report({ run }: { run: RunDetail }) {
           [t("Attempts"), run.attempts > 1 && String(run.attempts)],
           [t("Exit code"), !run.agent && run.exitCode !== null && String(run.exitCode)],
           [t("Branch"), branchOf(run)],
-          ...run.deliveries.map((delivery) => [t(delivery.channel ? "Channel" : "Webhook"), deliveryWords(delivery)] as const),
+          ...run.deliveries.map(
+            (delivery) => [t(delivery.channel ? "Channel" : "Webhook"), deliveryWords(delivery)] as const,
+          ),
         ]}
       />
       {run.copy && <CopyFacts copy={run.copy} />}
