@@ -35,6 +35,8 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
 	}
 	cmd.Flags().StringVarP(&path, "file", "f", "", "add the task in `FILE`, or replace the one of its name and folder")
 	cmd.Flags().BoolVar(&request.Paused, "paused", false, "add it paused")
+	dry := cmd.Flags().Bool("dry-run", false, "save nothing: check it, and show what its each line would start")
+	input := declareInput(cmd)
 	flags := c.declareFields(cmd)
 	cmd.RunE = c.verb(func(args []string) (err error) {
 		if path != "" && len(args) > 0 {
@@ -43,23 +45,29 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
 		if request.Task, err = flags.patch(splitAtDash(cmd, args)); err != nil {
 			return err
 		}
+		if request.Input, err = input(); err != nil {
+			return err
+		}
 		if path != "" {
-			return c.addFile(path, request)
+			return c.addFile(path, request, *dry)
 		}
 		if request.Task["prompt"] == nil && request.Task["command"] == nil {
 			return misuse("usage.no-work")
 		}
-		return c.create(request)
+		return c.create(request, *dry)
 	})
 	return cmd
 }
 
-func (c *cli) create(request ops.NewTask) error {
+func (c *cli) create(request ops.NewTask, dry bool) error {
 	if _, given := request.Task["workdir"]; !given {
 		request.Task["workdir"] = "."
 	}
 	if err := c.anchor(request.Task); err != nil {
 		return err
+	}
+	if dry {
+		return c.dryAdd(request)
 	}
 	return ask(c, ops.TaskCreate, request, func(t task.Task) {
 		done := "cli.added"
@@ -77,7 +85,7 @@ func (c *cli) create(request ops.NewTask) error {
 }
 
 // addFile adds the task in a file. The request's fields, from flags, override the file's.
-func (c *cli) addFile(path string, request ops.NewTask) error {
+func (c *cli) addFile(path string, request ops.NewTask, dry bool) error {
 	file, err := readTaskFile(path)
 	if err != nil {
 		return err
@@ -93,7 +101,8 @@ func (c *cli) addFile(path string, request ops.NewTask) error {
 		var addition ops.NewTask
 		if addition, err = file.Addition(path); err == nil {
 			addition.Paused = addition.Paused || request.Paused
-			err = c.create(addition)
+			addition.Input = request.Input
+			err = c.create(addition, dry)
 		}
 	}
 	if err == nil {

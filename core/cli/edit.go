@@ -39,6 +39,7 @@ A run that has started keeps the definition that it started with.`,
 	}
 	cmd.Flags().StringSliceVar(&unset, "unset", nil, "give `FIELD` its default again; env.NAME removes one variable")
 	cmd.Flags().StringVar(&next, "next", "", "move the next run of an interval or one-shot task to `WHEN`")
+	dry := cmd.Flags().Bool("dry-run", false, "save nothing: check the change, and show what its each line would start")
 	flags := c.declareFields(cmd)
 	var keys []string
 	for _, field := range task.Fields() {
@@ -60,7 +61,7 @@ A run that has started keeps the definition that it started with.`,
 		if cmd.Flags().Changed("next") && next == "" || cmd.Flags().Changed("unset") && len(unset) == 0 {
 			return misuse("usage.empty-flag")
 		}
-		inEditor := len(patch) == 0 && len(unset) == 0 && next == ""
+		inEditor := len(patch) == 0 && len(unset) == 0 && next == "" && !*dry
 		if inEditor && (!c.screen.terminal || !isTerminal(os.Stdin)) {
 			return misuse("usage.no-change")
 		}
@@ -76,6 +77,12 @@ A run that has started keeps the definition that it started with.`,
 		delete(patch, "env")
 		if _, isList := patch["command"].([]string); isList {
 			patch["shell"] = nil
+		}
+		if change.Name = now.ID; *dry {
+			if err := c.anchor(patch); err != nil {
+				return err
+			}
+			return c.dryRun(change)
 		}
 		if err = c.update(&now, change, next); err != nil && task.AsError(err).Field == "unset" {
 			return usageError{err}

@@ -9,6 +9,7 @@ import (
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/report"
+	"errand/core/task"
 )
 
 var _ = register(onRuns, 72, (*cli).review)
@@ -68,7 +69,7 @@ func (c *cli) drawResults(results []ops.Result) {
 		t.keepLong, remarks.keepLong = true, true
 		for _, r := range rest[:end] {
 			size := c.words("review.size", r.Files, r.Added, r.Removed)
-			t.add(cell{r.Task, bold}, text(fmt.Sprint(r.Run)), c.outcome(r.State, r.Verdict), text(size), text(r.Into), c.fitOf(&r))
+			t.add(cell{joined(": ", r.Task, task.Shorten(r.Item, 40)), bold}, text(fmt.Sprint(r.Run)), c.outcome(r.State, r.Verdict), text(size), text(r.Into), c.fitOf(&r))
 			for _, warning := range r.Warnings {
 				remarks.add(text(r.Task), cell{c.in(warning.Phrase), yellow})
 			}

@@ -82,6 +82,9 @@ func (c *cli) standing(t *ops.TaskDetail) *table {
 		facts.fact(c.words("listing.fact-next-run"), text(c.moment(t.NextRunAt)))
 	}
 	facts.fact(c.words("listing.fact-skips"), text(c.moment(t.SkipAt)))
+	if poll := t.Poll; poll != nil {
+		facts.fact(c.words("item.last-poll"), text(c.words("common.about", c.relative(poll.At), poll.Phrase)))
+	}
 	if run := t.LastRun; run != nil {
 		state := c.outcome(run.State, run.Verdict())
 		state.text = c.words("listing.state-and-time", state.text, c.relative(began(run)))

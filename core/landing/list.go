@@ -36,7 +36,7 @@ func (d *Desk) Count(ctx context.Context) (int, error) {
 
 func (e *entry) describe() ops.Result {
 	shown := ops.Result{
-		Run: e.Run, Task: e.run.Task, Title: e.run.Title, EndedAt: e.run.EndedAt, State: e.run.State, Verdict: e.run.Verdict(),
+		Run: e.Run, Task: e.run.Task, Title: e.run.Title, Item: e.run.Item, EndedAt: e.run.EndedAt, State: e.run.State, Verdict: e.run.Verdict(),
 		Check: e.source.Round.Job.Spec.Check, Repository: e.Repo, Branch: e.Branch, Into: e.target.Branch,
 		Files: e.Size.Files, Added: e.Size.Added, Removed: e.Size.Removed, Stage: "waiting",
 		Ready: e.notReady().IsZero(), Warnings: e.warnings(), Applies: e.standing.applies, Conflicts: e.standing.conflicts,

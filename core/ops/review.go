@@ -25,6 +25,7 @@ type Result struct {
 	Run        int64       `json:"run"` // the latest of those runs
 	Task       string      `json:"task"`
 	Title      string      `json:"title"`
+	Item       string      `json:"item,omitempty"` // the title of the run's item, if it had one
 	EndedAt    task.Time   `json:"endedAt"`
 	State      task.State  `json:"state"`
 	Verdict    task.Reason `json:"verdict"`

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"errand/core/agent"
 	"errand/core/item"
 	"errand/core/outcome"
 )
@@ -20,7 +21,11 @@ func withItem(prompt string, given *outcome.Given) string {
 		quote = strings.Clone
 	}
 	filled, whole := item.Fill(prompt, given.Item, quote)
-	if isCommand := func(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "/") }; isCommand(filled) && !isCommand(prompt) {
+	_, _, isCommand := agent.ReadCommand(prompt)
+	if isCommand && given.ItemTyped && filled == prompt {
+		return strings.TrimSpace(prompt) + " " + given.Item // as the user would type it
+	}
+	if strings.HasPrefix(strings.TrimSpace(filled), "/") && !isCommand {
 		filled = "# The task\n\n" + filled // a CLI would take a path at the start for a command of its own
 	}
 	if whole && given.ItemTyped {

@@ -21,10 +21,7 @@ const maxDataBytes = 16 << 10
 
 var prompts = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"data": func(name, text string) string {
-			text = strings.ReplaceAll(agent.Clip(strings.TrimSpace(text), maxDataBytes), "</data", `<\/data`)
-			return `<data name="` + name + `">` + "\n" + strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD") + "\n</data>"
-		},
+		"data":  func(name, text string) string { return asData(name, agent.Clip(strings.TrimSpace(text), maxDataBytes)) },
 		"lines": func(lines []string) string { return strings.Join(lines, "\n") },
 		"fence": func(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") },
 	}).ParseFS(promptFiles, "prompts/*.md"))
@@ -73,7 +70,10 @@ func (r *builder) writePrompt(req *agent.Request) {
 	if given.IsReply {
 		reply = render("reply", given)
 	}
-	command := ownCommand(req, r.job.Spec.Prompt)
+	var command string
+	if given.Item == "" || given.ItemTyped { // a CLI would put a poll's item into its command's shell lines
+		command = ownCommand(req, r.job.Spec.Prompt)
+	}
 	if req.FreshRules = command != ""; req.FreshRules && needsTask {
 		req.Rules = paragraphs(req.Rules, r.context(req.Adapter, inherited), reply)
 	}
