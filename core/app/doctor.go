@@ -6,6 +6,7 @@ import (
 
 	"errand/core/autostart"
 	"errand/core/doctor"
+	"errand/core/engine"
 	"errand/core/importer"
 	"errand/core/message"
 	"errand/core/ops"
@@ -18,7 +19,16 @@ func (a *App) checkAgents(ctx context.Context, _ ops.None) (ops.Diagnosis, error
 		return ops.Diagnosis{}, ctx.Err()
 	}
 	a.engine.FindAgent()
-	return ops.Diagnosis{Findings: slices.Concat(doctor.Agents(a.engine.Settings(), env), doctor.Sandbox(ctx, env))}, nil
+	agents := doctor.Agents(a.engine.Settings(), env)
+	a.engine.Look(func(v engine.View) {
+		for i, f := range agents {
+			if why := v.SignedOut(f.Topic); f.Level == "ok" && !why.IsZero() {
+				f.Level = "problem"
+				agents[i] = f.Saying(why, message.New("account.others-wait", f.Topic))
+			}
+		}
+	})
+	return ops.Diagnosis{Findings: slices.Concat(agents, doctor.Sandbox(ctx, env))}, nil
 }
 
 // diagnose checks everything. It measures the whole home, so it is only for when the user asks.

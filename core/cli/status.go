@@ -77,7 +77,9 @@ func (c *cli) drawToday(today ops.Today) {
 
 	agents := newList(2)
 	for _, agent := range today.Agents {
-		if agent.Reason != "" {
+		if agent.Reason == task.ReasonAuth {
+			agents.add(cell{agent.Agent, bold}, cell{c.words("account.held", agent.Agent), red})
+		} else if agent.Reason != "" {
 			held := c.words("cli.held", c.nameOr(string(agent.Reason), task.Pending.Label(agent.Reason)))
 			if agent.HeldUntil != 0 {
 				held = c.words("cli.until", held, c.moment(agent.HeldUntil))

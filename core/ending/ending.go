@@ -42,12 +42,17 @@ func Decide(f Facts) (e Effects) {
 	routine := t.Recurs() && run.Clean() && (!f.ByAgent || run.Reason == task.ReasonNothing)
 	e.Unread = e.Notify || isResult && !routine || skipped && !t.Scheduled() || t.TriggerKind() == task.OnAt && !byUser
 	e.Webhook = f.Resolved.Webhook != "" && !skipped
-	e.Pause = run.State == task.Failed && f.PauseAfter > 0 && f.Record.Failures+1 >= f.PauseAfter && t.IsAgent() && t.Recurs() && !t.Paused &&
+	e.Pause = isOwnFailure(run) && f.PauseAfter > 0 && f.Record.Failures+1 >= f.PauseAfter && t.IsAgent() && t.Recurs() && !t.Paused &&
 		run.Trigger != task.ByPoll
 	e.Archive = t.Spent() || t.TriggerKind() == task.OnQueue && !t.Polls() && run.State == task.Done && !run.Denied() && task.Value(f.Resolved.AutoArchive)
 	// A due time that was passed over says nothing about how the task is doing.
 	e.PassOn = run.Trigger != task.ByPoll && (!skipped || run.Reason == task.ReasonGate || run.Reason == task.ReasonAfter)
 	return e
+}
+
+// isOwnFailure is false for a refused sign-in, which says nothing about the task.
+func isOwnFailure(run *task.Run) bool {
+	return run.State == task.Failed && run.Reason != task.ReasonAuth
 }
 
 // isNews applies the task's notify rule to a result.
@@ -92,7 +97,7 @@ func Book(record *task.Record, run *task.Run) {
 	if run.State == task.Done {
 		record.Failures = 0
 	}
-	if run.State == task.Failed {
+	if isOwnFailure(run) {
 		record.Failures++
 	}
 	if run.NeedsUser() {

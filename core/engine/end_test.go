@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"errand/core/ops"
+	"errand/core/task"
 )
 
 func TestAFrequentCommandNotifiesOfChanges(t *testing.T) {
@@ -178,11 +179,15 @@ func TestOneNoticeForEachSignOut(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		do(w, ops.TaskCreate, ops.NewTask{Task: pairs("name", name, "prompt", "work", "workdir", w.dir, "check", "true")})
 	}
-	w.rest()
-	w.expect("c", "failed:auth")
+	w.until("the first failure", func() bool { return w.task("a").LastRun.State == task.Failed })
+	do(w, ops.TaskRun, ops.RunRequest{Name: "b"}) // by hand, it does not wait
+	w.until("the second", func() bool { return w.task("b").LastRun.State == task.Failed })
+	w.expect("c", "pending:held")
 	w.expectNotices("ended a failed")
 	w.release("signed-in")
 	w.run("a")
+	w.expect("b", "failed:auth", "done:verified")
+	w.expect("c", "done:verified")
 	_ = os.Remove(filepath.Join(w.dir, "signed-in"))
 	w.run("b")
 	w.expectNotices("ended b failed")

@@ -7,6 +7,7 @@ import (
 	"errand/core/engine/change"
 	"errand/core/engine/dispatch"
 	"errand/core/engine/due"
+	"errand/core/engine/signin"
 	"errand/core/message"
 	"errand/core/store"
 	"errand/core/task"
@@ -79,7 +80,7 @@ func (e *Engine) PlanWhatIsDue(c *Change) error {
 	c.Wake = c.Now.Add(longestNap)
 	e.recheckRoom(c)
 	startReady := func(c *Change) error { return dispatch.StartReady(c, func() bool { return e.hasRoom(c) }) }
-	for _, pass := range []func(*Change) error{due.FollowClock, (*Change).CountDay, due.EnforceDeadlines, due.Fire, startReady, dispatch.NoticeSlow} {
+	for _, pass := range []func(*Change) error{due.FollowClock, (*Change).CountDay, due.EnforceDeadlines, due.Fire, signin.NoteAccounts, startReady, dispatch.NoticeSlow} {
 		if err := pass(c); err != nil {
 			return err
 		}

@@ -104,6 +104,9 @@ func settingsWarning(health store.Health) message.Phrase {
 	}
 }
 
+// SignedOut says why an agent's runs wait for the user to sign in, or nothing.
+func (v View) SignedOut(agent string) message.Phrase { return v.memory.Agents[agent].SignedOut() }
+
 // Today fills in spending and agents, and gives the ids of what is running.
 func (v View) Today(today *ops.Today) (running []int64) {
 	today.CostUSD, today.Tokens, today.Agents = v.memory.Day.Spent.USD, v.memory.Day.Spent.Tokens, []ops.AgentState{}
@@ -111,6 +114,9 @@ func (v View) Today(today *ops.Today) (running []int64) {
 		agent, state := v.memory.Agents[name], ops.AgentState{Agent: name}
 		if agent.Until > v.gates.Now {
 			state.Reason, state.HeldUntil = agent.Reason, agent.Until
+		}
+		if why := agent.SignedOut(); !why.IsZero() {
+			state.Reason, state.HeldUntil, state.Why, state.WhyPhrase = task.ReasonAuth, 0, why.String(), why
 		}
 		state.Quotas = slices.DeleteFunc(slices.Clone(agent.Quotas), func(q task.Quota) bool { return q.ResetsAt <= v.gates.Now })
 		if state.Reason != "" || len(state.Quotas) > 0 {

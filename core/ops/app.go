@@ -99,10 +99,12 @@ type Hour struct {
 
 // AgentState is what holds an agent's runs back.
 type AgentState struct {
-	Agent     string       `json:"agent"`
-	Reason    task.Reason  `json:"reason,omitempty"` // limit or offline
-	HeldUntil task.Time    `json:"heldUntil"`
-	Quotas    []task.Quota `json:"quotas,omitempty"`
+	Agent     string         `json:"agent"`
+	Reason    task.Reason    `json:"reason,omitempty"` // limit or offline; auth while it waits for agent.resume
+	Why       string         `json:"why,omitempty"`    // for auth, with how to sign in
+	WhyPhrase message.Phrase `json:"whyPhrase,omitzero"`
+	HeldUntil task.Time      `json:"heldUntil"`
+	Quotas    []task.Quota   `json:"quotas,omitempty"`
 }
 
 // DigestQuery starts from Since, or from the last digest that was not a peek.

@@ -19,6 +19,7 @@ type Conditions struct {
 	NoRoom       bool   // on the disk
 	DefaultAgent string // empty until the environment is known
 	Agents       map[string]Agent
+	Accounts     map[int64]string // of the waiting runs whose agent has a SignOut
 	OverBudget   bool
 	NoShareLeft  bool      // what remains of the day's budget is set aside
 	Tomorrow     task.Time // when the next day's begins
@@ -117,7 +118,10 @@ func (g *Gates) agentWait(run *Run) Wait {
 	agent := g.Agents[cmp.Or(run.Agent, g.DefaultAgent)]
 	// A run with a free fallback starts: its first round meets the limit, and moves it over.
 	movesOver := agent.Reason == task.ReasonLimit && run.Fallback != "" && run.Fallback != run.Agent && g.Agents[run.Fallback].Until <= g.Now
+	_, signedOut := agent.SignOuts[g.Accounts[run.ID]]
 	switch {
+	case signedOut && g.Accounts[run.ID] != "":
+		return Wait{task.ReasonHeld, 0, "queue.agent-signed-out"}
 	case agent.Until > g.Now && agent.Reason == task.ReasonOffline:
 		return Wait{agent.Reason, agent.Until, "queue.agent-offline"}
 	case agent.Until > g.Now && !movesOver:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"errand/core/engine"
+	"errand/core/engine/signin"
 	"errand/core/host"
 	"errand/core/ops"
 	"errand/core/store"
@@ -21,6 +22,7 @@ const (
 func (s *Service) serveOverview() {
 	Handle(s, ops.AppToday, s.today)
 	Handle(s, ops.AppDigest, s.digest)
+	handleChange(s, ops.AgentResume, signin.Resume)
 	s.serveHistory()
 }
 

@@ -18,7 +18,7 @@ func readToday(u *user) {
 	u.app.Add(agentTask(u.app.App, "more-news", "More news", "done"))
 	u.app.Add(agentTask(u.app.App, "denied", "Set the banner", "deny Write /etc/motd\ndone\n"))
 	u.sees("headline", "1 run was denied something")
-	u.app.Add(agentTask(u.app.App, "signed-out", "Signed out", "error 401 Invalid API key\n"))
+	u.app.Add(agentTask(u.app.App, "signed-out", "Signed out", "error 401 Invalid API key\n---\ndone\n"))
 	u.app.Add(shellTask("flaky", `test -e "$HOME/mended"`))
 	u.app.Add(shellTask("broken", "exit 3"))
 	u.app.Add(with(shellTask("later", "true"), "every", "2h"))
@@ -56,6 +56,14 @@ func readToday(u *user) {
 	u.sees("app-state", "Paused")
 	u.click("resume-all")
 	u.gone("paused-banner")
+
+	u.app.Add(agentTask(u.app.App, "held", "Held", "done"))
+	u.app.WaitFor("held", task.Pending, task.ReasonHeld)
+	u.sees("agents", "wait for a sign-in")
+	u.click("signed-in")
+	u.app.WaitFor("held", task.Done, "")
+	u.app.WaitFor("signed-out", task.Done, "")
+	u.gone("signed-in")
 }
 
 func manageTasks(u *user) {

@@ -30,6 +30,7 @@ type Memory struct {
 	NoRoom     bool                    // on the home's disk
 	SlowAt     map[int64]task.Time     // when each running command will have taken unusually long
 	Shares     map[int64]budget.Amount // of the daily budget, that each running agent round may spend
+	Accounts   map[int64]string        // see queue.Conditions
 }
 
 // Stored is the part of Memory that mirrors the database. A failed commit has it loaded again.
@@ -45,7 +46,7 @@ type Stored struct {
 
 // NewMemory is for an engine that starts now. Load it before use.
 func NewMemory(now task.Time) *Memory {
-	return &Memory{Watching: now, SlowAt: map[int64]task.Time{}, Shares: map[int64]budget.Amount{}}
+	return &Memory{Watching: now, SlowAt: map[int64]task.Time{}, Shares: map[int64]budget.Amount{}, Accounts: map[int64]string{}}
 }
 
 // Load replaces the stored part, or leaves it as it is and fails.
@@ -91,7 +92,7 @@ func (m *Memory) NoShareLeft() bool {
 // Conditions is what the queue decides by.
 func (m *Memory) Conditions(now task.Time, zone *time.Location) queue.Conditions {
 	return queue.Conditions{
-		Settings: m.Settings, Now: now, Zone: zone, Quitting: m.Quitting, NoRoom: m.NoRoom, DefaultAgent: m.FoundAgent, Agents: m.Agents,
+		Settings: m.Settings, Now: now, Zone: zone, Quitting: m.Quitting, NoRoom: m.NoRoom, DefaultAgent: m.FoundAgent, Agents: m.Agents, Accounts: m.Accounts,
 		OverBudget: m.Day.Spent.Reaches(m.Settings.DailyBudget), NoShareLeft: m.NoShareLeft(), Tomorrow: m.Day.End,
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"errand/core/budget"
 	"errand/core/engine/change"
 	"errand/core/engine/runs"
+	"errand/core/engine/signin"
 	"errand/core/engine/work"
 	"errand/core/message"
 	"errand/core/outcome"
-	"errand/core/queue"
 	"errand/core/report"
 	"errand/core/runner"
 	"errand/core/store"
@@ -26,12 +26,18 @@ func Record(c *change.Change, w work.Work, played runner.Outcome) error {
 	}
 	delete(c.SlowAt, run.ID)
 	delete(c.Shares, run.ID)
+	delete(c.Accounts, run.ID)
 	if err := spend(c, &run.Run, &played.Run); err != nil {
 		return err
 	}
 	result, step := played.Result, played.Step
 	if w.Progress.Kind == outcome.KindAgent {
-		noteAgent(c, run.Agent, step, step.State == task.Done || played.Progress.Kind == outcome.KindCheck)
+		finished := step.State == task.Done || played.Progress.Kind == outcome.KindCheck
+		if noteAgent(c, run.Agent, step, finished); finished {
+			if err := signin.Worked(c, &w, run.Agent); err != nil {
+				return err
+			}
+		}
 	} else if w.Progress.Kind == outcome.KindCommand && result.Cause == "" && task.Value(result.ExitCode) == 0 {
 		t.Usual = (2*cmp.Or(t.Usual, result.Elapsed) + result.Elapsed + 2) / 3
 		if step.State.Live() { // else its end saves it
@@ -75,6 +81,9 @@ func take(c *change.Change, t *store.Task, w *work.Work, step outcome.Step) erro
 		c.SaveRun(t, run)
 		return nil
 	}
+	if step.Reason == task.ReasonAuth {
+		step.Phrase = message.Sentences(step.Phrase, signin.Refused(c, w, step.Phrase))
+	}
 	// The round may have ended long ago, while the app was not running.
 	run.EndedAt = max(run.StartedAt, min(round.EndedAt, c.Now))
 	return runs.End(c, t, run, step.State, step.Reason, step.Phrase)
@@ -101,8 +110,8 @@ func noteAgent(c *change.Change, name string, step outcome.Step, finished bool) 
 	if changed {
 		agent.Quotas = step.Quotas
 	}
-	if finished && (agent.Until != 0 || agent.ToldOfAuth != 0) {
-		agent, changed = queue.Agent{Quotas: agent.Quotas}, true // it evidently works again
+	if finished && agent.Until != 0 {
+		agent.Reason, agent.Until, changed = "", 0, true // it evidently works again
 	}
 	if changed {
 		c.SaveAgent(name, agent)

@@ -111,7 +111,10 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 	if then.Pause { // that has a notice of its own
 		told.SetMessage(why)
 	}
-	if then.Notify && !repeatsSignOut(c, run) {
+	if run.Reason == task.ReasonAuth { // one notice, whatever this task's rule: the agent's other runs wait too
+		then.Notify = c.Agents[run.Agent].MetFirst(run.ID)
+	}
+	if then.Notify {
 		t.NotifiedAt = c.Now
 		c.Notify(task.Notice{Kind: "ended", Task: t.Name, Title: run.Title, Run: run.ID, State: run.State, Reason: run.Verdict()}.Saying(told.Gist()))
 	}
@@ -135,18 +138,4 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 		c.Then.Ended = append(c.Then.Ended, run)
 	}
 	return then.PassOn
-}
-
-// repeatsSignOut is true if the user knows already that this run's agent is signed out.
-func repeatsSignOut(c *change.Change, run *store.Run) bool {
-	if run.Reason != task.ReasonAuth {
-		return false
-	}
-	agent := c.Agents[run.Agent]
-	if agent.KnownSignedOut(c.Now) {
-		return true
-	}
-	agent.ToldOfAuth = c.Now
-	c.SaveAgent(run.Agent, agent)
-	return false
 }

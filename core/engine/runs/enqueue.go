@@ -39,6 +39,7 @@ func Enqueue(c *change.Change, t *store.Task, run *store.Run) {
 // IssueTicket gives a run that has not started its place in the queue.
 func IssueTicket(c *change.Change, run *store.Run, s *work.Snapshot) {
 	spec := &s.Spec
+	delete(c.Accounts, run.ID) // it may have been given a key of its own
 	run.Ticket = queue.Ticket{
 		IsAgent: spec.IsAgent(), Fallback: spec.Fallback, Priority: spec.Priority, Difficulty: spec.Difficulty,
 		Deadline: timetable.Deadline(spec, c.Zone, run.ScheduledFor),

@@ -2,6 +2,7 @@
 
 import { answer, copy, retry } from "../actions";
 import { agentName, signInCommand } from "../agents";
+import { call } from "../bridge";
 import { Confirm } from "../dialogs/confirm";
 import { editTask } from "../editor/open";
 import type { Run } from "../generated";
@@ -13,13 +14,21 @@ import { grantsOf, grantWords, type Remedy, remedyOf } from "./remedy";
 
 const againLabel = (run: Run) => (run.trigger === "reply" ? t("Send again") : t("Run again"));
 
+export const resumeAgent = (agent?: string) => call("agent.resume", { agent });
+
+/** That queues the task again, unless the run was a reply or its agent waits no longer. */
+async function goOn(run: Run) {
+  const { requeued } = await resumeAgent(run.agent);
+  if (!requeued.includes(run.task) && run.actions?.includes("retry")) await retry(run);
+}
+
 function explainSignIn(run: Run) {
   const command = signInCommand(run.agent);
-  const again = { id: "confirm", label: againLabel(run), perform: () => retry(run) };
+  const again = { id: "confirm", label: t("I have signed in"), perform: () => goOn(run) };
   const copying = command ? [{ id: "copy", label: t("Copy the command"), perform: () => copy(command) }] : [];
   dialog.value = (
     <Confirm title={t("Sign in to {0}", agentName(run.agent ?? ""))} choices={[...copying, again]}>
-      {t("The agent signs in by itself, in a terminal. Do that, then run the task again.")}
+      {t("The agent signs in by itself, in a terminal. Once you have, this task runs again and the others go on.")}
       {command && <code class="block">{command}</code>}
     </Confirm>
   );

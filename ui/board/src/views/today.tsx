@@ -7,7 +7,7 @@ import { markRead } from "../actions";
 import { agentName } from "../agents";
 import { call } from "../bridge";
 import { markAllRead } from "../commands";
-import { Fix } from "../detail/fix";
+import { Fix, resumeAgent } from "../detail/fix";
 import { useCurrentStep } from "../detail/streams";
 import { newTask } from "../editor/open";
 import { dotted, spending } from "../format";
@@ -285,7 +285,14 @@ function AgentUsage({ state }: { state: AgentState }) {
   return (
     <div class="usage inset">
       <strong>{agentName(state.agent)}</strong>
-      {state.reason && <p data-tone="warn">{dotted(stateWords("pending", state.reason), until(state.heldUntil))}</p>}
+      {state.reason === "auth" ? (
+        <>
+          <p data-tone="warn">{t("Its runs wait for a sign-in or for credit")}</p>
+          <Button id="signed-in" label={t("I have signed in")} onClick={() => resumeAgent(state.agent)} />
+        </>
+      ) : (
+        state.reason && <p data-tone="warn">{dotted(stateWords("pending", state.reason), until(state.heldUntil))}</p>
+      )}
       {state.quotas?.map(({ window, used, resetsAt }) => {
         const known = windows.get(window);
         return (
