@@ -109,6 +109,11 @@ func (s *Service) preview(_ context.Context, q ops.PreviewQuery) (preview ops.Pr
 	zone := timetable.Zone(&spec, s.engine.Zone())
 	from := cmp.Or(q.From, task.At(s.engine.Now()))
 	preview = ops.Preview{Timezone: zone.String(), Times: []task.Time{}, Hints: []ops.Hint{}}
+	cron, _ := schedule.ParseCron(q.Cron) // the zero one, for another kind of schedule
+	preview.Cron = cron.String()
+	for _, hint := range append(cron.Advice(), schedule.ZoneAdvice(q.Timezone)...) {
+		preview.Hints = append(preview.Hints, ops.Hint{Kind: hint.Kind, Message: hint.Phrase.String(), Phrase: hint.Phrase, Suggest: hint.Suggest})
+	}
 	if q.At != "" {
 		at, err := schedule.ParseTime(q.At, from.Std().In(zone))
 		if err != nil {
@@ -116,12 +121,6 @@ func (s *Service) preview(_ context.Context, q ops.PreviewQuery) (preview ops.Pr
 		}
 		preview.Times = append(preview.Times, task.At(at))
 		return preview, nil
-	}
-	if cron, err := schedule.ParseCron(q.Cron); err == nil {
-		preview.Cron = cron.String()
-		for _, hint := range cron.Advice() {
-			preview.Hints = append(preview.Hints, ops.Hint{Kind: hint.Kind, Message: hint.Phrase.String(), Phrase: hint.Phrase, Suggest: hint.Suggest})
-		}
 	}
 	table, err := timetable.New(q.Cron, q.Every, zone)
 	for range cmp.Or(q.Count, 5) {

@@ -39,6 +39,7 @@ func (s *Settings) With(values map[string]any) (*Settings, error) {
 		return nil, err
 	}
 	next.unmaskChannels(s)
+	next.respellDefaults()
 	return next, next.validate()
 }
 

@@ -39,3 +39,16 @@ func (s *Settings) Respell(patch task.Patch) task.Patch {
 	}
 	return patch
 }
+
+// respellDefaults does for the defaults and the workspaces what is done for a task.
+func (s *Settings) respellDefaults() {
+	respell := func(spec task.Spec) task.Spec {
+		spec.Respell()
+		spec.Agent, spec.Fallback = s.AgentNamed(spec.Agent), s.AgentNamed(spec.Fallback)
+		return spec
+	}
+	s.Defaults = respell(s.Defaults)
+	for name, workspace := range s.Workspaces {
+		s.Workspaces[name] = respell(workspace)
+	}
+}

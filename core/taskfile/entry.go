@@ -30,7 +30,7 @@ func continuation(lines []string, keyIndent int, value string) []string {
 			continue
 		}
 		// A field that is indented by mistake must not vanish into the value above it.
-		slipped := !isBlock && withoutComment(value) != "" && value[0] != '{' && meantAsField(text)
+		slipped := !isBlock && withoutComment(value) != "" && value[0] != '{' && (meantAsField(text) || garbledLimit().MatchString(text))
 		if slipped || indent(line) <= keyIndent && !strings.HasPrefix(text, "- ") && text != "]" && text != "}" {
 			break
 		}

@@ -40,7 +40,7 @@ var (
 	isEditorKey = keySet(`mode applyto handoffs target agents permission permissions temperature globs alwaysapply engine safeoutputs subtask`)
 	// isPromptKey marks slash commands, skills and sub-agents.
 	isPromptKey = keySet(`allowedtools disallowedtools tools argumenthint arguments args permissionmode disablemodelinvocation userinvocable
-		maxturns skills hooks mcpservers isolation license compatibility whentouse triggers inclusion models`)
+		maxturns skills hooks mcpservers isolation license compatibility whentouse triggers inclusion models context`)
 	// isNoteKey marks notes, pages, backlog items and issue templates. It has the common words that are one slip from a key of Errand's.
 	isNoteKey = keySet(`tags tag aliases alias cssclass cssclasses date created updated modified lastmod draft publish published author authors categories category
 		layout slug permalink weight summary id uid type kind status labels assignee assignees about milestone dependencies version metadata color scheduled
@@ -70,7 +70,9 @@ var (
 	noModel    = pattern(`^inherit$|^\[|^[^#]*\w [\w(]`)
 	cronShaped = pattern(`^["']?(?:@[a-z]+|(?:[\d*][\d*/,-]*\s+){2,}\S+)`)
 	slashName  = pattern(`^/[\w:-]+(?: [<\[].*)?$`)
-	pathedTool = pattern(`^\[?\s*["']?[a-z]`)
+	// garbledLimit is a restriction that cannot be read, and must not be lost.
+	garbledLimit = pattern(`(?i)^(?:\x1b\[[\d;]*m|\PL)*(?:(?:dis)?allowed[-_ ]?tools|tools\W*[:=]|permissions?\W*[:=])`)
+	pathedTool   = pattern(`^\[?\s*["']?[a-z]`)
 )
 
 func (o *origin) learn(entries []entry) {
@@ -93,7 +95,7 @@ func (o *origin) learn(entries []entry) {
 // isSlip is true for an entry that is not Errand's, but was probably meant to be.
 func (o *origin) isSlip(e entry) bool {
 	if e.key == "" {
-		return !o.known || meantAsField(e.value)
+		return !o.known || meantAsField(e.value) || garbledLimit().MatchString(e.value)
 	}
 	switch likely := likelyKey(e.key, e.value); {
 	case likely == "", !isCron(e.value) && (isEditorKey(e.key) || isPromptKey(e.key) || isNoteKey(e.key)):

@@ -41,6 +41,8 @@ func TestOtherToolsHeaders(t *testing.T) {
 		"permissionMode: bypassPermissions":                              ``,
 		"mode: 'ask'":                                                    readOnly,
 		"agent: ask":                                                     readOnly,
+		"description: d\n  tools: Read":                                  `"access":"read-only","description":"d","network":false`,
+		"context: fork\nagent: tester":                                   ``,
 		"readonly: true":                                                 readOnly,
 		"timeout-minutes: 10\non:\n  schedule:\n    - cron: '0 1 * * *'": `"timeout":"10m"`,
 		// Keys that Errand has too.
@@ -80,6 +82,7 @@ func TestSlipsAmongOtherToolsKeysAreRefused(t *testing.T) {
 		"tags: [a]\ncorn: weekdays 9:00":        `line 3: .* did you mean cron`,
 		"mode: agent\nbuget: $2":                `line 3: .* did you mean budget`,
 		"tags: a\ntrigger: 0 8 * * *":           `line 3: .* did you mean cron`,
+		"color: red\ntools = Read":              `line 3: .* key: value`,
 		"tags: a\nevery: often":                 `line 3: every: .* not a duration`,
 		"tags: a\nwhen: tomorrow 9am":           `line 3: .* did you mean at`,
 		"tags: a\ncron 0 8 * * *":               `line 3: .* key: value`,

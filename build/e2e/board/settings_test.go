@@ -134,10 +134,14 @@ func setUpSystem(u *user) {
 	}
 
 	u.click("settings-import")
-	u.fill("import-text", "0 3 * * * echo imported\n99 3 * * * echo refused")
+	u.fill("import-text", "0 3 * * * echo imported\n99 3 * * * echo refused\n0 4 * * * echo unwanted")
 	u.click("import-preview")
 	u.sees("import-imported", "Would be imported")
 	u.sees("import-refused")
+	u.sees("import-line", "0 3 * * * echo imported")
+	u.sees("import-next", "Next time")
+	u.click("imported-2")
+	u.shoot("import")
 	if n := rig.Do(u.app.App, ops.AppStatus, ops.None{}).Tasks; n != 0 {
 		u.t.Errorf("the preview made %d tasks", n)
 	}

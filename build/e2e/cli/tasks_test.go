@@ -99,7 +99,7 @@ func TestExportAndAddRoundTripEveryField(t *testing.T) {
 			"--only-if", "! git diff --quiet", "--worktree", "--base", "HEAD", "--land", "review", "--setup", "make deps", "--budget", "500k tokens", "--fallback", "gemini", "--memory=false",
 			"--webhook", "http://127.0.0.1:9/x", "<!-- every: 1h -->\n\n---\nIt's text.\n",
 		},
-		{"--name", "words", "--every", "36h", "--keep-children", "--ignore-defaults", "--", "printf", "", "it's", "a\nb", "$x"},
+		{"--name", "words", "--every", "36h", "--keep-children", "--ignore-defaults", "--each", "ls", "--max-items", "3", "--", "printf", "", "it's", "a\nb", "$x"},
 		{"--name", "line", "--workdir", "", "--at", "2099-03-01 09:00", "--auto-archive", "--shell", "ls | wc -l"},
 	} {
 		before := get[task.Task](s, slices.Concat([]string{"add"}, shared, args)...)

@@ -188,12 +188,13 @@ func (w *Wanted) store(c *change.Change) error {
 	case isNew && (w.Finished || t.Archived):
 		row.Outcome, row.Changed = "created", nil
 	case isNew:
-		row.Outcome, row.Changed, row.Queued = "created", nil, t.TriggerKind() == task.OnQueue && !t.Paused
-		return join(c, t)
+		err = join(c, t)
+		row.Outcome, row.Changed = "created", nil
+		row.Queued = t.TriggerKind() == task.OnQueue && !t.Paused && len(c.Runs.Of(t.Key)) > 0
 	case row.Changed != nil:
 		row.Outcome = "updated"
 	}
-	return nil
+	return err
 }
 
 // check looks only at what changes, so that a task whose drive is unplugged holds up no other.
