@@ -39,6 +39,7 @@ func TestFlows(t *testing.T) {
 		{"every field in the editor", editFields},
 		{"unconfined check", warnOfUnconfinedCheck},
 		{"templates", useTemplates},
+		{"items", workThroughItems},
 		{"draft", keepDraft},
 		{"draft beside a copy", keepDraftBesideCopy},
 		{"edit left for later", resumeEdit},

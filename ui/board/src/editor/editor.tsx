@@ -29,6 +29,7 @@ import {
   toText,
 } from "./fields";
 import { closeEditor, discard, fromTemplate, keep } from "./open";
+import { PollPreview } from "./preview";
 import { TemplateCards } from "./templates";
 import { WhenField } from "./when";
 
@@ -190,6 +191,7 @@ function Form({ draft, error, effective }: { draft: Draft; error?: Refusal; effe
     return (
       <FieldRow key={name} id={`field-${name}`} label={labelOf(name)} help={helpOf(name)} error={errorAt(name)}>
         {control(name)}
+        {name === "each" && values.each?.trim() && <PollPreview draft={draft} />}
         {name === "check" && values.check && kind === "agent" && access !== "full" && unconfined && (
           <Note tone="warn" id="unconfined">
             {t(
@@ -329,7 +331,7 @@ interface FoldProps {
 function Fold({ group, draft, error, row }: FoldProps) {
   const names = fieldsOf(group).filter((name) => applies(name, draft));
   const faulty = names.some((name) => name === error?.field);
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(group === "items" && !!draft.values.each);
   if (names.length === 0) return null;
   const given = names.filter((name) => draft.values[name]?.trim()).map((name) => labelOf(name));
   return (
