@@ -34,6 +34,7 @@ func (t *turn) afterFault(f *agent.Fault) Step {
 		return t.failOnBudget()
 	}
 	t.p.Waits++
+	t.p.Try.Lost = 0 // a session whose first request has to wait may not be kept, however often that happens
 	if f.Kind == agent.Limit {
 		return t.limited(f)
 	}

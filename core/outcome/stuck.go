@@ -93,13 +93,16 @@ func tellingWords(text string) []string {
 // balked follows an answer that was refused, or cut at the cap on its length.
 func (t *turn) balked(f *agent.Fault) Step {
 	t.p.Try.Rounds++
-	t.p.Stuck.Balks++
+	t.p.Stuck.Balks, t.p.Try.Lost = t.p.Stuck.Balks+1, 0
 	balks, cause := t.p.Stuck.Balks, asideOf(f.Says())
 	last := t.p.Try.Rounds >= t.terms.Spec.MaxRounds
 	switch {
 	case f.Kind == agent.Overrun && (last || balks >= maxOverruns):
 		return t.end(task.Failed, task.ReasonBlocked, message.New("trouble.overran", t.title(), cause))
 	case f.Kind == agent.Overrun:
+		if !t.p.Briefed { // a session without an answer may not have been kept
+			t.replaceSession()
+		}
 		return t.again(Cue{"resume", string(f.Kind)}, message.New("trouble.overran-once", cause))
 	case last || balks >= maxRefusals:
 		return t.end(task.Failed, task.ReasonBlocked, message.New("trouble.refused", t.title(), cause))

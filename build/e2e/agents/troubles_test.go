@@ -84,6 +84,7 @@ var troubles = []trouble{
 	{name: "broken lines", script: `print {"type":"assi; print {"type":"new"}; done`, want: "done", counts: [3]int{1, 1, 0}},
 	{name: "a huge line", script: `say ` + strings.Repeat("x", 6<<20) + `\nSTATUS: done`, want: "done", counts: [3]int{1, 1, 0}},
 	{name: "lost session", script: more + " | lost | done", want: "done", counts: [3]int{1, 3, 0}, told: "Part done.", fresh: true},
+	{name: "a session lost to each wait", script: strings.Repeat("limit | lost | ", 5) + "done", want: "done", counts: [3]int{1, 11, 0}, fresh: true},
 	{name: "limit with a reset", script: "tool make; limit 2s | done", want: "done", counts: [3]int{1, 2, 0}, told: "cut off"},
 	{name: "limit without a reset", script: "limit | limit | done", fields: task.Patch{"maxRounds": 1}, want: "done", counts: [3]int{1, 3, 0}, told: "Mend the shop"},
 	{name: "quoted limit", script: `say The log has: You've hit your limit · resets 3pm\nSTATUS: done`, want: "done", counts: [3]int{1, 1, 0}},

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -10,8 +11,9 @@ import (
 
 // dialect reads Gemini CLI's stream-json, whose messages come in pieces.
 type dialect struct {
-	text    []byte
-	trouble string // the last error event, which the result does not repeat
+	text     []byte
+	trouble  string // the last error event, which the result does not repeat
+	cutShort bool   // the last line was the start of its echo of the prompt
 }
 
 func (g *dialect) Stdout(r *agent.Reader, line []byte) {
@@ -26,7 +28,8 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 			Tokens int64 `json:"total_tokens"`
 		}
 	}
-	if !agent.Decode(line, &e) {
+	whole := agent.Decode(line, &e)
+	if g.cutShort = !whole && bytes.Contains(line[:min(len(line), 100)], []byte(`"role":"user"`)); !whole {
 		return
 	}
 	switch e.Type {
@@ -55,8 +58,7 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 		r.Round.Tokens += e.Stats.Tokens
 		switch {
 		case e.Status == "success" && !r.Active && g.trouble == "": // which is all that it says when the request would not fit
-			says := message.New("trouble.context-full")
-			r.Fail(&agent.Fault{Kind: agent.Lost, Text: says.String(), Phrase: says})
+			r.Fail(contextFull())
 		case e.Status == "success":
 			r.Finish()
 		case e.Error.Message == "" && strings.Contains(g.trouble, "no final response text"): // its advice on the context is a guess
@@ -82,4 +84,12 @@ func (g *dialect) Stderr(r *agent.Reader, line string) {
 func (g *dialect) End(r *agent.Reader) {
 	r.Say(string(g.text))
 	g.text = nil
+	if g.cutShort && !r.Active && r.Fault == nil { // it left at once, before a long prompt was through the pipe
+		r.Fail(contextFull())
+	}
+}
+
+func contextFull() *agent.Fault {
+	says := message.New("trouble.context-full")
+	return &agent.Fault{Kind: agent.Lost, Text: says.String(), Phrase: says}
 }
