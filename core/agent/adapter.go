@@ -25,6 +25,13 @@ type Dialect interface {
 	End(r *Reader)
 }
 
+// Listener is the Adapter of a CLI that can take more messages while it works. Its Dialect
+// adds each one's id to Reader.Heard once the CLI has taken it.
+type Listener interface {
+	// Input is a message as the CLI reads it. The prompt has the id 0.
+	Input(id int64, text string) string
+}
+
 // Journaler is the Dialect of a CLI that has a Traits.Journal.
 type Journaler interface {
 	Journal(r *Reader, line []byte)
@@ -38,7 +45,6 @@ type Traits struct {
 	SignInCommand string         // and the one that signs in
 	SignIn        message.Phrase // what to do when it is not signed in
 	Version       Version
-	Resume        string // the word before a session's id that opens it in a terminal
 
 	Cost      bool // it reports dollars
 	Tokens    bool

@@ -23,6 +23,8 @@ type Request struct {
 	Session string // to resume
 	Dir     string // where the invocation's files go
 	MaxUSD  float64
+	// Attended opens the CLI's own interface, in the user's terminal. There is no prompt, and the limits are the same.
+	Attended bool
 
 	Title, TaskID, ScheduledFor string
 
@@ -47,6 +49,7 @@ type Request struct {
 type Invocation struct {
 	Args    []string
 	Stdin   string
+	Listens bool // Stdin is the first of a Listener's messages
 	Env     map[string]string
 	Files   map[string]string // to write first, by path
 	Notes   []message.Phrase  // where the CLI cannot do as the task asks
@@ -65,11 +68,14 @@ func Invoke(r Request) Invocation {
 			call.Note("agent.no-read-only-paths", title)
 		}
 	}
-	if !slices.ContainsFunc(r.Args, hasPrompt) {
+	if r.PromptsByInput() {
 		call.Stdin = r.Prompt
 	}
 	return call
 }
+
+// PromptsByInput is false where the template puts the prompt among the arguments.
+func (r Request) PromptsByInput() bool { return !r.Attended && !slices.ContainsFunc(r.Args, hasPrompt) }
 
 // Option adds a flag with a value, unless that is empty or the template has the flag under
 // one of its names.

@@ -60,6 +60,7 @@ type Reader struct {
 	Began time.Time       // the round
 	Now   time.Time       // when the line came
 	Open  map[string]Call // the tool calls that have no result yet, by id
+	Heard []int64         // the messages that a Listener has taken since this was last emptied
 
 	adapter Adapter
 	traits  Traits

@@ -50,7 +50,7 @@ func (r Request) OwnArgs(words, flags []string) (args, prompt []string) {
 		word := r.Args[i]
 		name, _, joined := strings.Cut(word, "=")
 		switch {
-		case slices.Contains(words, word), strings.Contains(word, "{{session}}"):
+		case slices.Contains(words, word), strings.Contains(word, "{{session}}"), r.Attended && hasPrompt(word):
 		case slices.Contains(flags, name):
 			if !joined {
 				i++

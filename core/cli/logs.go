@@ -138,6 +138,9 @@ func (c *cli) sayEvent(event task.Event) {
 	case "message":
 		c.line(strings.TrimRight(cleanText(words), "\n"))
 		return
+	case "reply":
+		c.line(c.screen.paint(bold, c.words("steering.you")+":") + " " + strings.TrimRight(cleanText(words), "\n"))
+		return
 	case "tool":
 		label, shade = "> "+event.Tool, cyan
 	case "result":

@@ -77,7 +77,7 @@ func (c *cli) offerToAllow(run *ops.RunDetail) {
 			words, offered[denial.Allow] = append(words, "--allow", denial.Allow), true
 		}
 	}
-	if len(offered) > 1 && slices.Contains(run.Actions, task.ActReply) && !run.Clean() {
+	if len(offered) > 1 && slices.Contains(run.Actions, task.ActReply) && !run.Clean() && !run.State.Live() {
 		c.note("cli.offer-to-allow", cleanLine(command(words...)))
 	}
 }

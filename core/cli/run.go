@@ -35,7 +35,9 @@ func (c *cli) started(run task.Run, then afterStart) error {
 	}
 	return c.print(run, func() {
 		done := "cli.started"
-		if run.State == task.Pending && run.Reason != "" && run.Message != "" {
+		if run.Joined {
+			done = "steering.sent"
+		} else if run.State == task.Pending && run.Reason != "" && run.Message != "" {
 			done = "cli.queued"
 		}
 		c.line(c.sentences(c.words(done, cell{run.Task, bold}, run.ID), cleanLine(c.in(run.Says())), c.words("cli.watch-it", command("logs", "-f", run.Task))))
@@ -87,8 +89,8 @@ func (c *cli) reply() *cobra.Command {
 	var request ops.Reply
 	var then afterStart
 	cmd := &cobra.Command{
-		Use: `reply NAME "TEXT"`, Short: "Answer an agent, in the same session and folder", Args: takes(1, 2),
-		Long: "Answer an agent's ended run. Text of - is read from standard input; with --allow it may be left out.",
+		Use: `reply NAME "TEXT"`, Short: "Steer a running agent, or answer one that has ended", Args: takes(1, 2),
+		Long: "A live run takes the text as part of that run. An ended one is answered by a new run, in the same session and folder.\nText of - is read from standard input; with --allow it may be left out.",
 		Example: `  errand reply nightly "Use the staging database instead"
   errand reply nightly --allow "command:npm install"
   errand reply nightly --allow network --always`,
@@ -128,7 +130,7 @@ func (c *cli) replyAgain(ref ops.RunRef, then afterStart) error {
 	earlier, err := call(c, ops.RunGet, ref)
 	if err != nil {
 		return err
-	} else if earlier.Trigger != task.ByReply {
+	} else if !earlier.Trigger.Answers() {
 		return task.Refuse(task.Conflict, "history.no-reply", earlier.ID)
 	}
 	run, err := call(c, ops.RunRetry, ops.RunAgain{RunRef: ops.RunRef{Run: earlier.ID}})

@@ -12,6 +12,8 @@ import (
 	"errand/core/engine/runs"
 	"errand/core/engine/work"
 	"errand/core/host"
+	"errand/core/outcome"
+	"errand/core/round"
 	"errand/core/store"
 	"errand/core/supervisor"
 	"errand/core/upkeep"
@@ -22,6 +24,15 @@ import (
 func (e *Engine) act(c *Change) {
 	then := &c.Then
 	e.requestStop(then.Stop...)
+	for _, run := range then.MakeWay {
+		if err := supervisor.Stop(e.Home.Round(run.ID, run.Round), outcome.CauseAttach); err != nil {
+			slog.Error("cannot end a round for the user", "run", run.ID, "cause", err)
+		}
+	}
+	for _, run := range then.Replied {
+		id, number := run.ID, run.Round
+		e.workers.Go(func() { e.postReplies(id, number) })
+	}
 	for _, rename := range then.Renamed {
 		moveFolders(e.Home, rename)
 	}
@@ -33,8 +44,8 @@ func (e *Engine) act(c *Change) {
 		e.workers.Go(func() { e.runner.Stopped(e.ctx, id) })
 	}
 	for _, run := range then.Ended {
-		for round := range run.Round {
-			supervisor.Forget(e.Home.Round(run.ID, round+1))
+		for i := range run.Round {
+			supervisor.Forget(e.Home.Round(run.ID, i+1))
 		}
 		e.workers.Go(func() { e.writeReport(run.ID) })
 	}
@@ -77,6 +88,14 @@ func (e *Engine) act(c *Change) {
 func (e *Engine) requestStop(stopping ...*store.Run) {
 	for _, run := range stopping {
 		e.runner.Stop(run.ID, run.Round, run.Stop)
+	}
+}
+
+// postReplies offers a round what the user has written. What it does not get waits for the next.
+func (e *Engine) postReplies(run int64, number int) {
+	replies, err := e.Store.RepliesTo(run)
+	if err = cmp.Or(err, round.Post(e.Home.Round(run, number), replies)); err != nil {
+		slog.Warn("cannot pass a reply to a running agent", "run", run, "cause", err)
 	}
 }
 

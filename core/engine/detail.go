@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,7 +10,6 @@ import (
 	"errand/core/engine/work"
 	"errand/core/ops"
 	"errand/core/report"
-	"errand/core/round"
 	"errand/core/task"
 )
 
@@ -34,16 +32,13 @@ func (e *Engine) Detail(ctx context.Context, id int64) (ops.RunDetail, error) {
 		return detail, err
 	}
 	detail.Spec, detail.Folder = &s.Spec, s.Folder
-	if s.Given.IsReply {
+	if !s.Given.ByErrand && (s.Given.Reply != "" || len(s.Given.Allowed) > 0) {
 		detail.Reply = &ops.SentReply{Text: s.Given.Reply, Allow: s.Given.Allowed}
 	}
 	if err = e.runner.Describe(ctx, &detail); err == nil && detail.Branch != "" {
 		detail.Fate, err = e.Results.Describe(id)
 	}
-	if job := (&work.Work{Run: run, Snapshot: s}).Job(e.Home, e.Settings(), e.Zone()); run.SessionID != "" {
-		job.Folder = cmp.Or(detail.Folder, s.Folder) // a copy is gone once its branch has the work
-		detail.ResumeCommand = round.ResumeCommand(job, &run.Run)
-	}
+	detail.ResumeCommand = resumeCommand(s.Spec, e.Settings(), &run.Run)
 	return detail, err
 }
 

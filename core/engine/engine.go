@@ -92,7 +92,7 @@ func Start(options Options) (*Engine, error) {
 		Home: e.Home, Store: e.Store, Runner: e.runner, Ledger: results{e}, Changed: e.Changed.Tick,
 		Now: func() task.Time { return task.At(e.Now()) },
 	})
-	e.runner.Origin = e.Results.Origin
+	e.runner.Origin, e.runner.Fate = e.Results.Origin, e.Results.Describe
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.launcher.OnFull = e.Tick

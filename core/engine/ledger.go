@@ -58,6 +58,8 @@ func (l ledger) SaveCopy(id int64, made workcopy.Copy) error {
 	})
 }
 
+func (l ledger) Replies(id int64) ([]task.Reply, error) { return l.e.Store.RepliesTo(id) }
+
 func (l ledger) Say(id int64, says message.Phrase) {
 	_ = l.e.Do(func(c *Change) error { // it is only news of progress
 		run, t, err := c.RunAndTask(id)

@@ -6,7 +6,6 @@ import (
 	"errand/core/engine/tasks"
 	"errand/core/engine/work"
 	"errand/core/landing"
-	"errand/core/ops"
 	"errand/core/queue"
 	"errand/core/runner"
 	"errand/core/task"
@@ -37,7 +36,7 @@ func (r results) Source(id int64) (*landing.Source, error) {
 	job := w.Job(e.Home, e.Settings(), e.Zone())
 	// The user may since have corrected the check, or taken back their leave to land.
 	now := e.Settings().Resolve(t.Spec, job.Spec.Agent)
-	if now.Land != job.Spec.Land || t.NeedsApproval {
+	if now.Land != job.Spec.Land || t.NeedsApproval || w.Progress.Takeover.Ever { // they may have left it half done
 		job.Spec.Land = task.LandReview
 	}
 	if now.Workdir == job.Spec.Workdir && task.Value(now.Worktree) && !t.NeedsApproval {
@@ -48,7 +47,7 @@ func (r results) Source(id int64) (*landing.Source, error) {
 
 func (r results) Answered() (map[int64]bool, error) {
 	answered := map[int64]bool{}
-	err := r.e.eachLive(func(run *queue.Run) bool { return run.Trigger == task.ByReply }, func(s *work.Snapshot) error {
+	err := r.e.eachLive(func(run *queue.Run) bool { return run.Trigger.Answers() }, func(s *work.Snapshot) error {
 		if s.Worktree != nil {
 			answered[s.Worktree.Answers] = true
 		}
@@ -58,10 +57,7 @@ func (r results) Answered() (map[int64]bool, error) {
 }
 
 func (r results) SendBack(run int64, text string) error {
-	return r.e.Do(func(c *Change) error {
-		_, err := tasks.Reply(c, run, ops.Reply{RunRef: ops.RunRef{Run: run}, Text: text})
-		return err
-	})
+	return r.e.Do(func(c *Change) error { return tasks.SendBack(c, run, text) })
 }
 
 func (r results) Idle(checkout string) error { return r.e.idleIn(checkout, true) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"errand/core/engine/dispatch"
+	"errand/core/engine/tasks"
 	"errand/core/engine/work"
 	"errand/core/runner"
 	"errand/core/store"
@@ -25,7 +26,12 @@ func (e *Engine) supervise(w *work.Work) {
 	})
 	if err == nil {
 		w.Snapshot.Worktree = played.Copy
-		e.persist(func(c *Change) error { return dispatch.Record(c, *w, played) })
+		e.persist(func(c *Change) error {
+			if err := dispatch.Record(c, *w, played); err != nil || !w.Run.IsAgent {
+				return err
+			}
+			return tasks.FollowUp(c, w.Run.ID)
+		})
 	}
 }
 
@@ -79,6 +85,7 @@ func (e *Engine) adopt(id int64) {
 	if w.Snapshot == nil {
 		e.seeOut(w.Run)
 	} else {
+		e.postReplies(id, w.Run.Round) // the app may have ended between storing one and that
 		e.supervise(w)
 	}
 }

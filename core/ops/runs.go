@@ -13,7 +13,7 @@ var (
 	RunLog        = define[LogQuery, LogChunk]("run.log", "Read a run's raw output.")
 	RunTranscript = define[TranscriptQuery, Transcript]("run.transcript", "Read a run's messages, tool calls and Errand's own steps.")
 	RunDiff       = define[RunRef, Diff]("run.diff", "List what a run changed, in its copy or in the checkout.")
-	RunReply      = define[Reply, task.Run]("run.reply", "Answer an ended agent run, in the same session and folder.")
+	RunReply      = define[Reply, task.Run]("run.reply", "Write to an agent. A live run takes it as part of that run; an ended one is answered by a new run, in the same session and folder.")
 	RunMarkRead   = define[ReadMark, None]("run.markRead", "Mark results as read.")
 	RunStats      = define[StatsQuery, Stats]("run.stats", "Count outcomes, time and cost for each day.")
 	QueueList     = define[Page, Queue]("queue.list", "List waiting runs in the order that they will start, and why they wait.")

@@ -121,6 +121,9 @@ func (t *turn) isPlain() bool { return t.profile.Adapter == agent.Plain }
 func (t *turn) title() string { return t.profile.Traits().Title }
 
 func (t *turn) afterStatus() Step {
+	if t.canHear() {
+		return t.hear(Cue{})
+	}
 	try, spec, plain := &t.p.Try, t.terms.Spec, t.isPlain()
 	asked := try.Asked
 	try.Asked = t.status.Word == ""

@@ -28,7 +28,9 @@ func (t *turn) afterCheck() Step {
 	switch {
 	case t.exitedWell():
 		t.note("check", message.New("outcome.check-passed", aside(t.terms.Spec.Check)))
-		if t.p.Claim == task.ReasonNothing {
+		if t.canHear() {
+			return t.hear(Cue{})
+		} else if t.p.Claim == task.ReasonNothing {
 			return t.done(task.ReasonNothing)
 		}
 		return t.done(task.ReasonVerified)
@@ -41,11 +43,15 @@ func (t *turn) afterCheck() Step {
 		return t.end(task.Failed, task.ReasonCheck, message.Sentence(t.result.Error))
 	}
 	t.addDenials(t.out.Denials)
-	if !t.terms.Spec.IsAgent() || t.result.Cause == CauseSpawn {
+	if !t.terms.Spec.IsAgent() || t.result.Cause == CauseSpawn || t.p.Takeover.Left && !t.canHear() {
 		return t.fail(task.ReasonCheck, message.New("outcome.check-failed", how, line))
 	}
 	t.p.Try.Asked = false
 	output := fmt.Sprintf("$ %s\n%s\n(It %s.)", t.terms.Spec.Check, strings.TrimSpace(t.result.Tail), t.result.HowItEnded())
+	if t.canHear() {
+		t.note("check", message.New("outcome.check-to-agent", how, line))
+		return t.hear(Cue{Step: "check", Detail: output})
+	}
 	return t.unblock(Cue{"check", output}, message.New("outcome.check-to-agent", how, line),
 		task.ReasonCheck, message.New("outcome.check-not-mended", how, line))
 }

@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -38,6 +39,10 @@ func Next(terms Terms, run *task.Run, p *Progress, r Result, now task.Time) Step
 	switch {
 	case r.Cause == string(task.ReasonUser) || r.Cause == string(task.ReasonDeadline):
 		return t.end(task.Stopped, task.Reason(r.Cause), StopMessage(task.Reason(r.Cause)))
+	case r.Cause == CauseAttach:
+		return t.makeWay()
+	case p.Kind == KindAttach:
+		return t.afterAttach()
 	case r.Cause == CauseInterrupted && (p.Kind == KindCommand || p.Try.Interruptions > maxInterruptions):
 		return t.end(task.Failed, task.ReasonInterrupted,
 			message.New("outcome.cut-off"))
@@ -90,7 +95,10 @@ func (t *turn) record() {
 	_ = json.Unmarshal(t.result.Watch, &t.out)                                // absent if the round never started, or was cut off
 	t.step.Events = t.p.noteOnce(t.out.Notes, t.now)
 	if t.p.Kind == KindAgent {
+		t.p.Takeover.Left = false
 		t.recordAgent()
+	} else if t.p.Kind == KindAttach {
+		t.run.SessionID = cmp.Or(t.p.Session, t.run.SessionID)
 	}
 }
 
@@ -157,7 +165,7 @@ func (t *turn) timedOut() Step {
 func (t *turn) fail(reason task.Reason, says message.Phrase) Step {
 	says = message.Sentences(says, t.setupHint(reason))
 	attempts := t.terms.Spec.MaxAttempts
-	if t.p.Attempt >= attempts || t.overBudget() {
+	if t.p.Attempt >= attempts || t.p.Takeover.Left || t.overBudget() {
 		return t.end(task.Failed, reason, says)
 	}
 	t.note("retry", message.New("outcome.attempt-failed", t.p.Attempt, attempts, says))

@@ -24,6 +24,7 @@ const (
 	KindCommand = "command"
 	KindAgent   = "agent"
 	KindCheck   = "check"
+	KindAttach  = "attach" // the user has the agent's session, in their terminal
 )
 
 // Terms are what a run's rounds are judged by.
@@ -36,6 +37,8 @@ type Terms struct {
 	OwnCode bool
 	// Unmoved is what the copy lacks and a setup line could make.
 	Unmoved []message.Phrase
+	// Unheard is true if the user has written something that the agent has yet to take.
+	Unheard bool
 }
 
 // Given is what earlier runs hand to this one.
@@ -54,6 +57,23 @@ type Given struct {
 	Once          []string  `json:"once,omitempty"`        // what is in Spec for this reply, and not for the task
 	DailyUSD      float64   `json:"dailyUsd,omitempty"`    // this round's share of the daily budget; 0 is no cap
 	DailyTokens   int64     `json:"dailyTokens,omitempty"` // likewise
+
+	ByErrand bool `json:"byErrand,omitempty"` // Reply is not the user's
+	Attach   bool `json:"attach,omitempty"`   // the run begins in the user's terminal
+	WasDone  bool `json:"wasDone,omitempty"`  // and the one that it goes on from was done
+
+	Past        []PastRun    `json:"past,omitempty"`        // a recurring task's last success, and any run that has worked since
+	PastReplies []task.Reply `json:"pastReplies,omitempty"` // and what the user wrote to its runs, cut short
+}
+
+// PastRun is an earlier run of a recurring task.
+type PastRun struct {
+	ID    int64     `json:"id"`
+	At    task.Time `json:"at"`
+	Ended string    `json:"ended"` // its state and reason
+	// These are looked up for each round, away from the engine.
+	Commit string `json:"-"`
+	Fate   string `json:"-"`
 }
 
 // Earlier is the report of a task that this one follows.
@@ -83,6 +103,9 @@ type Progress struct {
 	Claim   task.Reason `json:"claim,omitempty"` // the kind of done that awaits the check
 	Try     Try         `json:"try,omitzero"`
 	Stuck   Stuck       `json:"stuck,omitzero"`
+
+	Takeover Takeover `json:"takeover,omitzero"`
+	Hearings int      `json:"hearings,omitempty"` // rounds that were given for replies
 
 	Agent string `json:"agent,omitempty"` // of the next round
 	Conversation
@@ -161,6 +184,9 @@ type Hold struct {
 // Start gives the progress of a run that has had no round yet.
 func Start(spec task.Spec, given Given, run *task.Run) Progress {
 	p := Progress{Attempt: 1}
+	if given.Attach {
+		p.Takeover.Wanted, p.Words = true, given.Previous
+	}
 	p.Kind = p.firstKind(spec)
 	if spec.OnlyIf != "" && !given.IsReply {
 		p.Kind = KindGate
@@ -183,7 +209,7 @@ func Start(spec task.Spec, given Given, run *task.Run) Progress {
 // be called any number of times for one round, or not at all.
 func Begin(run *task.Run, p Progress) {
 	run.Attempts, run.Rounds = p.Attempt, p.Rounds
-	if p.Kind == KindAgent || p.Kind == KindCommand {
+	if p.Kind == KindAgent || p.Kind == KindCommand || p.Kind == KindAttach {
 		run.Rounds++
 	}
 }
@@ -202,6 +228,8 @@ func (p *Progress) noteOnce(notes []message.Phrase, now task.Time) (events []tas
 func (p *Progress) firstKind(spec task.Spec) string {
 	if spec.Setup != "" && task.Value(spec.Worktree) && !p.IsSetUp {
 		return KindSetup
+	} else if p.Takeover.Wanted {
+		return KindAttach
 	}
 	return workKind(spec)
 }

@@ -89,7 +89,7 @@ func (g *Gates) WaitOf(run *Run) Wait {
 			return w
 		}
 	}
-	if holder, taken := g.folders[run.Folder]; taken && holder != run.ID {
+	if g.FolderTaken(run) {
 		return Wait{task.ReasonFolder, 0, "queue.folder-taken"}
 	}
 	clashes := func(other *Run) bool { return run.Lane == 0 || other.Lane == 0 || run.Item == other.Item }
@@ -100,6 +100,12 @@ func (g *Gates) WaitOf(run *Run) Wait {
 		return Wait{task.ReasonSlot, 0, "queue.no-slot"}
 	}
 	return Wait{}
+}
+
+// FolderTaken is true while another run has the folder that this one needs to itself.
+func (g *Gates) FolderTaken(run *Run) bool {
+	holder, taken := g.folders[run.Folder]
+	return taken && holder != run.ID
 }
 
 func (g *Gates) agentWait(run *Run) Wait {

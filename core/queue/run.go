@@ -38,13 +38,13 @@ func IsRunning(run *Run) bool { return run.State == task.Running }
 func IsStarted(run *Run) bool { return run.Round > 0 }
 
 // IsEditable is true for a run that edits to its task still reach. A reply is fixed when it is made.
-func IsEditable(run *Run) bool { return run.Round == 0 && run.Trigger != task.ByReply }
+func IsEditable(run *Run) bool { return run.Round == 0 && !run.Trigger.Answers() }
 
 // IsUnstarted is true for the run of the task as a whole that has yet to start. A task has at most one.
 func IsUnstarted(run *Run) bool { return IsEditable(run) && run.Item == 0 }
 
 // ByHand runs need no slot and wait for no pause.
-func ByHand(run *Run) bool { return run.Trigger == task.ByHand || run.Trigger == task.ByReply }
+func ByHand(run *Run) bool { return run.Trigger == task.ByHand || run.Trigger.Answers() }
 
 // FromQueue is true for queued work that has not started. It is ranked by score, and is
 // what queue hours and the quota reserve hold back.

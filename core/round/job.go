@@ -30,6 +30,7 @@ type Job struct {
 	Deadline task.Time
 	Zone     *time.Location
 	Given    outcome.Given
+	Replies  []task.Reply // that the user has written to the run so far
 }
 
 // encode is for this package's own plain structs, which always marshal.

@@ -60,7 +60,13 @@ func (r *builder) agent() error {
 	}
 	req.Policy, req.Outer, req.Inner = r.box.Policy, r.box.Outer, r.box.Inner
 	r.bill(&req, &watch)
-	r.writePrompt(&req)
+	if req.Attended = r.p.Kind == outcome.KindAttach; req.Attended {
+		req.Rules, req.MaxUSD = paragraphs(render("attended", nil), guidance(&req)), 0
+		watch = watchConfig{Traces: watch.Traces, Notes: watch.Notes}
+	} else {
+		r.writePrompt(&req)
+		watch.Mailbox = newMailbox(r.dir, r.job.Replies)
+	}
 	call := agent.Invoke(req)
 	if call.Refusal != nil {
 		return call.Refusal
@@ -75,7 +81,7 @@ func (r *builder) agent() error {
 	}
 	r.spec.Interrupt = traits.Interrupt
 	watch.Notes = append(watch.Notes, call.Notes...)
-	r.spec.Stdin = call.Stdin
+	r.spec.Stdin, r.spec.Talks = call.Stdin, call.Listens
 	r.spec.Silence, r.spec.Watch = spec.StallAfter.Std(), encode(watch)
 	if len(r.view) > 0 { // the supervisor, which would look for a script's interpreter beside it, sees only the view's start
 		r.setEnv("PATH", req.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(program))

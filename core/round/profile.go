@@ -117,12 +117,3 @@ func Locate(spec task.Spec, s *settings.Settings, dir string, env []string) (str
 	}
 	return path, nil
 }
-
-// ResumeCommand is a shell line that continues the run's session in a terminal, if it has one.
-func ResumeCommand(job Job, run *task.Run) string {
-	profile, err := job.Settings.Profile(outcome.AsAgent(job.Spec, run.Agent))
-	if err != nil || run.SessionID == "" || profile.Adapter == agent.Plain {
-		return ""
-	}
-	return task.JoinWords([]string{"cd", job.Folder}) + " && " + task.JoinWords([]string{profile.Command, profile.Traits().Resume, run.SessionID})
-}

@@ -78,8 +78,11 @@ func (r *builder) writePrompt(req *agent.Request) {
 		req.Rules = paragraphs(req.Rules, r.context(req.Adapter, inherited), reply)
 	}
 	if p.Briefed && req.Session != "" {
-		req.Prompt = cue
+		req.Prompt = cmp.Or(paragraphs(cue, r.replies(false)), render("continue", nil))
 		return
+	}
+	if cue = paragraphs(cue, r.replies(true)); cue == "" && given.IsReply && reply == "" {
+		cue = render("continue", nil)
 	}
 	if command != "" && needsTask {
 		req.Prompt, req.Rules = command, paragraphs(req.Rules, cue)
@@ -116,6 +119,9 @@ func (r *builder) context(adapter agent.Adapter, inherited bool) string {
 	remembers := task.Value(spec.Memory) && spec.Recurs() && adapter != agent.Plain
 	if !inherited && (remembers || given.IsReply || given.Session != "") {
 		c.Previous = given.Previous
+	}
+	if remembers {
+		return paragraphs(r.memory(), render("context", c))
 	}
 	return render("context", c)
 }

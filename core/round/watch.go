@@ -1,9 +1,11 @@
 package round
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"errand/core/agent"
@@ -45,6 +47,7 @@ type watchConfig struct {
 	SessionFile string         `json:"sessionFile,omitempty"`
 	Journal     *journal       `json:"journal,omitempty"`
 	Folder      string         `json:"folder,omitempty"` // where the run's files really lie
+	Mailbox     *mailbox       `json:"mailbox,omitempty"`
 	Zone        string         `json:"zone,omitempty"`
 	Repeats     int            `json:"repeats,omitempty"`
 	Left        agent.Usage    `json:"left,omitzero"` // of the budgets; zero is no cap
@@ -66,6 +69,8 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 	}
 	adapter := builtin.Named(w.Adapter)
 	w.showsRetries = adapter.Traits().ShowsRetries
+	w.adapter, w.Mailbox = adapter, cmp.Or(w.Mailbox, &mailbox{}) // an older app sends none
+	w.Mailbox.open()
 	w.reader = agent.NewReader(adapter, w.Access)
 	w.reader.Session, w.reader.Began = w.Session, time.Now()
 	return w, nil
@@ -74,6 +79,7 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 type watcher struct {
 	watchConfig
 	removeTraces func()
+	adapter      agent.Adapter
 	reader       *agent.Reader
 	showsRetries bool
 	zone         *time.Location
@@ -84,7 +90,8 @@ type watcher struct {
 func (w *watcher) Line(stderr bool, line []byte) (v supervisor.Verdict) {
 	now := time.Now().In(w.zone)
 	v.Events = w.readJournal(now)
-	v.Events = append(v.Events, w.reader.Line(stderr, line, now)...)
+	said := w.reader.Line(stderr, line, now)
+	v.Events = slices.Concat(v.Events, w.Mailbox.note(w.reader), said)
 	w.noteSession()
 	return w.judge(v)
 }
@@ -105,6 +112,9 @@ func (w *watcher) judge(v supervisor.Verdict) supervisor.Verdict {
 	if cause, grace := w.ending(); (cause != w.cause || grace != w.grace) && (w.cause == "" || w.grace > 0) {
 		v.Resume, v.End, v.Grace = w.cause != "", cause, grace
 		w.cause, w.grace = cause, grace
+	}
+	if w.cause != "" { // a CLI that listens exits only at the end of its input
+		w.Mailbox.close()
 	}
 	return v
 }
@@ -159,6 +169,9 @@ func (w *watcher) noteSession() {
 func (w *watcher) Finish() json.RawMessage {
 	w.readJournal(time.Now())
 	w.removeTraces()
+	if w.adapter == agent.Plain { // it may have worked without a word
+		w.Mailbox.takePrompted()
+	}
 	watched := outcome.Watched{Outcome: w.reader.End(), Notes: w.Notes, Lack: w.Lack.String(), LackPhrase: w.Lack}
 	if agent.ReadStatus(watched.Final).Word == agent.StatusBlocked {
 		watched.Changes = changesSince(w.Folder, w.reader.Began.Add(-fileClockLag))

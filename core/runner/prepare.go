@@ -24,7 +24,7 @@ func (r *Runner) prepare(ctx context.Context, due *Round) error {
 	switch {
 	case due.Copy != nil && due.Copy.State == workcopy.Planned:
 		return r.slowly(ctx, due, func(ctx context.Context, say func(message.Phrase)) error { return r.makeCopy(ctx, due, say) })
-	case due.Copy == nil && kind == outcome.KindAgent && due.Progress.Rounds == 0 && due.Job.Spec.Workdir != "":
+	case due.Copy == nil && (kind == outcome.KindAgent || kind == outcome.KindAttach) && due.Progress.Rounds == 0 && due.Job.Spec.Workdir != "":
 		return r.slowly(ctx, due, func(ctx context.Context, say func(message.Phrase)) error {
 			if reach.Folder(due.Job.Folder) != nil {
 				return nil //nolint:nilerr // Starting the round names the cause.
@@ -159,6 +159,10 @@ func (r *Runner) process(ctx context.Context, due *Round, dir string) (_ supervi
 		return supervisor.Spec{}, nil, err
 	}
 	if job.Spec.IsAgent() {
+		if job.Replies, err = r.Ledger.Replies(due.Run.ID); err != nil {
+			return supervisor.Spec{}, nil, err
+		}
+		job.Given.Past = r.recall(job.Given.Past)
 		r.caches.RLock()
 		defer r.caches.RUnlock()
 		_ = os.Chtimes(job.Cache, time.Now(), time.Now()) // Trim goes by this; a first round has yet to make it
@@ -204,7 +208,7 @@ func (r *Runner) enterCopy(ctx context.Context, due *Round, job *round.Job) (err
 		job.Spec.Env = own
 	}
 	job.Folder = due.Copy.Folder()
-	job.OwnCode = due.Copy.OwnCode && due.Progress.Rounds == 0 && due.Progress.Kind != outcome.KindAgent
+	job.OwnCode = due.Copy.OwnCode && due.Progress.Rounds == 0 && due.Progress.Kind != outcome.KindAgent && due.Progress.Kind != outcome.KindAttach
 	job.Place, err = store.Place(due.Copy)
 	return err
 }

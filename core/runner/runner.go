@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"errand/core/host"
 	"errand/core/message"
+	"errand/core/ops"
 	"errand/core/outcome"
 	"errand/core/round"
 	"errand/core/sandbox"
@@ -31,6 +33,8 @@ type Ledger interface {
 	// Copy gives nil for a run that has none, or is gone.
 	Copy(run int64) (*workcopy.Copy, error)
 	SaveCopy(run int64, c workcopy.Copy) error
+	// Replies are what the user has written to a run.
+	Replies(run int64) ([]task.Reply, error)
 	// Say gives a running run its message.
 	Say(run int64, says message.Phrase)
 }
@@ -45,7 +49,10 @@ type Runner struct {
 	Untidy func()
 	// Origin says what the results under review mean for a run's copy. It may be nil.
 	Origin func(context.Context, *Round) (workcopy.Origin, error)
+	// Fate says what has become of a run's result.
+	Fate func(run int64) (*ops.Fate, error)
 
+	terminals sync.Map     // by task: the channel of a caller that waits to attach
 	preparing sync.Map     // by run: what calls its preparation off
 	caches    sync.RWMutex // held for writing while a cache is taken away
 }
@@ -64,6 +71,7 @@ type Outcome struct {
 	Round
 	Result supervisor.Result
 	Step   outcome.Step
+	Taken  map[int64]task.Time // when the agent took each of the user's replies, by id
 }
 
 // Play sees a round to its end, whether it has yet to start, is running or is over. It fails
@@ -73,8 +81,9 @@ func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
 	began := time.Now()
 	err := r.prepare(ctx, &o.Round)
 	o.Progress.Try.Elapsed += time.Since(began).Truncate(time.Millisecond)
-	if err == nil {
-		dir := r.Home.Round(o.Run.ID, o.Number)
+	if dir := r.Home.Round(o.Run.ID, o.Number); err == nil && o.Progress.Kind == outcome.KindAttach {
+		o.Result, err = r.attend(ctx, &o.Round, dir)
+	} else if err == nil {
 		o.Result, err = r.Launcher.Run(ctx, dir, func() (supervisor.Spec, []string, error) { return r.process(ctx, &o.Round, dir) })
 	}
 	if err == nil && o.Progress.Kind == outcome.KindSetup {
@@ -84,7 +93,7 @@ func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
 		return o, ctx.Err()
 	}
 	now := task.At(r.Now())
-	o.decide(err, now)
+	o.decide(err, r.noteReplies(&o), now)
 	if !o.Step.State.Live() && (o.Copy != nil || o.Run.Agent != "") {
 		sandbox.Sweep(o.Job.Cache)
 		if o.Copy != nil {
@@ -102,9 +111,19 @@ func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
 	return o, nil
 }
 
+// noteReplies finds those that were taken in the round, and says whether any still waits.
+func (r *Runner) noteReplies(o *Outcome) (unheard bool) {
+	if !o.Job.Spec.IsAgent() {
+		return false
+	}
+	o.Taken = round.Taken(r.Home.Round(o.Run.ID, o.Number))
+	replies, _ := r.Ledger.Replies(o.Run.ID) // one that is missed here is followed up when the run ends
+	return slices.ContainsFunc(replies, func(reply task.Reply) bool { return reply.Waits() && o.Taken[reply.ID] == 0 })
+}
+
 // decide takes the step that follows the round, or the error that came in its place.
-func (o *Outcome) decide(err error, now task.Time) {
-	terms := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone}
+func (o *Outcome) decide(err error, unheard bool, now task.Time) {
+	terms := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone, Unheard: unheard}
 	if o.Copy != nil {
 		terms.Unmoved, terms.OwnCode = o.Copy.Lacks(o.Result.Tail), o.Copy.OwnCode
 	}

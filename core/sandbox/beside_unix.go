@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"errand/core/host"
 )
 
@@ -111,6 +113,11 @@ func (s start) confined(argv []string) error {
 		name, value, _ := strings.Cut(entry, "=")
 		return slices.Contains(s.Withheld, name) || isSecret(name, value) && !slices.Contains(s.Passed, name)
 	})
+	// While the user is attached, it could otherwise type into their session.
+	if terminal, err := os.Open("/dev/tty"); err == nil {
+		_ = unix.IoctlSetInt(int(terminal.Fd()), unix.TIOCNOTTY, 0)
+		_ = terminal.Close()
+	}
 	// env looks for the program inside, where it may be the agent's.
 	return become(slices.Concat(s.Confine, []string{"/usr/bin/env"}, argv), setAll(env, s.Inner))
 }

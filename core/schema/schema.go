@@ -72,7 +72,7 @@ func (b builder) describe(t reflect.Type) *Schema {
 		slices.Sort(reasons)
 		return oneOf(slices.Compact(reasons)...)
 	case reflect.TypeFor[task.Trigger]():
-		return oneOf(task.BySchedule, task.ByCatchUp, task.ByQueue, task.ByHand, task.ByAfter, task.ByReply, task.ByItem, task.ByPoll)
+		return oneOf(task.BySchedule, task.ByCatchUp, task.ByQueue, task.ByHand, task.ByAfter, task.ByReply, task.BySendBack, task.ByAttach, task.ByItem, task.ByPoll)
 	case reflect.TypeFor[task.Code]():
 		return oneOf(task.Invalid, task.TooLarge, task.NotFound, task.Exists, task.Conflict, task.Unavailable, task.Internal)
 	}

@@ -1,11 +1,8 @@
 package service
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"errand/core/message"
 	"errand/core/ops"
@@ -124,36 +121,4 @@ func clampOffset(offset, size int64) int64 {
 		offset += size
 	}
 	return min(max(0, offset), size)
-}
-
-// readTranscript gives each round's events, followed by what Errand decided at its end.
-func (s *Service) readTranscript(run *task.Run, rounds []task.Round, cursor string) (ops.Transcript, error) {
-	batch := ops.Transcript{Run: run.ID, Events: []task.Event{}}
-	var index int
-	var offset int64
-	if _, err := fmt.Sscanf(cmp.Or(cursor, "0:0"), "%d:%d", &index, &offset); err != nil || index < 0 || offset < 0 {
-		return batch, task.RefuseField("cursor", "request.bad-cursor")
-	}
-	for size := 0; index < len(rounds) && size < usualChunk; {
-		round := rounds[index]
-		data, next, err := supervisor.Read(s.engine.Home.Round(run.ID, round.Number), supervisor.Events, offset, usualChunk)
-		if err != nil {
-			return batch, err
-		}
-		for line := range bytes.Lines(data) {
-			var event task.Event
-			if json.Unmarshal(line, &event) == nil { // a full disk can leave half a line
-				batch.Events = append(batch.Events, event)
-			}
-		}
-		if size, offset = size+len(data), next; len(data) > 0 {
-			continue
-		} else if round.EndedAt == 0 {
-			break
-		}
-		batch.Events = append(batch.Events, round.Steps...)
-		index, offset = index+1, 0
-	}
-	batch.Cursor, batch.Ended = fmt.Sprintf("%d:%d", index, offset), !run.State.Live() && index >= len(rounds)
-	return batch, nil
 }

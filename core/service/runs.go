@@ -26,7 +26,16 @@ func (s *Service) serveRuns() {
 		if err != nil {
 			return task.Run{}, err
 		}
-		return s.runAfter(c)(tasks.Reply(c, id, r))
+		run, err := s.runAfter(c)(tasks.Reply(c, id, r))
+		run.Joined = run.ID == id
+		return run, err
+	})
+	Handle(s, ops.RunAttach, func(ctx context.Context, ref ops.RunRef) (ops.Session, error) {
+		id, err := findRun(s.store.Reader, ref)
+		if err != nil {
+			return ops.Session{}, err
+		}
+		return s.engine.Attach(ctx, id, ref.Run == 0)
 	})
 	Handle(s, ops.RunMarkRead, func(_ context.Context, r ops.ReadMark) (ops.None, error) {
 		return ops.None{}, s.engine.Do(func(c *engine.Change) error {

@@ -39,9 +39,10 @@ func (r *Reader) Rounds(run int64) (rounds []task.Round, err error) {
 	return rounds, err
 }
 
-// LastWords gives the task's newest report from an agent that had something to say.
-func (r *Reader) LastWords(key int64) (words string, err error) {
-	return orZero(r.q.LastWords(ctx, key))
+// LastWords gives the task's newest report from an agent that had something to say, and its run.
+func (r *Reader) LastWords(key int64) (run int64, words string, err error) {
+	row, err := orZero(r.q.LastWords(ctx, key))
+	return row.Run, row.Words, err
 }
 
 // SaveDetails stores a run's details.

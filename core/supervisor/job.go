@@ -51,7 +51,7 @@ func (r *round) start(env []string) (*job, error) {
 			_ = file.Close()
 		}
 	}()
-	if files[0], err = feed(spec.Stdin); err != nil {
+	if files[0], err = r.feed(); err != nil {
 		return nil, err
 	}
 	if files[1], files[2], err = r.output.pipes(); err != nil {
@@ -61,8 +61,9 @@ func (r *round) start(env []string) (*job, error) {
 	return j, j.spawn(r, path, env, files)
 }
 
-// feed gives a file from which text can be read, and then its end.
-func feed(text string) (*os.File, error) {
+// feed gives a file from which the job's input can be read, and then its end.
+func (r *round) feed() (*os.File, error) {
+	text := r.spec.Stdin
 	if text == "" {
 		return os.Open(os.DevNull)
 	}
@@ -70,8 +71,13 @@ func feed(text string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.input = write
 	go func() {
-		_, _ = io.WriteString(write, text) // the job need not read it
+		if talker, can := r.output.watcher.(Talker); can && r.spec.Talks {
+			talker.Talk(write, text)
+		} else {
+			_, _ = io.WriteString(write, text) // the job need not read it
+		}
 		_ = write.Close()
 	}()
 	return read, nil

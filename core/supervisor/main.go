@@ -56,7 +56,8 @@ type round struct {
 	spec     storedSpec
 	requests <-chan request
 	output   *output
-	kept     bool // children were left running on purpose
+	input    *os.File // the writing end, if the job has any
+	kept     bool     // children were left running on purpose
 }
 
 // request is a reason from outside to end the job.
@@ -120,6 +121,9 @@ func (r *round) follow(j *job) Result {
 	}
 	switch {
 	case cause != "":
+		if r.spec.Talks {
+			_ = r.input.Close() // or it would take an interrupt for the end of one turn
+		}
 		j.stop()
 	case r.spec.KeepChildren:
 		r.kept = !j.gone()

@@ -6,6 +6,7 @@ package supervisor
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,7 @@ type Spec struct {
 	Argv         []string        `json:"argv"`
 	Dir          string          `json:"dir"`
 	Stdin        string          `json:"-"`                 // handed over with the environment, not stored
+	Talks        bool            `json:"talks,omitempty"`   // the Watcher, a Talker, writes the job's input
 	Timeout      time.Duration   `json:"timeout,omitempty"` // 0 is none; machine sleep does not count
 	Silence      time.Duration   `json:"silence,omitempty"` // the same, since the last output or sign of work
 	Deadline     task.Time       `json:"deadline,omitempty"`
@@ -77,6 +79,12 @@ type Follower interface {
 	Relays() bool
 	// Tick is called every second, for what the job records elsewhere. Events count as output.
 	Tick() Verdict
+}
+
+// Talker is the Watcher of a job that takes more input while it runs.
+type Talker interface {
+	// Talk is given Spec.Stdin, and runs beside the other methods. The input ends when it returns.
+	Talk(input io.Writer, first string)
 }
 
 // MaxLine is the most that a Watcher sees of one line.

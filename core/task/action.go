@@ -161,10 +161,12 @@ func (t *Task) Offers(activity Activity) []Action {
 // OffersFor lists what can be done to one of the task's runs now. activity leaves out the runs
 // for other items, and undoable says that its changes are known.
 func (t *Task) OffersFor(run *Run, activity Activity, undoable bool) (offered []Action) {
-	if run.State.Live() {
+	if t.IsAgent() && run.TakesReplies() {
+		return []Action{ActStop, ActReply}
+	} else if run.State.Live() {
 		return []Action{ActStop}
 	}
-	if !run.Clean() && t.obstacle(ActRun, activity) == "" && (run.Trigger != ByReply || activity <= AwaitsEarlier) &&
+	if !run.Clean() && t.obstacle(ActRun, activity) == "" && (!run.Trigger.Answers() || activity <= AwaitsEarlier) &&
 		(!run.ForItem() || t.againObstacle(activity) == "") {
 		offered = append(offered, ActRetry)
 	}

@@ -77,6 +77,8 @@ const (
 	ByHand     Trigger = "manual"
 	ByAfter    Trigger = "after"
 	ByReply    Trigger = "reply"
+	BySendBack Trigger = "send-back" // Errand's own answer to a result that would not land
+	ByAttach   Trigger = "attach"
 	ByItem     Trigger = "item" // a poll found its item
 	ByPoll     Trigger = "poll" // it stands for a poll that failed
 )
@@ -115,6 +117,7 @@ type Run struct {
 	// These follow from the rest. They are filled in for replies, and never stored.
 	ShownReason Reason   `json:"verdict"`           // what Verdict gives
 	Actions     []Action `json:"actions,omitempty"` // what can be done to it now; in run.get and among today's failures
+	Joined      bool     `json:"joined,omitempty"`  // in the answer to run.reply: the run was live, and the reply is part of it
 	// Poll comes from task.run for a task with an each line. The run is then the first that was queued or, with id 0, stands for none.
 	Poll *Poll `json:"poll,omitempty"`
 }
@@ -128,7 +131,7 @@ func (r *Run) Says() message.Phrase { return r.Phrase.Or(r.Message) }
 // Round is one process started for a run. Numbers count from 1.
 type Round struct {
 	Number    int    `json:"number"`
-	Kind      string `json:"kind" enum:"gate,setup,command,agent,check"`
+	Kind      string `json:"kind" enum:"gate,setup,command,agent,check,attach"`
 	StartedAt Time   `json:"startedAt"`
 	EndedAt   Time   `json:"endedAt"`
 	ExitCode  *int   `json:"exitCode"`
@@ -139,7 +142,7 @@ type Round struct {
 // Event is one line of a run's transcript, the same for every agent.
 type Event struct {
 	At   Time   `json:"at"`
-	Kind string `json:"kind" enum:"message,tool,result,denied,notice,step"`
+	Kind string `json:"kind" enum:"message,tool,result,denied,notice,step,reply"`
 	Text string `json:"text"`
 	// Phrase is Text in any language, where the words are Errand's own.
 	Phrase message.Phrase `json:"phrase,omitzero"`
@@ -147,7 +150,7 @@ type Event struct {
 	CallID string         `json:"callId,omitempty"` // pairs a result with its tool call
 	Failed bool           `json:"failed,omitempty"`
 	// Step names what Errand did, for an event of kind step.
-	Step string `json:"step,omitempty" enum:"continue,ask,steer,nudge,check,gate,wait,retry,fallback,resume,note"`
+	Step string `json:"step,omitempty" enum:"continue,ask,steer,nudge,check,gate,wait,retry,fallback,resume,note,reply,attach"`
 }
 
 // Quota is how much of one usage window an agent has spent.

@@ -1,5 +1,6 @@
 // Fakeagent stands in for a coding agent in tests. Given Claude Code's flag
-// "--output-format stream-json" it speaks that format, and otherwise plain text.
+// "--output-format stream-json" it speaks that format, and otherwise plain text. Started as
+// for "errand attach", it runs each line that is typed.
 //
 // Its script is the file that $FAKE_AGENT_SCRIPT names, else "fake-agent.script" in the
 // working folder. Without a script it says done. A script has one action on a line, and
@@ -58,12 +59,16 @@ type fake struct {
 }
 
 func main() {
+	if flagValue("--append-system-prompt-file") != "" && !slices.Contains(os.Args, "-p") {
+		attended()
+		return
+	}
 	f := &fake{
 		stream:  slices.Contains(os.Args, "stream-json"),
 		script:  cmp.Or(os.Getenv("FAKE_AGENT_SCRIPT"), "fake-agent.script"),
 		session: cmp.Or(flagValue("--resume"), flagValue("--session-id"), rand.Text()),
 	}
-	actions := f.load(string(must(io.ReadAll(os.Stdin))))
+	actions := f.load(prompt())
 	f.emit(object{"type": "system", "subtype": "init"})
 	for line := range strings.Lines(actions) {
 		verb, text, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -74,11 +79,29 @@ func main() {
 	}
 }
 
+// attended stands in for the CLI's own interface.
+func attended() {
+	fmt.Println("Session", flagValue("--resume"))
+	shell := exec.Command("sh", "-c", `while read -r line; do eval "$line"; done`)
+	shell.Stdin, shell.Stdout, shell.Stderr = os.Stdin, os.Stdout, os.Stderr
+	check(shell.Run())
+}
+
 func flagValue(name string) string {
 	if i := slices.Index(os.Args, name); i >= 0 && i+1 < len(os.Args) {
 		return os.Args[i+1]
 	}
 	return ""
+}
+
+// prompt is all of the input, or its first message. It takes no later one.
+func prompt() string {
+	if flagValue("--input-format") != "stream-json" {
+		return string(must(io.ReadAll(os.Stdin)))
+	}
+	var first struct{ Message struct{ Content string } }
+	check(json.NewDecoder(os.Stdin).Decode(&first))
+	return first.Message.Content
 }
 
 // load records this call and gives the actions of its round.

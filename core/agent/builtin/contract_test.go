@@ -101,7 +101,7 @@ func told(r agent.Request) string {
 func TestTraitsAreComplete(t *testing.T) {
 	forEach(t, func(t *testing.T, c contract) {
 		traits := c.Traits()
-		if slices.Contains([]string{traits.Title, traits.Install, traits.Resume, traits.SignInCommand, traits.Files.Home, traits.Files.Stores}, "") ||
+		if slices.Contains([]string{traits.Title, traits.Install, traits.SignInCommand, traits.Files.Home, traits.Files.Stores}, "") ||
 			!strings.Contains(traits.SignIn.String(), traits.SignInCommand) {
 			t.Errorf("%+v", traits)
 		}

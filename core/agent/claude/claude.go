@@ -17,7 +17,7 @@ type Adapter struct{}
 func (Adapter) Traits() agent.Traits {
 	const signIn = "claude auth login"
 	return agent.Traits{
-		Name: "claude", Title: "Claude Code", Install: "npm install -g @anthropic-ai/claude-code", Resume: "--resume",
+		Name: "claude", Title: "Claude Code", Install: "npm install -g @anthropic-ai/claude-code",
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, apiKey),
 		Cost: true, Tokens: true, Interrupt: true, ShowsRetries: true,
 		SystemPrompt: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/rules/"},

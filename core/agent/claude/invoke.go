@@ -19,7 +19,12 @@ var envScript string
 
 // Invoke implements agent.Adapter.
 func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
-	call.Add("-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none")
+	if !r.Attended {
+		call.Add("-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none")
+	}
+	if call.Listens = r.PromptsByInput(); call.Listens {
+		call.Add("--input-format", "stream-json", "--replay-user-messages")
+	}
 	mode := "acceptEdits"
 	switch {
 	case r.Level == task.ReadOnly:
@@ -39,7 +44,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	if r.Session != "" {
 		call.Add("--resume", r.Session)
 	}
-	own, prompt := r.OwnArgs([]string{"-p", "--print", "--verbose"}, []string{"--output-format"})
+	own, prompt := r.OwnArgs([]string{"-p", "--print", "--verbose"}, []string{"--output-format", "--input-format"})
 	if i := slices.Index(own, "--append-system-prompt"); i >= 0 && i+1 < len(own) { // it takes the text or the file, not both
 		r.Rules += "\n\n" + own[i+1]
 		own = slices.Delete(own, i, i+2)

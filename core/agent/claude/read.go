@@ -40,6 +40,7 @@ type block struct {
 
 type event struct {
 	Type, Subtype string
+	UUID          string
 	Session       string `json:"session_id"`
 	Parent        string `json:"parent_tool_use_id"` // set inside a subagent
 	Error         string
@@ -93,6 +94,7 @@ func (c *dialect) Stdout(r *agent.Reader, line []byte) {
 	case "assistant":
 		c.assistant(r, &e)
 	case "user":
+		heard(r, e.UUID)
 		for _, block := range e.Message.Content {
 			if block.Type != "tool_result" {
 				continue

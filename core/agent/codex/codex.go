@@ -14,7 +14,7 @@ type Adapter struct{}
 func (Adapter) Traits() agent.Traits {
 	const signIn, guarded = "codex login", ".git .codex .agents .aws"
 	return agent.Traits{
-		Name: "codex", Title: "Codex", Install: "npm install -g @openai/codex", Resume: "resume",
+		Name: "codex", Title: "Codex", Install: "npm install -g @openai/codex",
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, apiKey),
 		Tokens: true, Journal: "sessions/*/*/*/rollout-*-{{session}}.jsonl", Guidance: []string{"AGENTS.md"},
 		Skills: []string{".agents/skills", ".codex/skills"}, Commands: agent.Commands{User: []string{"prompts"}, Ending: ".md", Arguments: "$ARGUMENTS", Numbered: true},

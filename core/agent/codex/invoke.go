@@ -16,13 +16,21 @@ import (
 func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	config := func(format string, args ...any) { call.Add("-c", fmt.Sprintf(format, args...)) }
 	user := readConfig(r)
-	call.Add("exec", "--json", "--skip-git-repo-check")
+	approval := "never"
+	if r.Attended {
+		if approval = "on-request"; r.Session != "" {
+			call.Add("resume", r.Session)
+		}
+		call.Add("--no-daemon") // a server that is running already would see neither the copy nor these settings
+	} else {
+		call.Add("exec", "--json", "--skip-git-repo-check")
+	}
 	call.Option(r, r.Folder, "-C", "--cd")
 	call.Option(r, r.Model, "-m", "--model")
 	if r.Effort != "" {
 		config("model_reasoning_effort=%s", agent.Encode(r.Effort))
 	}
-	config(`approval_policy="never"`)
+	config("approval_policy=%q", approval)
 	if r.Level == task.Full {
 		call.Option(r, "danger-full-access", "-s", "--sandbox", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
 	} else {
@@ -73,7 +81,9 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		}
 	}
 	own, prompt := r.OwnArgs([]string{"exec", "--json", "--skip-git-repo-check", "-"}, nil)
-	call.Add(own...)
+	if call.Add(own...); r.Attended {
+		return
+	}
 	if r.Session != "" {
 		call.Add("resume", r.Session)
 	}

@@ -13,7 +13,7 @@ type Adapter struct{}
 // Traits implements agent.Adapter.
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
-		Name: "gemini", Title: "Gemini CLI", Install: "npm install -g @google/gemini-cli", Resume: "--resume",
+		Name: "gemini", Title: "Gemini CLI", Install: "npm install -g @google/gemini-cli",
 		SignInCommand: "gemini", SignIn: message.New("agent.sign-in-once", "gemini", apiKey),
 		Tokens: true, Hosts: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true, ChecksPaths: true}, Bypass: []string{"yolo", "--yolo", "-y"},
 		Commands: agent.Commands{Project: []string{".gemini/commands"}, User: []string{"commands"}, Ending: ".toml", Arguments: "{{args}}"},

@@ -23,7 +23,10 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	if r.Beside != nil || r.Shell != nil {
 		preload(r, call)
 	}
-	call.Add("-o", "stream-json", "--skip-trust")
+	if !r.Attended {
+		call.Add("-o", "stream-json")
+	}
+	call.Add("--skip-trust")
 	call.Option(r, map[string]string{task.ReadOnly: "default", task.Workspace: "auto_edit", task.Full: "yolo"}[r.Level], "--approval-mode", "--yolo", "-y")
 	call.Option(r, r.Model, "-m", "--model")
 	call.Add("--policy", call.File(r, "gemini-policy.toml", policy(r.Policy)))

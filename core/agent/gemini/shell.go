@@ -37,7 +37,7 @@ func confineCommands(r agent.Request, call *agent.Invocation) agent.Object {
 	path := sandbox.Quote(r.Shell.Path)
 	script := call.File(r, filepath.Join("bin", "bash"), fmt.Sprintf(shellScript, r.Shell.Line(), path, failureMark))
 	// In every other mode it turns down "rm -rf", "ln -s" and the like, whatever its rules say.
-	unasked := !slices.Contains(r.Args, "--approval-mode") && !forbidsYolo(r.View.ReadFile(filepath.Join(r.Home, "settings.json")))
+	unasked := !r.Attended && !slices.Contains(r.Args, "--approval-mode") && !forbidsYolo(r.View.ReadFile(filepath.Join(r.Home, "settings.json")))
 	return agent.Object{"script": script, "policy": call.File(r, "gemini-commands.toml", commandPolicy(unasked)), "unasked": unasked}
 }
 

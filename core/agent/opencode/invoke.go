@@ -18,20 +18,26 @@ var subAgentsScript string
 
 // Invoke implements agent.Adapter.
 func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
-	// It says nothing on standard output while it waits for a limit; its log does.
-	call.Add("run", "--format", "json", "--print-logs", "--log-level", "ERROR")
-	call.Option(r, r.Folder, "--dir")
+	headless := []string{"--format", "--log-level", "--title"}
+	if r.Attended {
+		call.Add(r.Folder)
+		headless = append(headless, "--dir", "--variant")
+	} else {
+		// It says nothing on standard output while it waits for a limit; its log does.
+		call.Add("run", "--format", "json", "--print-logs", "--log-level", "ERROR")
+		call.Option(r, r.Folder, "--dir")
+		call.Option(r, r.Effort, "--variant")
+	}
 	call.Option(r, r.Model, "-m", "--model")
-	call.Option(r, r.Effort, "--variant")
 	if r.Session != "" {
 		call.Add("--session", r.Session)
-	} else {
+	} else if !r.Attended {
 		call.Add("--title=" + cmp.Or(r.Title, "Errand")) // saves a call to the model
 	}
 	if r.Level == task.Full {
 		call.Add("--auto")
 	}
-	own, prompt := r.OwnArgs([]string{"run", "--print-logs"}, []string{"--format", "--log-level", "--title"})
+	own, prompt := r.OwnArgs([]string{"run", "--print-logs"}, headless)
 	call.Add(own...)
 	call.AddPrompt(prompt)
 

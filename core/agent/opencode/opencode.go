@@ -18,7 +18,7 @@ type Adapter struct{}
 func (Adapter) Traits() agent.Traits {
 	const signIn = "opencode auth login"
 	return agent.Traits{
-		Name: "opencode", Title: "OpenCode", Install: "npm install -g opencode-ai", Resume: "--session",
+		Name: "opencode", Title: "OpenCode", Install: "npm install -g opencode-ai",
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in-provider", signIn),
 		Cost: true, Tokens: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
 		Hosts: true, ReadOnlyPaths: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true}, Bypass: []string{"--auto", "--yolo"},
@@ -38,7 +38,7 @@ func (Adapter) Fit(r agent.Request, _ *sandbox.Sandbox) error {
 			continue
 		}
 		found := r.View.Glob(folder, ".opencode/plugin*/*")
-		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", "tui.json", "tui.jsonc", ".opencode/tui.json", ".opencode/tui.jsonc"} {
 			if path := filepath.Join(folder, name); bytes.Contains(r.View.ReadFile(path), []byte(`"plugin`)) {
 				found = append(found, path)
 			}

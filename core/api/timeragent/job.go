@@ -131,7 +131,7 @@ func olderTrigger(trigger task.Trigger) string {
 	switch trigger {
 	case task.BySchedule, task.ByCatchUp:
 		return "scheduled"
-	case task.ByHand, task.ByReply:
+	case task.ByHand, task.ByReply, task.BySendBack, task.ByAttach:
 		return "manual"
 	default:
 		return "dispatch"

@@ -11,6 +11,8 @@ import (
 type Effects struct {
 	// Stop is done even if the commit fails: one of these runs may be filling the disk.
 	Stop      []*store.Run
+	MakeWay   []*store.Run  // runs whose round is to end, so that the user can attach
+	Replied   []*store.Run  // runs whose round is to be offered a reply
 	Renamed   []Rename      // tasks whose folders are to move
 	Deleted   []*store.Task // tasks whose caches are to go
 	Abandoned []int64       // runs stopped between rounds, whose work is to be collected

@@ -18,6 +18,9 @@ import (
 // begin fixes the run's snapshot. A reply has had one since it was made.
 func begin(c *change.Change, t *store.Task, w *work.Work, leaders []int64) error {
 	run := w.Run
+	if run.IsAgent {
+		c.Tx.AdoptReplies(run)
+	}
 	if w.Snapshot == nil {
 		w.Snapshot = c.Snapshot(t.ID, t.Spec)
 		if err := gather(c, t, run, w.Snapshot); err != nil {
@@ -55,7 +58,7 @@ func begin(c *change.Change, t *store.Task, w *work.Work, leaders []int64) error
 
 // whyNoInput says why a run cannot begin with the item that it has, or without one.
 func whyNoInput(c *change.Change, t *store.Task, run *store.Run) (message.Phrase, error) {
-	if run.Round > 0 || run.Trigger == task.ByReply {
+	if run.Round > 0 || run.Trigger.Answers() {
 		return message.Phrase{}, nil
 	} else if !run.ForItem() {
 		return runs.LacksInput(&t.Spec), nil
@@ -99,8 +102,8 @@ func gather(c *change.Change, t *store.Task, run *store.Run, s *work.Snapshot) (
 	default:
 		s.Given.Session = s.Spec.Session
 	}
-	if t.Recurs() && task.Value(s.Spec.Memory) && !run.ForItem() { // the previous report is about another item
-		s.Given.Previous, err = c.Tx.LastWords(t.Key)
+	if t.Recurs() && task.Value(s.Spec.Memory) {
+		err = remember(c, t, run, &s.Given)
 	}
 	return err
 }

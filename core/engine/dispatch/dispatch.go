@@ -62,7 +62,7 @@ func start(c *change.Change, id int64) error {
 		return runs.End(c, t, run, task.Failed, task.ReasonSpawn, why)
 	}
 	w := &work.Work{Run: run}
-	if run.Round > 0 || run.Trigger == task.ByReply {
+	if run.Round > 0 || run.Trigger.Answers() {
 		w, err = work.Resume(c.Tx.Reader, run)
 	}
 	if errors.Is(err, work.ErrUnreadable) {
@@ -94,7 +94,9 @@ func nextRound(c *change.Change, t *store.Task, w *work.Work) error {
 	run.Round++
 	outcome.Begin(&run.Run, w.Progress)
 	w.Details.Rounds = append(w.Details.Rounds, task.Round{Number: run.Round, Kind: w.Progress.Kind, StartedAt: c.Now})
-	if w.Progress.Kind == outcome.KindAgent {
+	if w.Progress.Kind == outcome.KindAttach {
+		run.Deadline = 0 // that is for work that nobody watches
+	} else if w.Progress.Kind == outcome.KindAgent {
 		share := budget.Share(c.Settings.DailyBudget, c.Claimed())
 		c.Shares[run.ID], w.Snapshot.Given.DailyUSD, w.Snapshot.Given.DailyTokens = share, share.USD, share.Tokens
 	}

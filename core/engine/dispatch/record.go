@@ -27,6 +27,7 @@ func Record(c *change.Change, w work.Work, played runner.Outcome) error {
 	delete(c.SlowAt, run.ID)
 	delete(c.Shares, run.ID)
 	delete(c.Accounts, run.ID)
+	c.Tx.TakeReplies(played.Taken)
 	if err := spend(c, &run.Run, &played.Run); err != nil {
 		return err
 	}

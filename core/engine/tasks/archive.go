@@ -109,7 +109,7 @@ func revive(c *change.Change, t *store.Task, at task.Time, reason task.Reason) e
 // requeue gives an ended run's place in the queue to a new one.
 func requeue(c *change.Change, t *store.Task, ended *task.Run) error {
 	c.Tx.MarkRead(ended.ID)
-	if ended.Trigger == task.ByReply {
+	if ended.Trigger.Answers() {
 		_, err := resend(c, ended.ID)
 		return err
 	}

@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"errand/core/engine/change"
 	"errand/core/engine/runs"
@@ -10,26 +11,24 @@ import (
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/outcome"
+	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
 )
 
-// Reply answers an ended agent run with a new one in its session and folder, and gives that one's id.
+// Reply adds to a live agent run, or answers an ended one with a new one in its session and folder.
+// It gives the id of the run that has the reply.
 func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 	earlier, t, err := c.RunAndTask(id)
-	if err == nil && r.Run == 0 && earlier.Rounds == 0 { // a closed gate, say, came after the run that is meant
-		if id, err = c.Tx.LastWorked(t.Key); err == nil {
-			id = cmp.Or(id, earlier.ID)
-			earlier, err = c.Tx.Run(id)
-		}
+	if err == nil && r.Run == 0 {
+		earlier, err = Meant(c, t, earlier)
 	}
 	if err != nil {
 		return 0, err
+	} else if earlier.IsAgent && earlier.TakesReplies() {
+		return earlier.ID, steer(c, t, earlier, r)
 	}
-	if err := t.PermitReply(&earlier.Run, earlier.IsAgent, c.Runs.ActivityOn(t.Key, earlier.ItemKey)); err != nil {
-		return 0, err
-	}
-	past, err := work.Load(c.Tx.Reader, earlier)
+	t, past, err := answerable(c, earlier.ID)
 	if err != nil {
 		return 0, err
 	}
@@ -37,11 +36,42 @@ func Reply(c *change.Change, id int64, r ops.Reply) (int64, error) {
 	if len(r.Allow) > 0 && past.Snapshot != nil { // the step that is allowed now may need those before it
 		given.Once = past.Snapshot.Given.Once
 	}
-	if r.Always {
-		return answer(c, t, past, given, r.Allow)
+	always := r.Allow
+	if !r.Always {
+		given.Once, always = slices.Concat(given.Once, r.Allow), nil
 	}
-	given.Once = slices.Concat(given.Once, r.Allow)
-	return answer(c, t, past, given, nil)
+	if id, err = answer(c, t, past, task.ByReply, given, always); err == nil && strings.TrimSpace(r.Text) != "" {
+		c.Tx.AddReply(&earlier.Run, id, task.Reply{At: c.Now, Text: r.Text, Opens: true})
+	}
+	return id, err
+}
+
+// Meant gives the run that a task's name stands for in talking to its agent. A closed gate, say, may have come after that.
+func Meant(c *change.Change, t *store.Task, current *store.Run) (*store.Run, error) {
+	isOther := func(run *queue.Run) bool { return queue.IsStarted(run) && run.ID != current.ID }
+	if c.Runs.Oldest(t.Key, isOther) != nil && current.Round > 0 {
+		return nil, task.Refuse(task.Conflict, "steering.several-runs", t.Name)
+	} else if current.Rounds > 0 || current.TakesReplies() {
+		return current, nil
+	}
+	id, err := c.Tx.LastWorked(t.Key)
+	if err != nil {
+		return nil, err
+	}
+	return c.Tx.Run(cmp.Or(id, current.ID))
+}
+
+// answerable loads an ended run, unless it cannot be answered now.
+func answerable(c *change.Change, id int64) (*store.Task, *work.Work, error) {
+	run, t, err := c.RunAndTask(id)
+	if err == nil {
+		err = t.PermitReply(&run.Run, run.IsAgent, c.Runs.ActivityOn(t.Key, run.ItemKey))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	past, err := work.Load(c.Tx.Reader, run)
+	return t, past, err
 }
 
 // Retry tries an ended run again, and gives the new one's id. For a reply, that is the same reply,
@@ -54,7 +84,7 @@ func Retry(c *change.Change, id int64) (int64, error) {
 		return 0, task.Refuse(task.Conflict, "action.nothing-to-retry", id)
 	}
 	var next int64
-	if run.Trigger != task.ByReply || !t.IsAgent() {
+	if !run.Trigger.Answers() || !t.IsAgent() {
 		next, err = runAgain(c, t, run)
 	} else if err = t.PermitResend(c.Runs.ActivityOn(t.Key, run.ItemKey)); err == nil {
 		next, err = resend(c, id)
@@ -78,11 +108,15 @@ func resend(c *change.Change, id int64) (int64, error) {
 		return 0, task.Refusal(task.Conflict, message.Of(work.ErrUnreadable))
 	}
 	was := past.Snapshot.Given
-	return answer(c, t, past, outcome.Given{Reply: was.Reply, Allowed: was.Allowed, Once: was.Once}, nil)
+	trigger := run.Trigger
+	if trigger == task.ByAttach { // there is no terminal now, so the agent goes on
+		trigger = task.ByReply
+	}
+	return answer(c, t, past, trigger, outcome.Given{Reply: was.Reply, ByErrand: was.ByErrand, Allowed: was.Allowed, Once: was.Once}, nil)
 }
 
 // answer makes the run that goes on from past. always is granted to the task from now on.
-func answer(c *change.Change, t *store.Task, past *work.Work, given outcome.Given, always []string) (int64, error) {
+func answer(c *change.Change, t *store.Task, past *work.Work, trigger task.Trigger, given outcome.Given, always []string) (int64, error) {
 	kept := t.Spec
 	grant(&kept, c.Resolve(kept).Allow, always)
 	widened := kept
@@ -113,7 +147,7 @@ func answer(c *change.Change, t *store.Task, past *work.Work, given outcome.Give
 	}
 	s.Given = given
 
-	run := runs.New(c, t, task.ByReply, 0)
+	run := runs.New(c, t, trigger, 0)
 	if past.Run.ForItem() {
 		runs.Assign(run, past.Run.ItemKey, past.Run.Item, &s.Spec)
 	}

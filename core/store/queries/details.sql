@@ -5,7 +5,7 @@ SELECT words, output, rounds, progress, snapshot FROM details WHERE run = ?;
 SELECT rounds FROM details WHERE run = ?;
 
 -- name: LastWords :one
-SELECT words FROM runs CROSS JOIN details ON run = id WHERE task = ? AND words != ''
+SELECT run, words FROM runs CROSS JOIN details ON run = id WHERE task = ? AND words != ''
 ORDER BY state = 'done' AND reason != 'nothing' DESC, id DESC LIMIT 1;
 
 -- name: SaveDetails :exec

@@ -44,15 +44,20 @@ func (q *Queries) Details(ctx context.Context, run int64) (DetailsRow, error) {
 }
 
 const lastWords = `-- name: LastWords :one
-SELECT words FROM runs CROSS JOIN details ON run = id WHERE task = ? AND words != ''
+SELECT run, words FROM runs CROSS JOIN details ON run = id WHERE task = ? AND words != ''
 ORDER BY state = 'done' AND reason != 'nothing' DESC, id DESC LIMIT 1
 `
 
-func (q *Queries) LastWords(ctx context.Context, task int64) (string, error) {
+type LastWordsRow struct {
+	Run   int64
+	Words string
+}
+
+func (q *Queries) LastWords(ctx context.Context, task int64) (LastWordsRow, error) {
 	row := q.db.QueryRowContext(ctx, lastWords, task)
-	var words string
-	err := row.Scan(&words)
-	return words, err
+	var i LastWordsRow
+	err := row.Scan(&i.Run, &i.Words)
+	return i, err
 }
 
 const rounds = `-- name: Rounds :one

@@ -113,6 +113,17 @@ type Poll struct {
 	Last    string
 }
 
+type Reply struct {
+	ID      int64
+	Task    int64
+	Run     int64
+	Item    int64
+	Opens   int64
+	At      int64
+	TakenAt int64
+	Text    string
+}
+
 type Request struct {
 	ID          string
 	Fingerprint []byte

@@ -57,7 +57,7 @@ func (s Store) begin(ctx context.Context, dir string, sum *summary) error {
 	if first.History, err = repo.history(ctx, v); err != nil {
 		return err
 	}
-	first.Busy = first.Repository.busy()
+	first.Busy, sum.Commit = first.Repository.busy(), first.History.Head.Commit
 	now := manifest{Taken: time.Now()}
 	if now.Entries, err = s.list(ctx, top, first.Ignored, nil, len(earlier.Entries)); err != nil {
 		return err

@@ -39,7 +39,8 @@ const (
 
 type summary struct {
 	ops.Checkpoint
-	Ended time.Time
+	Ended  time.Time
+	Commit string // that was checked out before the run
 }
 
 // spoil records why the run's changes are not known.
@@ -139,6 +140,12 @@ func (s Store) Describe(run int64) *ops.Checkpoint {
 		return &sum.Checkpoint
 	}
 	return nil
+}
+
+// Commit is the one that a run began at, or "" if that is not known.
+func (s Store) Commit(run int64) string {
+	sum, _ := readSummary(s.folder(run))
+	return sum.Commit
 }
 
 // usable says why a run's changes are not known.
