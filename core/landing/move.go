@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -155,9 +156,7 @@ func (d *Desk) tidy(ctx context.Context, g *repo.Repo, results ...*result) {
 		}
 		d.dropWorktree(ctx, r)
 		branches[r.Branch] = r.Work.Tip
-		for name, tip := range r.Older {
-			branches[name] = tip
-		}
+		maps.Copy(branches, r.Older)
 	}
 	_ = g.DropBranches(ctx, branches) // one that is checked out stays
 	if ctx.Err() != nil {

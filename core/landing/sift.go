@@ -67,11 +67,11 @@ func (s *sifter) try(stack []*ticket) (*failure, error) {
 	checks := slices.Clone(s.broken)
 	for _, t := range stack {
 		for _, c := range t.checks() {
-			if slices.Contains(checks, c) {
-				continue
-			} else if slices.Contains(s.suspect, c) {
+			switch {
+			case slices.Contains(checks, c):
+			case slices.Contains(s.suspect, c):
 				checks = slices.Insert(checks, 0, c)
-			} else {
+			default:
 				checks = append(checks, c)
 			}
 		}

@@ -161,13 +161,14 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 	var changed []*result
 	var fresh []*entry
 	for i, e := range entries {
-		if stage := e.standing.left; stage != "" && e.isFree() {
+		switch stage := e.standing.left; {
+		case stage != "" && e.isFree():
 			d.close(e.result, stage, e.standing.why)
-		} else if e.Work == before[i] {
+		case e.Work == before[i]:
 			continue
-		} else if before[i].Tip == "" {
+		case before[i].Tip == "":
 			fresh = append(fresh, e)
-		} else {
+		default:
 			e.Unasked = "" // its check has not seen this
 		}
 		changed = append(changed, e.result)

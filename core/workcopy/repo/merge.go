@@ -121,12 +121,13 @@ const searched = 20
 // Holds is true if a branch has had a change, merged, squashed or picked, even if it has
 // since built on it. applied is the change on the branch's tip.
 func (r *Repo) Holds(ctx context.Context, tip string, w Work, applied Merged) bool {
-	if applied.Clean {
+	switch {
+	case applied.Clean:
 		tree, _ := r.Tree(ctx, tip) // it has just been merged
 		return applied.Tree == tree || r.IsAncestor(ctx, w.Tip, tip)
-	} else if r.IsAncestor(ctx, w.Tip, tip) {
+	case r.IsAncestor(ctx, w.Tip, tip):
 		return true
-	} else if len(applied.Conflicts) == 0 {
+	case len(applied.Conflicts) == 0:
 		return false
 	}
 	list, _ := r.Run(ctx, "rev-list", "--reverse", "--no-commit-header", "--format=%H %T", tip, "--not", w.Tip, "--", applied.Conflicts[0])
