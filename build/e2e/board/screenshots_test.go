@@ -43,7 +43,8 @@ var scenes = []scene{
 	{"menu", clicks("tab-task", "more")},
 	{"queue", func(u *user) { u.Keys(desk.Escape); u.click("nav-queue") }},
 	{"history", clicks("nav-history")},
-	{"settings", clicks("nav-settings", "settings-general")},
+	{"history-costs", func(u *user) { u.click("costs"); u.sees("cost-triage") }},
+	{"settings", clicks("costs", "nav-settings", "settings-general")},
 	{"settings-agents", clicks("settings-agents", "entry-agents.claude")},
 	{"settings-channels", showChannels},
 	{"settings-defaults", clicks("settings-defaults")},
@@ -56,6 +57,7 @@ var scenes = []scene{
 	{"palette", clicks("discard", "open-palette")},
 	{"shortcuts", func(u *user) { u.Keys("shortcuts" + desk.Enter); u.sees("shortcuts") }},
 	{"help", func(u *user) { u.click("dialog-close", "open-help"); u.sees("help-board") }},
+	{"help-search", func(u *user) { u.fill("help-search", "daily budget"); u.Find(".help-page .match") }},
 }
 
 // tour calls visit on each scene, once its answers have come.

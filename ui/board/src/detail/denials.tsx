@@ -39,6 +39,11 @@ export function Denials({ run, onAllow, onAnotherWay }: Props) {
       </p>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what can take the focus */}
       <ul tabIndex={0} aria-label={t("The agent was denied:")}>
+        {others.map(({ tool, detail, detailPhrase }, index) => (
+          <li key={index} class="beyond">
+            <code>{unmask(say(detailPhrase, detail) || tool)}</code> <small>{t("cannot be allowed by itself")}</small>
+          </li>
+        ))}
         {grants.map((grant, index) => (
           <li key={grant}>
             <label>
@@ -50,11 +55,6 @@ export function Denials({ run, onAllow, onAnotherWay }: Props) {
               />
               {grantWords(grant)}
             </label>
-          </li>
-        ))}
-        {others.map(({ tool, detail, detailPhrase }, index) => (
-          <li key={index} class="beyond">
-            <code>{unmask(say(detailPhrase, detail) || tool)}</code> <small>{t("cannot be allowed by itself")}</small>
           </li>
         ))}
       </ul>

@@ -42,7 +42,7 @@ export function Fix({ run, inDetail }: { run: Run; inDetail?: boolean }) {
     "sign-in": [t("Sign in…"), () => explainSignIn(run)],
     "set-up": [t("Set up an agent"), () => openSettings("agents")],
     allow: [t("Allow {0} once", grantWords(grants[0] ?? "")), () => answer(run, { allow: grants })],
-    review: [t("Review"), reply],
+    review: [t("Decide…"), reply],
     edit: [t("Edit"), () => editTask(run.task)],
     reply: [t("Reply"), reply],
     again: [againLabel(run), () => retry(run)],

@@ -41,7 +41,7 @@ export function Outcome({ run }: { run: RunDetail }) {
         </span>
       </p>
       {run.state === "failed" && <Fix run={run} inDetail />}
-      {run.state === "failed" && run.unread && (
+      {run.actions?.includes("dismiss") && (
         <Button
           id="dismiss"
           look="quiet"

@@ -17,11 +17,13 @@ export function Palette({ appActions }: { appActions: () => Action[] }) {
   const tasks = useAnswer("task.rows", words.length ? { text: text.trim(), archived: "also", limit: 8 } : null);
   const templates = useAnswer("window.templates", {}).data?.templates ?? [];
 
+  const isInLabel = ({ label }: Action) => words.every((word) => label.toLowerCase().includes(word));
   const matching = (group: Text, actions: Action[]) =>
     actions
       .filter(({ id, label, keywords = "" }) =>
         words.every((word) => `${label} ${t(group)} ${id} ${keywords}`.toLowerCase().includes(word)),
       )
+      .sort((a, b) => Number(isInLabel(b)) - Number(isInLabel(a)))
       .map((action) => ({ ...action, group }));
   // Tasks come last: they arrive later, and must not move what the user is about to choose.
   const found = [

@@ -131,7 +131,7 @@ interface RowProps {
 
 export function FieldRow({ id, label, help, error, children }: RowProps) {
   return (
-    <div class="field">
+    <div class={help || error ? "field" : "field plain"}>
       <label for={id}>{label}</label>
       <div class="control">{children}</div>
       <div class="about" id={`${id}-about`}>

@@ -189,10 +189,11 @@ function NeedsYou({ today }: { today: Today }) {
         />
       </Item>
     ));
+  const isPaused = (run: Run) => today.paused.some(({ name }) => name === run.task);
   const failures = today.failures.map((run) => (
-    <Item key={run.id} {...itemOf(run)}>
+    <Item key={run.id} {...itemOf(run)} text={dotted(isPaused(run) && t("Paused itself"), gist(run))}>
       <Fix run={run} />
-      {today.paused.some(({ name }) => name === run.task) && resume(run.task)}
+      {isPaused(run) && resume(run.task)}
       <Button id="dismiss" look="icon" icon={X} label={t("Dismiss")} onClick={() => markRead(run)} />
     </Item>
   ));
