@@ -73,22 +73,29 @@ func TagRange(tag reflect.StructTag) (low, high int) {
 
 // FindField accepts any spelling of a name: max-rounds, maxRounds, MAX_ROUNDS.
 func FindField(key string) (Field, bool) {
-	for _, f := range Fields() {
-		if SameKey(key, f.Name) {
-			return f, true
-		}
-	}
-	return Field{}, false
+	f, ok := fieldsByKey()[FoldKey(key)]
+	return f, ok
 }
 
+var fieldsByKey = sync.OnceValue(func() map[string]Field {
+	byKey := map[string]Field{}
+	for _, f := range Fields() {
+		byKey[FoldKey(f.Name)] = f
+	}
+	return byKey
+})
+
 // SameKey compares a key as someone wrote it with a JSON name.
-func SameKey(key, name string) bool {
-	return strings.EqualFold(strings.Map(func(r rune) rune {
+func SameKey(key, name string) bool { return strings.EqualFold(FoldKey(key), name) }
+
+// FoldKey gives a key in lower case, without what parts its words.
+func FoldKey(key string) string {
+	return strings.Map(func(r rune) rune {
 		if r == '-' || r == '_' || r == ' ' {
 			return -1
 		}
-		return r
-	}, key), name)
+		return unicode.ToLower(r)
+	}, key)
 }
 
 // Kebab turns maxRounds into max-rounds.

@@ -23,16 +23,7 @@ func keySet(keys string) func(key string) bool {
 		}
 		return set
 	})
-	return func(key string) bool { return set()[foldKey(key)] }
-}
-
-func foldKey(key string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' || r == ' ' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(key))
+	return func(key string) bool { return set()[task.FoldKey(key)] }
 }
 
 var (

@@ -2,6 +2,7 @@ package taskfile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -128,12 +129,8 @@ func isDisguisedSchedule(text string) bool {
 }
 
 func isOneOf(key string, names ...string) bool {
-	for _, name := range names {
-		if task.SameKey(key, name) {
-			return true
-		}
-	}
-	return false
+	key = task.FoldKey(key)
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(key, name) })
 }
 
 func isCron(value string) bool {

@@ -173,6 +173,9 @@ func (s State) expand(spec *task.Spec, home string) {
 // Restore undoes Portable, with the secrets of the stored definition, which is zero for a new task. What the
 // file has not changed stays exactly as stored. It also names the secrets that were left out and are not there.
 func (s State) Restore(spec, stored task.Spec, home string) (_ task.Spec, missing []string) {
+	if s.LeftOut == nil && s.ExpandHome == nil && (stored.Name == "" || reflect.DeepEqual(spec, stored)) {
+		return spec, nil // which spares most files the search for secrets
+	}
 	portable, was := Portable(stored, home)
 	before, written := textsOf(stored), textsOf(portable)
 	eachText(&spec, func(place string, texts []string) {

@@ -32,7 +32,7 @@ var (
 func (l *limits) learn(e entry) {
 	value, whole := e.bare(), wholeValue(e)
 	is := func(values ...string) bool { return isOneOf(value, values...) }
-	switch foldKey(e.key) {
+	switch task.FoldKey(e.key) {
 	case "tools", "allowedtools":
 		if strings.Contains(whole+"\n", ": ") || strings.Contains(whole+"\n", ":\n") {
 			l.learnSwitches(e.key, whole)
@@ -107,7 +107,7 @@ func wholeValue(e entry) string {
 func (l *limits) learnAllowed(key, list string) {
 	var writes, connects bool
 	for _, m := range toolInList().FindAllStringSubmatch(list, -1) {
-		name, commands := foldKey(m[1]), m[2]
+		name, commands := task.FoldKey(m[1]), m[2]
 		if name == "*" || name == "all" || name == "inherit" {
 			return
 		}
@@ -148,7 +148,7 @@ func (l *limits) learnSwitches(key, text string) {
 var mentionsEdit = pattern(`\b(?:edit|write)\b`)
 
 func (l *limits) deny(key, tool string) {
-	switch name := foldKey(tool); {
+	switch name := task.FoldKey(tool); {
 	case isOneOf(name, "write", "edit", "writefile", "editfiles", "replace"):
 		l.readOnly = key
 	case usesWeb().MatchString(name):
