@@ -147,8 +147,8 @@ function Row({ row, index, chosen, choose }: RowProps) {
   const fate = chosen && outcome === "imported" ? (isChosen ? "Would be imported" : "Left out") : outcomes[outcome];
   return (
     <FieldRow id={`imported-${index}`} label={name || where} help={name && where}>
-      <div class="inline fill">
-        <span class="spacer" data-tone={outcome === "refused" ? "bad" : "soft"} data-testid={`import-${outcome}`}>
+      <div class="inline">
+        <span data-tone={outcome === "refused" ? "bad" : "soft"} data-testid={`import-${outcome}`}>
           {t(fate)}
         </span>
         {chosen && outcome !== "refused" && (
