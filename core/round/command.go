@@ -88,9 +88,9 @@ func fillArguments(text, arguments string, commands agent.Commands) string {
 	if !placeholder.MatchString(text) {
 		return paragraphs(text, arguments)
 	}
-	words, err := task.SplitWords(arguments)
-	if err != nil {
-		words = strings.Fields(arguments)
+	var words []string
+	for _, found := range regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`).FindAllStringSubmatch(arguments, -1) {
+		words = append(words, found[1]+found[2]+found[3])
 	}
 	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
 		if found == commands.Arguments {
