@@ -32,7 +32,7 @@ func extraTimeFields(command string) (count int) {
 const (
 	usualAccounts = `root www-data www wwwrun apache nginx http nobody daemon postgres mysql backup ubuntu debian ec2-user centos admin deploy deployer pi vagrant
 		app git jenkins munin nagios zabbix list news mail tomcat oracle redis forge user`
-	servers = `postgres nginx apache daemon` // programs too, but none that cron is given
+	servers  = `postgres nginx apache daemon` // programs too, but none that cron is given
 	wrappers = `cd test [ exec command eval source . time export umask ulimit set if for while echo true : chronic cronic flock lockrun run-one timeout nice ionice nohup
 		sudo env xvfb-run systemd-cat runitor sh bash zsh php python python3 perl ruby node`
 )

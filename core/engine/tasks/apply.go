@@ -118,7 +118,7 @@ func leadersFirst(all []*Wanted, named map[string]*Wanted) (ordered []*Wanted, e
 		if finished, met := done[w]; finished {
 			return nil
 		} else if met {
-			cycle := append(path[slices.Index(path, w.spec.Name):], w.spec.Name)
+			cycle := slices.Concat(path[slices.Index(path, w.spec.Name):], []string{w.spec.Name})
 			return RefuseAll([]error{w.Explain(task.RefuseField("after", "chain.cycle", task.Shorten(strings.Join(cycle, " after "), 400)))})
 		}
 		done[w], path = false, append(path, w.spec.Name)
@@ -253,7 +253,9 @@ func (w *Wanted) setFlags(c *change.Change, t *store.Task) error {
 	if *w.Archived {
 		return Archive(c, t)
 	}
-	unarchive(c, t)
+	if err := unarchive(c, t); err != nil {
+		return err
+	}
 	c.Touch(t)
 	return nil
 }
