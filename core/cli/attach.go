@@ -33,10 +33,14 @@ A live round is ended first. When you leave, the check runs, and what you change
 		if err != nil {
 			return err
 		}
-		err = attach.Run(c.ctx, session)
+		failed, err := attach.Run(c.ctx, session)
 		_ = term.Restore(input, modes) // a program that was ended has not
 		if err != nil {
 			return err
+		}
+		if failed { // the run may go on by itself
+			c.note("steering.cli-failed", command("logs", "-f", ref.Name))
+			return exitStatus(exitFailed)
 		}
 		c.note("steering.collecting")
 		run, err := persist(c, ops.RunWait, ops.RunRef{Run: session.Run})

@@ -175,7 +175,9 @@ func TestAReplyToOneItemDoesNotWaitForTheOthersToEnd(t *testing.T) {
 	}
 	reply := do(w, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Run: ids[0]}, Text: "More"})
 	refused(w, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Run: ids[0]}, Text: "Twice"}, task.Conflict, "not ended")
-	refused(w, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Run: ids[2]}, Text: "Early"}, task.Conflict, "not ended")
+	if early := do(w, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Run: ids[2]}, Text: "Early"}); !early.Joined || early.ID != ids[2] {
+		t.Errorf("a reply to a waiting item went to %+v", early)
+	}
 	w.release("go")
 	w.rest()
 	w.expect("t", "done", "done", "done", "done")

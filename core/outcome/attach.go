@@ -1,12 +1,17 @@
 package outcome
 
 import (
+	"time"
+
 	"errand/core/message"
 	"errand/core/task"
 )
 
 // CauseAttach ends a round so that the user can take over.
 const CauseAttach = "attach"
+
+// shortestSession is the time within which a CLI that fails is taken never to have opened the session.
+const shortestSession = 15 * time.Second
 
 // Takeover is where a run stands with a user who has attached to it.
 type Takeover struct {
@@ -37,12 +42,18 @@ func (t *turn) makeWay() Step {
 // afterAttach follows the user's round. The agent does not go on by itself with what they took from it.
 func (t *turn) afterAttach() Step {
 	over := &t.p.Takeover
-	if over.Wanted = false; t.result.Cause == CauseSpawn {
-		t.note("attach", message.New("steering.not-attached", message.Sentence(t.result.Error)))
+	over.Wanted, t.p.Try.Elapsed = false, t.p.Try.Elapsed-t.result.Elapsed // the user's time counts against no timeout
+	why := message.Sentence(t.result.Error)
+	gaveUp := t.result.Cause == "" && !t.exitedWell() && t.result.Elapsed < shortestSession
+	if gaveUp {
+		why, over.Ever = message.New("steering.ended-at-once", t.title(), t.result.HowItEnded()), true
+	}
+	if gaveUp || t.result.Cause == CauseSpawn {
+		t.note("attach", message.New("steering.not-attached", why))
 		if over.Instead != "" {
 			return t.goOn(over.Instead)
 		}
-		return t.asItStood(message.New("steering.not-attached", message.Sentence(t.result.Error)))
+		return t.asItStood(message.New("steering.not-attached", why))
 	}
 	over.Instead, over.Left, over.Ever = "", true, true
 	if t.result.Cause == CauseInterrupted {

@@ -52,7 +52,7 @@ func Attend(ctx context.Context, dir string, spec Spec, env []string, watch func
 	if err != nil {
 		result = unstarted(CauseSpawn, err)
 	}
-	result.StartedAt, result.EndedAt = startedAt, task.At(time.Now())
+	result.StartedAt, result.EndedAt, result.Elapsed = startedAt, task.At(time.Now()), time.Since(startedAt.Std())
 	return result, errors.Join(err, saveResult(dir, result))
 }
 

@@ -36,7 +36,7 @@ func TestAReplyGoesOnInTheSameSession(t *testing.T) {
 	equal(t, "tokens", task.Value(second.Tokens), 30)
 	has(t, a.calls("job")[1].Prompt, "Now the till")
 	lacks(t, a.calls("job")[1].Prompt, "Mend the shop")
-	has(t, second.ResumeCommand, "--resume "+first.SessionID)
+	has(t, second.ResumeCommand, "errand attach ")
 }
 
 func TestAReplyWhoseSessionIsGone(t *testing.T) {

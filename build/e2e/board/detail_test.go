@@ -99,8 +99,11 @@ func followAgent(u *user) {
 	u.sees("transcript", "Looking around.")
 	u.click("tool") // reading holds the pane on this tab when the run ends
 	u.FindText(desk.ID("tool")+" pre", "ok")
+	u.fill("reply", "Mind the notes")
+	u.click("reply-send")
+	u.sees("own-reply", "You", "Mind the notes")
 	u.app.Write("go-on", "")
-	u.sees("transcript", "Half way.", "Next round", "It is fixed.")
+	u.sees("transcript", "Half way.", "Next round", "took your reply", "It is fixed.")
 
 	u.click("tab-report")
 	u.FindText(desk.ID("report")+" strong", "fixed")
@@ -109,7 +112,7 @@ func followAgent(u *user) {
 	u.click("tab-changes")
 	u.sees("changes", "notes.txt", "-first line", "+second line")
 	u.click("more", "action-copy-resume")
-	u.copied(u.app.Wait("worker").SessionID)
+	u.copied("errand attach worker --run")
 
 	u.fill("reply", "Please rename it")
 	u.click("reply-send")

@@ -74,8 +74,8 @@ export const retry = (run: Run) =>
   });
 
 export async function answer(run: Run, reply: { text?: string; allow?: string[]; always?: boolean }) {
-  await call("run.reply", { run: run.id, ...reply });
-  select({ task: run.task });
+  const { joined } = await call("run.reply", { run: run.id, ...reply });
+  select(joined ? { task: run.task, run: run.id, tab: "transcript" } : { task: run.task });
 }
 
 export async function archive(name: string) {

@@ -15,10 +15,11 @@ function keepReply(run: Run, text: string) {
   save({ replies: text ? { ...others, [run.id]: text } : others });
 }
 
-/** Answers an ended agent run, and offers to allow exactly what it was denied. */
+/** Steers a live agent run. It answers an ended one, and offers to allow exactly what it was denied. */
 export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
   const text = saved.value.replies[run.id] ?? "";
   const sending = useRef(false);
+  const live = run.state === "running" || run.state === "pending";
   const ref = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     if (selection.value?.reply) ref.current?.focus();
@@ -44,14 +45,16 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
   };
   return (
     <div class="reply">
-      {allowed && <Denials run={run} onAllow={send} onAnotherWay={askForAnotherWay} />}
+      {allowed && !live && <Denials run={run} onAllow={send} onAnotherWay={askForAnotherWay} />}
       <div class="composer">
         <textarea
           ref={ref}
           rows={Math.min(text.split("\n").length + Math.floor(text.length / 70), 6)}
           data-testid="reply"
           aria-label={t("Reply")}
-          placeholder={t("Reply, and the agent goes on where it stopped…")}
+          placeholder={
+            live ? t("Tell the agent something while it works…") : t("Reply, and the agent goes on where it stopped…")
+          }
           value={text}
           onFocus={onFocus}
           onInput={(event) => keepReply(run, event.currentTarget.value)}

@@ -1,4 +1,4 @@
-import { Ban, ChevronRight, Info, MessageSquare, Route } from "lucide-preact";
+import { Ban, ChevronRight, Info, MessageSquare, Route, User } from "lucide-preact";
 import { memo } from "preact/compat";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Event } from "../generated";
@@ -28,6 +28,8 @@ const steps: Record<NonNullable<Event["step"]>, Text> = {
   fallback: "Fallback agent",
   resume: "Session",
   note: "Note",
+  reply: "Reply",
+  attach: "Terminal",
 };
 
 export function Transcript({ run }: { run: number }) {
@@ -83,10 +85,24 @@ export function Transcript({ run }: { run: number }) {
 
 const Line = memo(({ event, result }: Entry) => {
   if (event.kind === "message") return <Markdown text={withoutStatusLine(event.text)} />;
+  if (event.kind === "reply") return <UsersReply event={event} />;
   if (event.kind === "tool") return <ToolCall asked={event} result={result} />;
   if (event.kind === "result") return <ToolCall asked={{ ...event, text: "" }} result={event} />;
   return <Step event={event} />;
 });
+
+function UsersReply({ event }: { event: Event }) {
+  return (
+    <div class="step own" data-testid="own-reply">
+      <User data-tone="accent" />
+      <p>
+        <b>{t("You")}</b>
+        {event.text}
+      </p>
+      {event.at && <small>{clock(new Date(event.at))}</small>}
+    </div>
+  );
+}
 
 function ToolCall({ asked, result }: { asked: Event; result?: Event }) {
   const [open, setOpen] = useState(false);
