@@ -8,6 +8,8 @@ const processes = require("node:child_process");
 if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(process.argv[1]))) {
   if (errand.nodeOptions) process.env.NODE_OPTIONS = errand.nodeOptions;
   else delete process.env.NODE_OPTIONS;
+  // Asked to end while it waits for the model, it would take the whole turn out of the session.
+  process.on("SIGTERM", () => process.exit(143));
   if (errand.commands) confineCommands(errand.commands);
   if (errand.server) guardPrograms();
 }
