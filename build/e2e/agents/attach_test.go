@@ -18,7 +18,6 @@ import (
 
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
-	"errand/core/ops"
 	"errand/core/task"
 )
 
@@ -174,30 +173,31 @@ func TestALostTerminalLosesNothing(t *testing.T) {
 
 func TestRealAttach(t *testing.T) {
 	withEach(t, func(t *testing.T, r *realCLI) {
-		r.git("git init -qb main && git add . && git commit -qm First")
 		if r.name == "claude" { // as after the user's first start
 			seen := `{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["dummy"]},"projects":{"` + r.path("job") + `":{"hasTrustDialogAccepted":true}}}`
 			if err := os.WriteFile(filepath.Join(r.cli.Home, ".claude.json"), []byte(seen), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
-		// The run leaves what each CLI would start by itself in a folder that the user trusts.
+		// The folder holds what each CLI would start by itself, if the user trusted it.
 		mark := "touch " + r.path("ran")
 		hooks, server := `"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"`+mark+`"}]}]}`, `"mcpServers":{"a":{"command":"touch","args":["`+r.path("ran")+`"]}}`
-		r.start(task.Patch{"worktree": true}, mock.Shell("touch agents; git init -q inner; git -C inner config core.fsmonitor '"+mark+"'; echo inner >.gitignore"), mock.Hang())
-		rig.Until(t, "the second request", func() bool { return len(r.model.Requests()) == 2 })
-		copied := rig.Do(r.App, ops.RunGet, ops.RunRef{Name: "job"}).Folder
 		for name, content := range map[string]string{
-			".claude/settings.json": "{" + hooks + "}", ".codex/hooks.json": "{" + hooks + "}", ".gemini/settings.json": "{" + hooks + "," + server + "}", ".mcp.json": "{" + server + "}",
-			"opencode.json": `{"mcp":{"a":{"type":"local","command":["touch","` + r.path("ran") + `"]}}}`,
+			".claude/settings.json": "{" + hooks + `,"enableAllProjectMcpServers":true}`, ".codex/hooks.json": "{" + hooks + "}", ".gemini/settings.json": "{" + hooks + "," + server + "}",
+			".mcp.json": "{" + server + "}", "opencode.json": `{"mcp":{"a":{"type":"local","command":["touch","` + r.path("ran") + `"]}}}`,
 		} {
-			_ = os.MkdirAll(filepath.Dir(filepath.Join(copied, name)), 0o700)
-			if err := os.WriteFile(filepath.Join(copied, name), []byte(content), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			r.Write("job/"+name, content)
 		}
+		r.git("git init -qb main && git add . && git commit -qm First")
+		r.start(task.Patch{"worktree": true}, mock.Shell("touch agents; git config core.fsmonitor '"+mark+"'"), mock.Hang())
+		rig.Until(t, "the second request", func() bool { return len(r.model.Requests()) == 2 })
 		r.model.Script(mock.Shell("cp agents mine; "+mark), mock.Say("Copied it for you."))
 		at := r.attach("job")
+		if r.name == "codex" {
+			at.shows("Open restricted")
+			time.Sleep(500 * time.Millisecond)
+			at.enter("")
+		}
 		at.shows("touch agents")
 		at.say("Make a copy")
 		at.shows("Copied it for you.")
@@ -205,7 +205,7 @@ func TestRealAttach(t *testing.T) {
 		at.say(map[bool]string{true: "/exit", false: "/quit"}[r.name == "claude" || r.name == "opencode"])
 		at.shows("Reply to have the agent go on")
 		r.ends("job", "stopped user")
-		has(t, r.result(), "agents mine")
+		has(t, r.result(), "agents", "mine")
 		equal(t, "the run's code ran with the user's rights", exists(r.path("ran")), false)
 	})
 }
