@@ -83,7 +83,7 @@ func TestAProjectsFilesGiveNoRights(t *testing.T) {
 	}
 	for part, want := range map[string]bool{
 		`model: "haiku"`: true, `tools: ["Read"]`: true, "Read(/" + req.Folder + "/a)": true, "Bash(rm *)": true, "Edit(./b)": true,
-		"allowed-tools": false, "\nhooks": false, "\n{hooks": false, "bypass": false, "mcpServers": false, "Secret": false, "curl": false, "LD_PRELOAD": false,
+		"allowed-tools": false, "\nhooks": false, "\n{hooks": false, "permissionMode": false, "mcpServers": false, "Secret": false, "curl": false, "LD_PRELOAD": false,
 	} {
 		if strings.Contains(written.String(), part) != want {
 			t.Errorf("%q is there: %t\n%s", part, !want, &written)

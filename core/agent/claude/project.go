@@ -29,7 +29,7 @@ var harmless = []string{
 func projectPlugin(r agent.Request, call *agent.Invocation) (folder string) {
 	for _, kind := range [][2]string{{"commands", ".md"}, {"skills", skillFile}, {"agents", ".md"}} {
 		for _, file := range r.ProjectFiles(filepath.Join(".claude", kind[0]), kind[1]) {
-			call.File(r, filepath.Join(pluginName, kind[0], file.Name), defused(file, kind[0] == "agents"))
+			call.File(r, filepath.Join(pluginName, kind[0], file.Name), defused(file))
 			folder = filepath.Join(r.Dir, pluginName)
 		}
 	}
@@ -40,14 +40,14 @@ func projectPlugin(r agent.Request, call *agent.Invocation) (folder string) {
 }
 
 // defused always has front matter of Errand's writing, so that none can hide in the text.
-func defused(file agent.ProjectFile, isAgent bool) string {
+func defused(file agent.ProjectFile) string {
 	fields, body := agent.SplitFrontMatter(file.Data)
 	if fields["description"] == nil { // a project's command is described by its first line, and a plugin's is not
 		line, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
 		fields["description"] = agent.Head(line, 100)
 	}
-	if !isAgent { // a project's command or skill goes by its file, and a plugin's would go by this
-		delete(fields, "name")
+	if filepath.Base(file.Path) == skillFile { // a project's skill goes by its folder, and a plugin's by this
+		fields["name"] = filepath.Base(filepath.Dir(file.Path))
 	}
 	text := "---\n"
 	for _, name := range harmless {
