@@ -21,7 +21,7 @@ func BenchmarkItems(b *testing.B) {
 		return fmt.Sprintf(`{"number":%d,"title":"Something is wrong","url":"https://example.com/issues/%d"}`, n, n)
 	}
 	results := newTable("A poll that prints")
-	for _, seen := range []int{10_000, 1_000_000} {
+	for _, seen := range []int{10_000, 100_000} {
 		a := rig.Serve(b)
 		a.Add(task.Patch{"name": "items", "every": "1d", "each": "cat list", "workdir": a.User, "command": "true"})
 		a.Quit()

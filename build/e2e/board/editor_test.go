@@ -77,8 +77,8 @@ func editFields(u *user) {
 		"model": "m", "effort": "high", "cli": rig.FakeAgent(u.t), "session": "continue", "allow": "command:git push\ntool:Search", "maxRounds": "7", "maxUnblocks": "0",
 		"maxUnreachable": "4", "stallAfter": "5m", "stallThreshold": "6", "check": "true", "onlyIf": "true", "base": "HEAD", "setup": "true", "budget": "500k tokens", "webhook": "http://127.0.0.1:1/",
 	}
-	chosen := map[string]string{"agent": "claude", "fallback": "codex", "missed": "skip", "notify": "never"}
-	switched := []string{"network", "worktree", "trustFolder", "memory", "autoArchive"}
+	chosen := map[string]string{"agent": "claude", "fallback": "codex", "missed": "skip", "notify": "never", "land": "merge"}
+	switched := []string{"network", "worktree", "trustFolder", "memory", "autoArchive", "ignoreDefaults"}
 
 	u.click("new-task", "access-read-only", "when-cron")
 	u.Script(nil, `for (const fold of document.querySelectorAll(".folds summary")) fold.click()`)
@@ -113,6 +113,11 @@ func editFields(u *user) {
 	for _, when := range []string{"at", "every"} {
 		u.click("new-task", "kind-command", "when-"+when, "field-shell")
 		u.fill("field-command", "echo "+when)
+		if when == "every" {
+			u.Find(desk.ID("fold-items")).Script(nil, "arguments[0].click()")
+			u.fill("field-each", "true")
+			u.fill("field-maxItems", "3")
+		}
 		u.Find(desk.ID("fold-results")).Script(nil, "arguments[0].click()")
 		u.Find(desk.ID("field-keepChildren")).Script(nil, "arguments[0].click()")
 		u.click("save")
