@@ -24,6 +24,7 @@ END
 	script bin/uv 'if [ -e pyproject.toml ] || [ "$2" = --directory ]; then exec ~/lib/say agent; fi; exec ~/lib/say user "$3"'
 	script bin/wrapper 'exec python3 -m server'
 	script bin/notify 'git status > /dev/null && exec ~/lib/say user'
+	printf 'import os, subprocess\nsubprocess.run(["git", "add", "-n", "."], capture_output=True)\nos.system("~/lib/say user")' > lib/stage.py
 
 	mkdir -p shop/node_modules/.bin shop/node_modules/pre shop/tools
 	for name in server json runpy tools/own; do python shop/$name.py agent; done
@@ -65,6 +66,10 @@ func TestAProgramBesideTheSandboxHasTheUsersRightsOrTheAgentsCode(t *testing.T) 
 		{Hook, "sh -c notify", inFolder},
 		{Hook, "sh -c 'true | python3 -m server'", confined},
 		{Hook, "wrapper", confined},
+		{Hook, "sh -c 'git add -n . > /dev/null; ~/lib/say user'", "user shop"}, // it would run a nested repository's filters
+		{Hook, `sh -c 'git -c a.b=c -C "$PWD" stash list; ~/lib/say user'`, "user shop"},
+		{Hook, "python3 ~/lib/stage.py", "user shop"},
+		{Hook, "sh -c 'git --no-pager diff --quiet; git -C ~/notes add -A; ~/lib/say user'", inFolder},
 		{Helper, "sh -c 'python3 -m server'", elsewhere},
 		{Helper, "sh -c ~/shop/tools/own", confined},
 	} {

@@ -24,6 +24,10 @@ const (
 	wrappers = `env command exec builtin time timeout nice ionice nohup setsid stdbuf flock xargs find sudo doas watch chronic caffeinate`
 	// queries only read a runner's files.
 	queries = `npm:outdated npm:view npm:info npm:ls go:list go:version`
+	// shallowGit are the git commands that guardGit keeps out of a nested repository. Others, such as
+	// add, look into one whatever they are told, and so run the filters that its config names.
+	shallowGit = `status diff log show shortlog blame rev-parse rev-list symbolic-ref show-ref for-each-ref merge-base name-rev
+		branch tag remote config var version ls-files ls-tree ls-remote cat-file check-ignore push`
 )
 
 func among(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
@@ -105,6 +109,8 @@ func (c *codeSearch) command(words []string) {
 		c.line(strings.Join(args, " "))
 	case among(runners, name) && !among(queries, name+":"+first), name == "docker" && among("compose build", first):
 		c.found = c.found || c.inside(c.here) || slices.ContainsFunc(args, func(arg string) bool { return c.inside(c.absolute(arg)) })
+	case name == "git" && c.followed != nil:
+		c.git(args)
 	case among(interpreters, name):
 		c.interpreter(name, args)
 	case among("awk gawk sed", name) && slices.Contains(args, "-f"):
@@ -122,6 +128,20 @@ func (c *codeSearch) command(words []string) {
 	case filepath.IsAbs(program):
 		c.follow(program, "")
 	}
+}
+
+func (c *codeSearch) git(args []string) {
+	inside := c.inside(c.here)
+	for len(args) > 1 && strings.HasPrefix(args[0], "-") {
+		if args[0] == "-C" {
+			inside = args[1] == "" || c.inside(c.absolute(args[1]))
+		}
+		if among("-C -c", args[0]) {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	c.found = c.found || inside && len(args) > 0 && !among(shallowGit, strings.TrimPrefix(args[0], "--"))
 }
 
 func (c *codeSearch) interpreter(name string, args []string) {
@@ -146,7 +166,7 @@ func (c *codeSearch) interpreter(name string, args []string) {
 var (
 	shellScript = pattern(`^#!.*\b(?:ba|da|z|k)?sh\b`)
 	// startsRunner is the look of a command line in a script of another language.
-	startsRunner = pattern(`(?:run|call|output|Popen|system|exec|execFile|spawn)(?:Sync)?\(\s*\[?\s*f?["'` + "`" + `]([\w./-]+)|sys\.(executable)`)
+	startsRunner = pattern(`(?:run|call|output|Popen|system|exec|execFile|spawn)(?:Sync)?\(\s*\[?\s*f?["'` + "`" + `]([\w./-]+)["',\s\[]*([\w-]*)|sys\.(executable)`)
 )
 
 // follow reads a script of the user's own for what it starts.
@@ -160,7 +180,7 @@ func (c *codeSearch) follow(path, interpreter string) {
 		c.line(text)
 	case interpreter != "" || strings.HasPrefix(text, "#!"):
 		for _, m := range startsRunner().FindAllStringSubmatch(text, -1) {
-			c.found = c.found || c.inside(c.here) && (m[2] != "" || isLauncher(m[1]) || relativePath().MatchString(m[1]))
+			c.found = c.found || c.inside(c.here) && (m[3] != "" || isLauncher(m[1]) || m[1] == "git" && !among(shallowGit, m[2]) || relativePath().MatchString(m[1]))
 		}
 	}
 }
