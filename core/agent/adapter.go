@@ -58,6 +58,10 @@ type Traits struct {
 	Guidance     []string // the files of a trusted folder that it passes to the model itself; a name that ends in / is a folder of them
 	Skills       []string // the folders of skills that it reads only in a trusted folder, and that the rules must list otherwise
 	Commands     Commands
+	// Config are the names of the files and folders by which a project sets it up, beside the folder .NAME.
+	Config []string
+	// Instructions is its own name for AGENTS.md, less the ending.
+	Instructions string
 
 	Hosts         bool     // it can keep a run to certain hosts
 	WebByHost     bool     // and its web tools too

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/agent/builtin"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -46,7 +47,8 @@ func Definition(spec task.Spec) task.Spec {
 }
 
 // reserved are the names that Windows keeps for devices, and those of files that explain a folder or instruct an agent in it.
-var reserved = pattern(`(?i)^(?:(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\..*)?|readme|agents|claude|gemini|changelog|contributing|license)$`)
+var reserved = pattern(`(?i)^(?:(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\..*)?|readme|changelog|contributing|license|` +
+	strings.Join(builtin.Instructions(), "|") + `)$`)
 
 // fileStem is the task's name, unless a file of that name would be refused or passed over.
 func fileStem(name string, taken map[string]bool) string {

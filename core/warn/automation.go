@@ -1,11 +1,12 @@
 package warn
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"errand/core/agent/builtin"
 	"errand/core/message"
-	"errand/core/settings"
 )
 
 // A folder is matched by its own name too, since a link can take its place.
@@ -17,11 +18,13 @@ var (
 	hookFile = named(`\.(husky|githooks|git-hooks|hooks|lefthook|devcontainer)(/.*)?`, `git-?hooks/.*`, `\.pre-commit-(config|hooks)\.ya?ml`, `\.?lefthook(-local)?\.(ya?ml|toml|json)`,
 		`\.(huskyrc|lintstagedrc|simple-git-hooks|overcommit|commitlintrc|pnpmfile|devcontainer)(\.\w+)?`, `(lint-staged|commitlint|husky)\.config\.\w+`,
 		`(pre-(commit|push|rebase|receive|merge-commit)|post-(commit|checkout|merge|rewrite|receive)|(prepare-)?commit-msg)(\.sh)?`, `\.envrc`, `\.vscode/tasks\.json`, `\.(git|lfs)config`)
-	agentFile = named(`\.(`+strings.Join(settings.BuiltInAgents, "|")+`|claude-plugin|cursor|windsurf|continue|roo|kiro|junie|amazonq|agents|clinerules)(/.*)?`,
-		`\.(mcp|claude)\.json`, `\.vscode/mcp\.json`, `\.?opencode\.jsonc?`, `\.(cursor|windsurf)rules`, `\.(cursor|gemini|aider)ignore`, `\.aider\.[\w.]+`,
+	// Those of tools that have no adapter are listed here.
+	agentFile = named(`(`+oneOf(builtin.Config())+`)(/.*)?`, `\.(cursor|windsurf|continue|roo|kiro|junie|amazonq|agents|clinerules)(/.*)?`,
+		`\.mcp\.json`, `\.vscode/mcp\.json`, `\.(cursor|windsurf)rules`, `\.(cursor|aider)ignore`, `\.aider\.[\w.]+`,
 		`\.github/(copilot-instructions\.md|(instructions|prompts|agents|hooks|skills)/.*)`)
-	// In capitals only: docs/agents.md is a page of a manual.
-	agentInstructions = anyOf(`(^|/)(CLAUDE|AGENTS?|GEMINI)(\.local|\.override)?\.md$`, `(?i)^(claude|agents|gemini)\.md$`)
+	instructions = oneOf(builtin.Instructions())
+	// Below the top, in capitals only: docs/agents.md is a page of a manual.
+	agentInstructions = anyOf(`(^|/)(AGENT|`+instructions+`)(\.local|\.override)?\.md$`, `(?i)^(`+instructions+`)\.md$`)
 
 	manifest   = named(`package\.json`, `composer\.json`)
 	hookScript = anyOf(`^((pre|post)?(install|prepare)|(pre|post)-(install|update)-cmd)$`)
@@ -29,6 +32,14 @@ var (
 	gitDriver  = anyOf(`^[^#].*\s(filter|merge)=`)
 	lfsDriver  = anyOf(`\sfilter=lfs\b`)
 )
+
+// oneOf is an expression for any of the names, to the letter.
+func oneOf(names []string) string {
+	for i, name := range names {
+		names[i] = regexp.QuoteMeta(name)
+	}
+	return strings.Join(names, "|")
+}
 
 func (found findings) automation(f File) {
 	if p := f.either(func(p string) bool { return agentFile.in(p) || agentInstructions.in(p) }); p != "" {

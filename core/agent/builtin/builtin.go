@@ -2,6 +2,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 
 	"errand/core/agent"
@@ -26,6 +27,17 @@ func Names() []string { return each(func(t agent.Traits) string { return t.Name 
 // Files says where each keeps its secrets. A run of one must not see those of another.
 func Files() []sandbox.AgentFiles {
 	return each(func(t agent.Traits) sandbox.AgentFiles { return t.Files })
+}
+
+// Config are the names of the files and folders by which a project sets up any of them.
+func Config() []string {
+	return slices.Concat(each(func(t agent.Traits) []string { return append([]string{"." + t.Name}, t.Config...) })...)
+}
+
+// Instructions are the names of the Markdown files that instruct any of them, less the ending.
+func Instructions() []string {
+	own := each(func(t agent.Traits) string { return t.Instructions })
+	return append(slices.DeleteFunc(own, func(name string) bool { return name == "" }), "AGENTS")
 }
 
 func each[T any](part func(agent.Traits) T) (parts []T) {

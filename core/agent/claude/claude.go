@@ -21,6 +21,7 @@ func (Adapter) Traits() agent.Traits {
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, apiKey),
 		Cost: true, Tokens: true, Interrupt: true, ShowsRetries: true,
 		SystemPrompt: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/rules/"},
+		Config: []string{".claude-plugin", ".claude.json"}, Instructions: "CLAUDE",
 		Commands: agent.Commands{Project: []string{".claude/commands"}, Ending: ".md", Arguments: "$ARGUMENTS"},
 		Version:  agent.Version{Oldest: "2.1.287", Pattern: `(\d+\.\d+\.\d+)\S* \(Claude Code\)`},
 		Hosts:    true, WebByHost: true, ReadOnlyPaths: true, Bypass: []string{"bypassPermissions"},
