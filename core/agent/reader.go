@@ -57,6 +57,8 @@ type Reader struct {
 
 	SubAgents []string // the sessions that this one has started, whose journals are read too
 
+	Notes task.Notes // where the CLI has said that it cannot do as it is set up to
+
 	Began time.Time       // the round
 	Now   time.Time       // when the line came
 	Open  map[string]Call // the tool calls that have no result yet, by id

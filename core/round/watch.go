@@ -1,7 +1,6 @@
 package round
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -69,7 +68,7 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 	}
 	adapter := builtin.Named(w.Adapter)
 	w.showsRetries = adapter.Traits().ShowsRetries
-	w.adapter, w.Mailbox = adapter, cmp.Or(w.Mailbox, &mailbox{}) // an older app sends none
+	w.adapter = adapter
 	w.Mailbox.open()
 	w.reader = agent.NewReader(adapter, w.Access)
 	w.reader.Session, w.reader.Began = w.Session, time.Now()
@@ -172,7 +171,7 @@ func (w *watcher) Finish() json.RawMessage {
 	if w.adapter == agent.Plain { // it may have worked without a word
 		w.Mailbox.takePrompted()
 	}
-	watched := outcome.Watched{Outcome: w.reader.End(), Notes: w.Notes, Lack: w.Lack.String(), LackPhrase: w.Lack}
+	watched := outcome.Watched{Outcome: w.reader.End(), Notes: slices.Concat(w.Notes, w.reader.Notes), Lack: w.Lack.String(), LackPhrase: w.Lack}
 	if agent.ReadStatus(watched.Final).Word == agent.StatusBlocked {
 		watched.Changes = changesSince(w.Folder, w.reader.Began.Add(-fileClockLag))
 	}

@@ -50,9 +50,10 @@ type event struct {
 		Usage   usage
 	}
 	Tasks       []struct{}
-	CallID      string `json:"tool_use_id"`
-	RetryStatus int    `json:"error_status"`
-	RetryMS     int64  `json:"retry_delay_ms"`
+	Servers     []struct{ Name, Status string } `json:"mcp_servers"`
+	CallID      string                          `json:"tool_use_id"`
+	RetryStatus int                             `json:"error_status"`
+	RetryMS     int64                           `json:"retry_delay_ms"`
 	RateLimit   struct {
 		Status         string
 		ResetsAt       int64
@@ -121,7 +122,12 @@ func (c *dialect) Stdout(r *agent.Reader, line []byte) {
 func (c *dialect) system(r *agent.Reader, e *event) {
 	switch e.Subtype {
 	case "init":
-		r.Finished = false
+		r.Finished, r.Notes = false, nil
+		for _, server := range e.Servers {
+			if server.Status == "failed" {
+				r.Notes = append(r.Notes, message.New("agent.server-failed", agent.Head(server.Name, agent.MaxDetailBytes)))
+			}
+		}
 	case "background_tasks_changed":
 		r.Background = len(e.Tasks) > 0
 	case "permission_denied":

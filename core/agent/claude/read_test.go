@@ -55,3 +55,14 @@ func TestQuotas(t *testing.T) {
 		t.Errorf("%v, want %v", r.Quotas, want)
 	}
 }
+
+func TestAServerThatFailedIsNoted(t *testing.T) {
+	r := agent.NewReader(Adapter{}, sandbox.Policy{})
+	for range 2 { // each turn begins with it
+		r.Line(false, []byte(`{"type":"system","subtype":"init","mcp_servers":[{"name":"files","status":"connected"},`+
+			`{"name":"slow","status":"pending"},{"name":"shop","status":"failed"}]}`), time.Time{})
+	}
+	if len(r.Notes) != 1 || r.Notes[0].Args[0] != "shop" {
+		t.Errorf("%v", r.Notes)
+	}
+}
