@@ -36,7 +36,7 @@ linters:
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
         pure:
-          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/item/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/receiver/*.go", "**/core/ops/*.go", "!$test"]
+          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/item/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/receiver/*.go", "**/core/ops/*.go", "**/core/warn/*.go", "**/core/patch/*.go", "**/core/project/*.go", "**/core/schema/*.go", "!$test"]
           deny:
             - { pkg: os, desc: &pure this package does no I/O }
             - { pkg: syscall, desc: *pure }
@@ -72,7 +72,7 @@ linters:
             - { pkg: errand/core/importer, desc: *below-the-service }
             - { pkg: errand/core/service, desc: *below-the-service }
         planning:
-          files: ["**/core/engine/change/*.go", "**/core/engine/work/*.go", "**/core/engine/runs/*.go", "**/core/engine/due/*.go", "**/core/engine/polls/*.go", "**/core/engine/dispatch/*.go", "**/core/engine/tasks/*.go", "!$test"]
+          files: ["**/core/engine/change/*.go", "**/core/engine/work/*.go", "**/core/engine/runs/*.go", "**/core/engine/due/*.go", "**/core/engine/polls/*.go", "**/core/engine/signin/*.go", "**/core/engine/dispatch/*.go", "**/core/engine/tasks/*.go", "!$test"]
           deny:
             - { pkg: os/exec, desc: &planning a change only plans and the engine acts }
             - { pkg: net/http, desc: *planning }
@@ -111,7 +111,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - { linters: [forbidigo], path-except: core/(budget|chain|ending|outcome|queue|report|timetable)/ }
+      - { linters: [forbidigo], path-except: core/(budget|chain|ending|engine/(change|dispatch|due|polls|runs|signin|tasks|work)|item|outcome|patch|project|queue|receiver|report|settings|timetable|warn)/ }
 
 formatters:
   enable: [gofmt]

@@ -7,7 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,7 +118,7 @@ func (s *section) part() (Part, error) {
 	return part, nil
 }
 
-func mode(m os.FileMode) string {
+func mode(m fs.FileMode) string {
 	if m == 0 {
 		return ""
 	}
