@@ -75,7 +75,7 @@ func (a *App) tellOfLoss() {
 		return
 	}
 	slog.Warn(status.Warning)
-	notice := task.Notice{Kind: "lost", Title: "Errand"}.Saying(status.WarningPhrase.Or(status.Warning))
+	notice := task.Notice{Kind: "lost", Title: "Errand"}.Saying(status.WarningPhrase)
 	if a.Desktop != nil {
 		a.Desktop.Notify(notice)
 	}

@@ -63,7 +63,7 @@ func problem(topic string, says, fix message.Phrase) ops.Finding {
 
 func (a *App) storageFinding() ops.Finding {
 	status, err := a.service.Status()
-	cause := status.ProblemPhrase.Or(status.Problem)
+	cause := status.ProblemPhrase
 	if err != nil {
 		cause = message.Of(a.engine.Store.Explain(err))
 	}

@@ -10,7 +10,7 @@ import (
 // announce says what was done to a task, by a pattern that takes its name, and what follows.
 func (c *cli) announce(done message.Code, t *task.Task) {
 	c.line(c.sentences(c.words(done, cell{t.Name, bold}), c.prospect(t)))
-	c.noteWarnings(t.Warnings, t.WarningPhrases)
+	c.noteWarnings(t.WarningPhrases)
 	c.noteAll(t.NotePhrases)
 }
 

@@ -91,7 +91,7 @@ func (c *cli) getSetting(args []string) error {
 		}
 		t := newTable("listing.column-key", "listing.column-value", "listing.column-meaning")
 		for _, entry := range entries {
-			t.add(text(entry.key), cell{entry.value, bold}, cell{entry.help, dim})
+			t.add(text(entry.key), cell{entry.value, bold}, cell{c.meaning(entry), dim})
 		}
 		c.draw(t)
 	})
@@ -146,6 +146,8 @@ func anchorSetting(key, value string) string {
 
 type setting struct{ key, value, help string }
 
+func (c *cli) meaning(s setting) string { return settings.Fill(c.language().Help(s.help)) }
+
 // flatten lists the settings in and below v. Unset fields of a task or an agent are left
 // out, unless all is true.
 func flatten(key string, v reflect.Value, help string, all bool) (entries []setting) {
@@ -159,7 +161,7 @@ func flatten(key string, v reflect.Value, help string, all bool) (entries []sett
 		for field, inner := range v.Fields() {
 			name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if _, own := field.Tag.Lookup("own"); !own && (all || options == "" || !inner.IsZero()) {
-				entries = append(entries, flatten(joined(".", key, task.Kebab(name)), inner, settings.Fill(field.Tag.Get("help")), all)...)
+				entries = append(entries, flatten(joined(".", key, task.Kebab(name)), inner, field.Tag.Get("help"), all)...)
 			}
 		}
 		return entries
@@ -210,7 +212,7 @@ func (c *cli) completeSettings(_ *cobra.Command, args []string, typed string) (k
 	_ = c.client.Call(c.ctx, ops.SettingsGet.Name, ops.None{}, config) // without the app, the standard keys will do
 	for _, entry := range allSettings(config) {
 		if strings.HasPrefix(entry.key, typed) {
-			keys = append(keys, cobra.CompletionWithDesc(entry.key, entry.help))
+			keys = append(keys, cobra.CompletionWithDesc(entry.key, settings.Fill(entry.help)))
 		}
 	}
 	return keys, cobra.ShellCompDirectiveNoFileComp

@@ -56,8 +56,8 @@ func (c *cli) drawFindings(diagnosis ops.Diagnosis) {
 		if !finding.IsAgent {
 			topic = c.named("listing.topic-", topic)
 		}
-		t.add(cell{level, shades[finding.Level]}, cell{topic, bold}, text(c.in(finding.Phrase.Or(finding.Message))))
-		if fix := c.in(finding.FixPhrase.Or(finding.Fix)); fix != "" && finding.Level == "problem" {
+		t.add(cell{level, shades[finding.Level]}, cell{topic, bold}, text(c.in(finding.Phrase)))
+		if fix := c.in(finding.FixPhrase); fix != "" && finding.Level == "problem" {
 			t.add(cell{}, cell{}, cell{fix, yellow})
 		} else if fix != "" {
 			t.add(cell{}, cell{}, cell{fix, dim})

@@ -39,7 +39,7 @@ fit to commit: without secrets, and with ~ for your home. errand apply reads the
 			return err
 		}
 		if len(t.Warnings) > 0 { // its definition cannot be read, and a file of the rest would pass for a copy
-			return task.Refuse(task.Conflict, "common.about", t.Name, phraseAt(t.Warnings, t.WarningPhrases, 0))
+			return task.Refuse(task.Conflict, "common.about", t.Name, message.Sentences(t.WarningPhrases...))
 		}
 		spec := taskfile.Definition(t.Spec)
 		return c.print(spec, func() { c.write(string(taskfile.Format(spec))) })

@@ -73,8 +73,8 @@ func (c *cli) drawImport(report ops.ImportReport, request ops.ImportRequest) {
 		if row.Outcome == "imported" {
 			imported++
 		}
-		outcome, note := cell{c.named("listing.import-", row.Outcome), shades[row.Outcome]}, text(c.in(row.NotePhrase.Or(row.Note)))
-		cells := []cell{outcome, {row.Name, bold}, text(row.Source + " " + c.in(row.WherePhrase.Or(row.Where))), text(c.importedNext(row))}
+		outcome, note := cell{c.named("listing.import-", row.Outcome), shades[row.Outcome]}, text(c.in(row.NotePhrase))
+		cells := []cell{outcome, {row.Name, bold}, text(row.Source + " " + c.in(row.WherePhrase)), text(c.importedNext(row))}
 		if row.Line != "" && note.text != "" {
 			t.add(append(cells, text(row.Line+"  ← "+note.text))...)
 		} else {
@@ -82,7 +82,7 @@ func (c *cli) drawImport(report ops.ImportReport, request ops.ImportRequest) {
 		}
 	}
 	c.draw(t)
-	c.noteWarnings(report.Warnings, report.WarningPhrases)
+	c.noteWarnings(report.WarningPhrases)
 	switch {
 	case len(report.Rows) == 0:
 		c.note("cli.nothing-to-import")

@@ -25,7 +25,7 @@ func (c *cli) report() *cobra.Command {
 	return c.onTask(cmd, func(args []string) error {
 		ref.Name = args[0]
 		return ask(c, ops.RunGet, ref, func(run ops.RunDetail) {
-			for line := range strings.SplitSeq(strings.TrimRight(cleanText(c.in(run.ReportPhrase.Or(run.Report))), "\n"), "\n") {
+			for line := range strings.SplitSeq(strings.TrimRight(cleanText(c.in(run.ReportPhrase)), "\n"), "\n") {
 				if strings.HasPrefix(line, "#") {
 					line = c.screen.paint(bold, line)
 				}

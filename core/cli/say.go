@@ -121,17 +121,8 @@ func (c *cli) languageSetting() string {
 	return c.client.Language()
 }
 
-// noteWarnings takes a reply's warnings in English and as phrases.
-func (c *cli) noteWarnings(english []string, phrases []message.Phrase) {
-	for i := range english {
-		c.note("cli.warning", phraseAt(english, phrases, i))
+func (c *cli) noteWarnings(warnings []message.Phrase) {
+	for _, warning := range warnings {
+		c.note("cli.warning", warning)
 	}
-}
-
-// phraseAt is one item of a list that a reply has in both forms. An older app sends no phrases.
-func phraseAt(english []string, phrases []message.Phrase, i int) message.Phrase {
-	if i < len(phrases) {
-		return phrases[i]
-	}
-	return message.Plain(english[i])
 }

@@ -32,8 +32,8 @@ func (c *cli) drawStatus(s ops.Status) {
 	}
 	c.say(mode, s.Version, s.PID, s.Port)
 	facts := newFacts()
-	facts.fact(c.words("listing.fact-problem"), cell{c.in(s.ProblemPhrase.Or(s.Problem)), red})
-	facts.fact(c.words("listing.fact-warning"), cell{c.in(s.WarningPhrase.Or(s.Warning)), yellow})
+	facts.fact(c.words("listing.fact-problem"), cell{c.in(s.ProblemPhrase), red})
+	facts.fact(c.words("listing.fact-warning"), cell{c.in(s.WarningPhrase), yellow})
 	if s.Quitting {
 		facts.fact(c.words("listing.fact-quitting"), cell{c.words("cli.quits-when"), yellow})
 	}

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -21,7 +22,7 @@ const (
 	Chinese Language = "zh-CN"
 )
 
-//go:embed en/*.json zh-CN/*.json
+//go:embed en/*.json zh-CN/*.json zh-CN/help/settings.json zh-CN/board/editor.json
 var files embed.FS
 
 // tables holds the files that have been needed, so that a command reads one or two and not all.
@@ -29,7 +30,12 @@ var tables sync.Map
 
 func (l Language) pattern(code Code) (string, bool) {
 	area, name, _ := strings.Cut(code, ".")
-	file := string(l) + "/" + area + ".json"
+	pattern, ok := l.table(area)[name]
+	return pattern, ok
+}
+
+func (l Language) table(name string) map[string]string {
+	file := string(l) + "/" + name + ".json"
 	table, ok := tables.Load(file)
 	if !ok {
 		var read map[string]string
@@ -37,8 +43,12 @@ func (l Language) pattern(code Code) (string, bool) {
 		_ = json.Unmarshal(data, &read) // the build has checked every table
 		table, _ = tables.LoadOrStore(file, read)
 	}
-	pattern, ok := table.(map[string]string)[name]
-	return pattern, ok
+	return table.(map[string]string)
+}
+
+// Help translates the help tag of a setting or a task field. Its English stands in the tag alone.
+func (l Language) Help(tag string) string {
+	return cmp.Or(l.table("help/settings")[tag], l.table("board/editor")[tag], tag)
 }
 
 // Say words a code at once.

@@ -21,7 +21,8 @@ type Run struct {
 func (known phrases) run(row *queries.NamedRun) task.Run {
 	denials, err := decode[[]task.Denial](row.Denials)
 	if err != nil {
-		denials = []task.Denial{{Tool: "something", Detail: "the record of it cannot be read"}}
+		why := message.New("store.denials-unreadable")
+		denials = []task.Denial{{Tool: "?", Detail: why.String(), DetailPhrase: why}}
 	}
 	return task.Run{
 		ID: row.ID, TaskKey: row.Task, Task: row.Name, Title: cmp.Or(row.ItemTitle, row.Title), Item: row.ItemTitle, ItemKey: row.Item,
