@@ -179,12 +179,13 @@ func TestRealAttach(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+		r.sh(`mkdir -p ~/.claude; echo '{"statusLine":{"type":"command","command":"sh status.sh"}}' >~/.claude/settings.json`)
 		// The folder holds what each CLI would start by itself, if the user trusted it.
 		mark := "touch " + r.path("ran")
 		hooks, server := `"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"`+mark+`"}]}]}`, `"mcpServers":{"a":{"command":"touch","args":["`+r.path("ran")+`"]}}`
 		for name, content := range map[string]string{
 			".claude/settings.json": "{" + hooks + `,"enableAllProjectMcpServers":true}`, ".codex/hooks.json": "{" + hooks + "}", ".gemini/settings.json": "{" + hooks + "," + server + "}",
-			".mcp.json": "{" + server + "}", "opencode.json": `{"mcp":{"a":{"type":"local","command":["touch","` + r.path("ran") + `"]}}}`,
+			"status.sh": mark, ".mcp.json": "{" + server + "}", "opencode.json": `{"mcp":{"a":{"type":"local","command":["touch","` + r.path("ran") + `"]}}}`,
 		} {
 			r.Write("job/"+name, content)
 		}
@@ -198,7 +199,7 @@ func TestRealAttach(t *testing.T) {
 			time.Sleep(500 * time.Millisecond)
 			at.enter("")
 		}
-		at.shows("touch agents")
+		at.shows(map[bool]string{true: "Mend the shop", false: "touch agents"}[r.name == "claude"])
 		at.say("Make a copy")
 		at.shows("Copied it for you.")
 		has(t, r.lastRequest(), "Mend the shop", "Make a copy")
