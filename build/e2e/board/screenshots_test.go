@@ -32,7 +32,11 @@ func clicks(ids ...string) func(*user) { return func(u *user) { u.click(ids...) 
 var scenes = []scene{
 	{"today", clicks("nav-today")},
 	{"today-report", func(u *user) { u.press(desk.ID("item-fix-tests") + " button"); u.sees("report") }},
-	{"today-denied", func(u *user) { u.press(desk.ID("item-dependencies") + " button"); u.sees("grants") }},
+	{"today-denied", func(u *user) {
+		u.Find(desk.ID("item-dependencies")).Script(nil, "arguments[0].scrollIntoView()") // WebDriver leaves a row that is partly in sight
+		u.press(desk.ID("item-dependencies") + " button")
+		u.sees("grants")
+	}},
 	{"approval", func(u *user) { u.clickIn("item-prune", "review"); u.sees("approval") }},
 	{"tasks", clicks("nav-tasks")},
 	{"live", func(u *user) { u.click("task-pagination"); u.sees("tool") }},
