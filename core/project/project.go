@@ -13,8 +13,8 @@ import (
 
 // Offer is a likely check and setup. Either may be empty.
 type Offer struct {
-	Check string `json:"check"`
-	Setup string `json:"setup"`
+	Check string `json:"check,omitempty"`
+	Setup string `json:"setup,omitempty"`
 }
 
 // Guess takes the first kind of project that has each. A Makefile's test comes first, as it tends to wrap the others.

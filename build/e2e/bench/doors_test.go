@@ -88,6 +88,7 @@ func (d *doors) reads() {
 		{"task.get", `{"name":"task-2"}`}, {"task.check", `{"task":{"prompt":"x","cron":"0 9 * * *"}}`}, {"schedule.preview", `{"cron":"0 9 * * *"}`},
 		{"task.rows", `{"limit":100}`}, {"task.rows", `{"limit":100,"text":"flaky tests"}`}, {"task.rows", `{"limit":100,"order":"updated"}`}, {"task.list", `{"limit":100}`},
 		{"run.list", `{"limit":100}`}, {"run.list", `{"limit":100,"state":"done"}`}, {"run.list", `{"limit":100,"text":"flaky"}`}, {"run.stats", ""},
+		{"run.list", `{"limit":100,"from":"2020-01-01"}`}, {"run.figures", `{"state":"failed"}`}, {"run.figures", `{"name":"task-2"}`}, {"run.costs", ""},
 		{"run.get", `{"name":"task-2"}`}, {"run.wait", `{"name":"task-2"}`}, {"run.log", `{"name":"task-2"}`}, {"run.transcript", `{"name":"task-2"}`},
 	} {
 		d.record("HTTP `"+strings.TrimSpace(call[0]+" "+call[1])+"`", timed(func() { d.op(call[0], call[1]) }))

@@ -26,7 +26,7 @@ interface WindowCalls {
   "window.pickFolder": { request: { start: string }; reply: { path: string } };
   "window.folderInfo": {
     request: { path: string };
-    reply: { exists: boolean; git: boolean; check: string; setup: string };
+    reply: { exists: boolean; git: boolean; check?: string; setup?: string };
   };
   "window.copy": { request: { text: string }; reply: Nothing };
   "window.help": { request: Nothing; reply: { pages: { name: string; title: string; markdown: string }[] } };
