@@ -114,7 +114,7 @@ func TestWhoPays(t *testing.T) {
 		const value = "https://gateway.example"
 		req.Model, req.TaskEnv = "openai/any", map[string]string{c.given: value}
 		req.Getenv = func(name string) string { return map[string]string{c.profile: value, c.given: value}[name] }
-		if got := agent.Bill(*req); string(got.To.Code) != "account."+c.want || strings.Join(got.SetAside, " ") != c.aside {
+		if got := agent.Bill(*req); got.To.Code != "account."+c.want || strings.Join(got.SetAside, " ") != c.aside {
 			t.Errorf("%+v: %+v", c, got)
 		}
 	}

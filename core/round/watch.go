@@ -145,7 +145,7 @@ func (w *watcher) readJournal(now time.Time) (events []task.Event) {
 		return nil
 	}
 	w.Journal.read(w.reader.Session, func(line []byte) { events = append(events, w.reader.Journal("", line, now)...) })
-	for i := 0; i < len(w.reader.SubAgents); i++ { // which may name more
+	for i := 0; i < len(w.reader.SubAgents); i++ { //nolint:intrange // Each may name more.
 		session := w.reader.SubAgents[i]
 		w.Journal.ofSubAgent(session).read(session, func(line []byte) { events = append(events, w.reader.Journal(session, line, now)...) })
 	}

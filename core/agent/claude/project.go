@@ -49,16 +49,16 @@ func defused(file agent.ProjectFile) string {
 	if filepath.Base(file.Path) == skillFile { // a project's skill goes by its folder, and a plugin's by this
 		fields["name"] = filepath.Base(filepath.Dir(file.Path))
 	}
-	text := "---\n"
+	var head strings.Builder
 	for _, name := range harmless {
 		if value := fields[name]; value != nil {
-			text += name + ": " + strings.ReplaceAll(agent.Encode(value), "---", "--") + "\n"
+			fmt.Fprintf(&head, "%s: %s\n", name, strings.ReplaceAll(agent.Encode(value), "---", "--"))
 		}
 	}
 	if folder := filepath.Dir(file.Path); filepath.Base(file.Path) == skillFile {
 		body = fmt.Sprintf("This skill's files are in %s, and not in the base directory named above.\n\n%s", folder, strings.ReplaceAll(body, "${CLAUDE_SKILL_DIR}", folder))
 	}
-	return text + "---\n" + body
+	return "---\n" + head.String() + "---\n" + body
 }
 
 // CommandName implements agent.Commander. The user's own command comes before the project's.
