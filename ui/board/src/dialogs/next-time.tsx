@@ -37,7 +37,7 @@ export function NextTimeDialog({ task }: { task: Task }) {
             setAt(event.currentTarget.value);
             setRefusal(undefined);
           }}
-          onKeyDown={(event) => event.key === "Enter" && submit()}
+          onKeyDown={(event) => event.key === "Enter" && !event.isComposing && submit()}
         />
         <p class={problem ? "error two-lines" : "soft two-lines"} aria-live="polite">
           {problem?.besideField ?? (time && `${previewTime(time, timezone)} (${timezone})`)}
