@@ -13,7 +13,7 @@ var _ = register(onRuns, 78, (*cli).discard)
 func (c *cli) discard() *cobra.Command {
 	var run int64
 	cmd := &cobra.Command{
-		Use: "discard NAME...", Short: "Drop results and their branches", Args: takes(1, anyNumber), SuggestFor: []string{"drop", "reject"},
+		Use: "discard NAME...", Short: "Drop results and their branches", Args: takes(0, anyNumber), SuggestFor: []string{"drop", "reject"},
 		Long:    "Drop results and their branches. For 30 days, errand undo brings one back.",
 		Example: "  errand discard upgrade",
 	}
@@ -22,6 +22,8 @@ func (c *cli) discard() *cobra.Command {
 		chosen, err := choice(names, run)
 		if err != nil {
 			return err
+		} else if len(chosen.Results) == 0 {
+			return misuse("landing.name-one")
 		}
 		done, err := call(c, ops.ReviewDiscard, chosen)
 		if err != nil {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"os"
+	"os/signal"
 	"slices"
 	"time"
 
@@ -20,7 +22,8 @@ func (c *cli) merge() *cobra.Command {
 		Use: "merge NAME...", Short: "Check results together and land them on their branch", Args: takes(0, anyNumber), SuggestFor: []string{"land", "accept"},
 		Long: `Stack the results on their base's branch in a private copy, run each check once, and give
 the branch one commit for each that passes. A result that conflicts, or fails on the new base,
-goes back to its agent. It exits with 1 if one that was tried did not land. Nothing is pushed.`,
+goes back to its agent. It exits with 1 if one that was tried did not land. Nothing is pushed.
+Ctrl+C stops it: what has not landed by then waits as before.`,
 		Example: "  errand merge upgrade tidy\n  errand merge --all",
 	}
 	declareResult(cmd, &run)
@@ -33,6 +36,7 @@ goes back to its agent. It exits with 1 if one that was tried did not land. Noth
 		} else if request.All == (len(request.Results) > 0) {
 			return misuse("review.names-or-all")
 		}
+		defer c.stopOnInterrupt(request.Choice)()
 		done, err := withProgress(c, ops.ReviewMerge, request)
 		if err != nil {
 			return err
@@ -47,6 +51,22 @@ goes back to its agent. It exits with 1 if one that was tried did not land. Noth
 			}
 		})
 	})
+}
+
+// stopOnInterrupt has Ctrl+C stop the merge, which runs in the app. A second one ends only this program.
+func (c *cli) stopOnInterrupt(chosen ops.Choice) (restore func()) {
+	interrupted, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt)
+	forget := context.AfterFunc(interrupted, func() {
+		restoreSignals()
+		if !c.json {
+			c.note("review.stopping")
+		}
+		_, _ = ops.ReviewStop.Call(c.ctx, c.client, chosen) // the merge itself says what is wrong
+	})
+	return func() {
+		forget()
+		restoreSignals()
+	}
 }
 
 // withProgress makes a long call, and meanwhile says on standard error what landing is at.

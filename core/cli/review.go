@@ -29,7 +29,9 @@ their warnings, and whether they still apply or collide with one another.`,
 		if len(args) > 0 {
 			query.Name = args[0]
 		}
-		if *diff || query.Since {
+		if (*diff || query.Since) && query.RunRef == (ops.RunRef{}) {
+			return misuse("landing.name-one")
+		} else if *diff || query.Since {
 			return ask(c, ops.ReviewDiff, query, c.drawPatch)
 		}
 		review, err := call(c, ops.ReviewList, ops.None{})
@@ -111,6 +113,8 @@ func (c *cli) fitOf(r *ops.Result) cell {
 		return cell{c.words("review.replying"), cyan}
 	case r.Stage == "pr":
 		return cell{r.PullRequest, cyan}
+	case len(r.Actions) == 0:
+		return cell{c.words("review.unreadable"), red}
 	case r.Into == "":
 		return cell{c.words("review.no-branch"), yellow}
 	case !r.Applies:
@@ -138,7 +142,7 @@ func choice(names []string, run int64) (ops.Choice, error) {
 	}
 	var chosen ops.Choice
 	for _, name := range names {
-		chosen.Results = append(chosen.Results, ops.RunRef{Name: name, Run: run})
+		chosen.Results = append(chosen.Results, ops.ResultRef{RunRef: ops.RunRef{Name: name, Run: run}})
 	}
 	return chosen, nil
 }

@@ -27,7 +27,7 @@ func (d *Desk) Discard(ctx context.Context, choice ops.Choice) (done ops.Landing
 }
 
 func (d *Desk) discard(ctx context.Context, e *entry) ops.Landing {
-	if !e.isFree() {
+	if !e.isFree() || e.isUnseen {
 		return e.landing(waits, e.unavailable())
 	}
 	if e.repo != nil {

@@ -45,7 +45,13 @@ func (d *Desk) takeIn(ctx context.Context, r *result, waiting []*result) (*resul
 	default:
 		r.inherit(earlier, c)
 	}
-	if spec := &source.Round.Job.Spec; spec.LandsUnasked() && !r.SentBack && source.Run.Reason == task.ReasonVerified {
+	switch spec := &source.Round.Job.Spec; {
+	case !spec.LandsUnasked():
+	case r.SentBack:
+		r.Note = message.New("landing.held-sent-back", spec.Land)
+	case source.Run.Reason != task.ReasonVerified:
+		r.Note = message.New("landing.held-unverified", spec.Land)
+	default:
 		r.Unasked = spec.Land
 	}
 	return r, d.write(func(tx *store.Tx) {
@@ -108,7 +114,7 @@ func examine(ctx context.Context, g *repo.Repo, r *result, work repo.Work, sourc
 			return err
 		}
 	}
-	r.Work = work
+	r.Work, r.Check = work, spec.Check
 	return nil
 }
 

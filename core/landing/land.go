@@ -74,7 +74,7 @@ func (l *lander) land(ctx context.Context, tickets []*ticket) (troubled []*ticke
 		for _, t := range tickets {
 			t.trouble = nil
 		}
-		err := l.try(ctx, tickets)
+		err := l.tryUnlessStopped(ctx, tickets)
 		if ctx.Err() != nil {
 			err = task.ErrQuitting
 		}
@@ -227,9 +227,12 @@ func (l *lander) dropStale(ctx context.Context, stack []*ticket, layers []layer)
 		return false, err
 	}
 	for i, t := range stack {
-		switch err := inTheWay(l.theirs, layers[i].paths); {
+		source, err := l.Ledger.Source(t.Run)
+		switch err = cmp.Or(err, inTheWay(l.theirs, layers[i].paths)); {
 		case err != nil:
 			l.release(waits, because(err), t)
+		case source == nil:
+			l.release(waits, message.New("landing.task-deleted", t.Branch), t)
 		case answered[t.Run] || refs.Branch(t.Branch) != t.Work.Tip:
 			l.release(waits, message.New("landing.changed"), t)
 		default:

@@ -3,6 +3,7 @@ package landing
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"errand/core/message"
@@ -36,16 +37,22 @@ func (d *Desk) Count(ctx context.Context) (int, error) {
 
 func (e *entry) describe() ops.Result {
 	shown := ops.Result{
-		Run: e.Run, Task: e.run.Task, Title: e.run.Title, Item: e.run.Item, EndedAt: e.run.EndedAt, State: e.run.State, Verdict: e.run.Verdict(),
+		Run: e.Run, Version: e.version(), Task: e.run.Task, Title: e.run.Title, Item: e.run.Item, EndedAt: e.run.EndedAt, State: e.run.State, Verdict: e.run.Verdict(),
 		Check: e.source.Round.Job.Spec.Check, Repository: e.Repo, Branch: e.Branch, Into: e.target.Branch,
 		Files: e.Size.Files, Added: e.Size.Added, Removed: e.Size.Removed, Stage: "waiting",
-		Ready: e.notReady().IsZero(), Warnings: e.warnings(), Applies: e.standing.applies, Conflicts: e.standing.conflicts,
-		Revised: e.Revised, PullRequest: e.Proposal.URL, Actions: []string{},
+		Warnings: e.warnings(), Revised: e.Revised, PullRequest: e.Proposal.URL, Actions: []string{},
 	}
+	// Where its leaders have yet to change a file, a follower only seems to conflict.
+	shown.Conflicts = slices.DeleteFunc(slices.Clone(e.standing.conflicts), e.leadersTouch)
+	shown.Applies = e.standing.applies || len(shown.Conflicts) == 0 && len(e.standing.conflicts) > 0
+	shown.Ready = e.notReady().IsZero() && e.target.Branch != "" && (shown.Applies || e.run.Agent != "")
 	note := e.Note
 	switch {
 	case e.busy != nil:
 		shown.Stage, note = "landing", e.busy.progress()
+		if e.busy.queued.Load() {
+			shown.Actions = []string{"stop"}
+		}
 	case e.replying:
 		shown.Stage = "replying"
 	case e.repo == nil:
@@ -71,9 +78,17 @@ func (e *entry) describe() ops.Result {
 	return shown
 }
 
+func (e *entry) leadersTouch(file string) bool {
+	return slices.ContainsFunc(e.leaders, func(leader *entry) bool { return slices.Contains(leader.Size.Paths, file) || leader.leadersTouch(file) })
+}
+
+func (r *result) version() string { return fmt.Sprintf("%d-%.12s", r.Run, r.Work.Tip) }
+
 // unavailable says why nothing can be done to a result just now.
 func (e *entry) unavailable() message.Phrase {
 	switch {
+	case e.isUnseen:
+		return message.New("landing.changed")
 	case e.busy != nil:
 		return message.New("landing.busy")
 	case e.replying:
@@ -95,6 +110,11 @@ func (e *entry) notReady() message.Phrase {
 		return warnings[0].Phrase
 	case e.Proposal.URL != "":
 		return message.New("landing.proposed", e.Proposal.URL)
+	}
+	for _, leader := range e.leaders {
+		if leader.busy == nil && !leader.notReady().IsZero() {
+			return message.New("landing.follows", leader.run.Task)
+		}
 	}
 	return message.Phrase{}
 }
@@ -176,7 +196,7 @@ func (d *Desk) tryPairs(ctx context.Context, pairs [][2]*entry, known map[[2]str
 }
 
 // pick finds the waiting result that the user means.
-func (d *Desk) pick(entries []*entry, ref ops.RunRef) (*entry, error) {
+func (d *Desk) pick(entries []*entry, ref ops.ResultRef) (*entry, error) {
 	var key int64
 	if ref.Name != "" {
 		t, err := d.Store.Task(ref.Name)
@@ -204,6 +224,7 @@ func (d *Desk) pick(entries []*entry, ref ops.RunRef) (*entry, error) {
 	}
 	switch {
 	case len(found) == 1:
+		found[0].isUnseen = ref.Version != "" && ref.Version != found[0].version()
 		return found[0], nil
 	case len(found) > 1:
 		return nil, task.Refuse(task.Invalid, "landing.several", ref.Name, len(found), message.List(runs...))
@@ -234,7 +255,7 @@ func (d *Desk) Diff(ctx context.Context, q ops.ResultDiffQuery) (ops.Diff, error
 	if err != nil {
 		return ops.Diff{}, err
 	}
-	e, err := d.pick(entries, q.RunRef)
+	e, err := d.pick(entries, ops.ResultRef{RunRef: q.RunRef})
 	switch {
 	case err != nil:
 		return ops.Diff{}, err

@@ -75,21 +75,30 @@ func (d *Desk) conclude(ctx context.Context, g *repo.Repo, m repo.Move, results 
 	now := g.Commit(ctx, "refs/heads/"+m.Branch)
 	moved := now != "" && g.IsAncestor(ctx, m.New, now)
 	var mending error
+	var behind []message.Phrase
 	for i, c := range checkouts {
 		if moved && i > 0 && now == m.New {
 			mending = errors.Join(mending, c.Follow(ctx, m))
 		} else if i == 0 && now == m.Old && err == nil && ended.Cause != supervisor.CauseSpawn {
 			mending = c.TakeBack(ctx, m)
 		}
+		if moved && now == m.New {
+			if names := c.FollowSubmodules(ctx, m.Old, m.New); len(names) > 0 {
+				behind = append(behind, message.New("landing.submodule-behind", message.Some(names), c.Dir))
+			}
+		}
 	}
 	if mending != nil {
 		slog.Warn("cannot bring a checkout in line with its branch", "branch", m.Branch, "cause", mending)
 	}
-	for _, r := range results {
+	for i, r := range results {
 		plan := r.Pending
 		if r.Pending, r.Unfinished = nil, false; moved {
 			r.Into, r.Commit = m.Branch, plan.Commit
 			d.close(r, plan.Stage, landedAs(plan.Stage, m.Branch, plan.Commit))
+			if i == len(results)-1 {
+				r.Note = message.Sentences(append([]message.Phrase{r.Note}, behind...)...)
+			}
 		}
 	}
 	if err := d.save(results...); err != nil {

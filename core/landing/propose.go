@@ -26,7 +26,7 @@ func (d *Desk) Propose(ctx context.Context, request ops.PullRequest) (ops.Landin
 	if err != nil {
 		return ops.Landings{}, err
 	}
-	e, err := d.pick(entries, request.RunRef)
+	e, err := d.pick(entries, request.ResultRef)
 	if err != nil {
 		return ops.Landings{}, err
 	}

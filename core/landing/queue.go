@@ -24,6 +24,11 @@ type ticket struct {
 	// redirected is true if the user has named the branch for its pull request.
 	redirected bool
 
+	// queued is true once it is to be merged, which the user can stop.
+	queued  atomic.Bool
+	stopped context.Context
+	stop    context.CancelFunc
+
 	note    atomic.Pointer[message.Phrase]
 	outcome ops.Landing
 	done    chan struct{}
@@ -55,8 +60,10 @@ func (d *Desk) claim(e *entry) *ticket {
 	}
 	own := *e
 	own.result = now
-	d.tickets[e.Run] = &ticket{entry: &own, done: make(chan struct{})}
-	return d.tickets[e.Run]
+	t := &ticket{entry: &own, done: make(chan struct{})}
+	t.stopped, t.stop = context.WithCancel(context.Background())
+	d.tickets[e.Run] = t
+	return t
 }
 
 func (d *Desk) say(tickets []*ticket, code message.Code, args ...any) {
@@ -117,8 +124,8 @@ func (d *Desk) release(outcome string, why message.Phrase, tickets ...*ticket) {
 		} else if t.trouble != nil {
 			t.outcome.Output = t.trouble.output
 		}
-		if t.unasked && (outcome == waits || outcome == sentBack) && d.ctx.Err() == nil && t.source.Round.Job.Spec.Notify != "never" {
-			d.Ledger.Notify(task.Notice{Kind: "unlanded", Task: t.run.Task, Title: t.run.Title, Run: t.Run, Message: t.outcome.Message, Phrase: t.outcome.Phrase})
+		if t.unasked && (outcome == waits || outcome == sentBack) && d.ctx.Err() == nil && !t.isStopped() {
+			d.notifyUnlanded(t.entry, t.outcome.Phrase)
 		}
 		d.mu.Lock()
 		delete(d.tickets, t.Run)
@@ -145,10 +152,10 @@ func (d *Desk) Merge(ctx context.Context, m ops.Merge) (ops.Landings, error) {
 	for i, e := range chosen {
 		if why := e.notReady(); m.All && !why.IsZero() && e.busy == nil {
 			outcomes[i] = e.landing(passed, why)
-		} else if leader := slices.IndexFunc(outcomes[:i], func(o ops.Landing) bool { return o.Outcome == passed && slices.Contains(e.follows, o.Run) }); leader >= 0 {
-			outcomes[i] = e.landing(passed, message.New("landing.follows", outcomes[leader].Task))
-		} else if why := e.unavailable(); !why.IsZero() && e.busy == nil {
+		} else if why := e.unavailable(); !why.IsZero() && (e.busy == nil || e.isUnseen) {
 			outcomes[i] = e.landing(waits, why)
+		} else if _, isOlder := e.Older[m.Into]; isOlder || m.Into == e.Branch { // landing would then delete its target
+			outcomes[i] = e.landing(waits, message.New("landing.own-branch", m.Into))
 		} else if t := d.claim(e); t != nil {
 			if t.text = m.Message; m.Into != "" && m.Into != e.target.Branch {
 				t.target = repo.Target{Branch: m.Into}
@@ -200,30 +207,13 @@ func (d *Desk) pickAll(entries []*entry, choice ops.Choice) (chosen []*entry, er
 	return chosen, nil
 }
 
-// actUnasked lands or proposes the results whose tasks say so.
-func (d *Desk) actUnasked(entries []*entry) {
-	var merges []*ticket
-	for _, e := range entries {
-		if e.Unasked == "" || e.Unasked != e.source.Round.Job.Spec.Land || !e.unavailable().IsZero() || len(e.warnings()) > 0 || len(e.follows) > 0 {
-			continue
-		}
-		t := d.claim(e)
-		if t == nil {
-			continue
-		}
-		if t.unasked = true; e.Unasked == task.LandPR {
-			d.workers.Go(func() { d.propose(d.ctx, t) })
-		} else {
-			merges = append(merges, t)
-		}
-	}
-	d.enqueue(merges)
-}
-
 // enqueue hands results to their repositories' workers. What arrives while one is at work lands together next.
 func (d *Desk) enqueue(tickets []*ticket) {
 	if len(tickets) == 0 {
 		return
+	}
+	for _, t := range tickets {
+		t.queued.Store(true)
 	}
 	d.say(tickets, "landing.queued")
 	d.mu.Lock()

@@ -15,7 +15,8 @@ type result struct {
 	store.Result `json:"-"`
 
 	Repo   string            `json:"repo"`
-	Base   string            `json:"base"` // by name
+	Common string            `json:"common,omitempty"` // the git folder that all its worktrees share
+	Base   string            `json:"base"`             // by name
 	Branch string            `json:"branch"`
 	Older  map[string]string `json:"older,omitempty"`  // the branches of its earlier runs, and where they stood
 	Others []string          `json:"others,omitempty"` // commits that it builds on, and that are not its own
@@ -25,6 +26,7 @@ type result struct {
 	Work        repo.Work     `json:"work"`
 	Size        repo.Size     `json:"size"`
 	Warnings    []ops.Warning `json:"warnings,omitempty"`
+	Check       string        `json:"check,omitempty"` // the one that Warnings were found for
 	Fingerprint string        `json:"fingerprint,omitempty"`
 	// BaseBefore is what it built on before a newer base was merged into it.
 	BaseBefore string `json:"baseBefore,omitempty"`
@@ -68,6 +70,7 @@ func decode(row store.Result) *result {
 		}
 	}
 	r.Result = row
+	r.relocate()
 	return r
 }
 

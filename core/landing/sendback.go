@@ -14,6 +14,9 @@ func (d *Desk) sendBack(ctx context.Context, t *ticket) {
 	f, branch := t.trouble, t.target.Branch
 	var why message.Phrase
 	switch {
+	case t.isStopped():
+		d.release(waits, message.New("landing.stopped"), t)
+		return
 	case f.onBase:
 		d.release(waits, message.New("landing.base-fails", f.check.Line, branch, f.ended), t)
 		return

@@ -71,11 +71,16 @@ func (v *view) targetOf(ctx context.Context, base string) repo.Target {
 func (v *view) update(ctx context.Context, entries []*entry) {
 	stale := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
 		seen := v.see(e)
-		return e.busy != nil || seen == e.standing.seen && e.Work.Tip == seen[0] && seen[0] != ""
+		return e.busy != nil || seen == e.standing.seen && e.isExamined(seen[0])
 	})
 	stale = each(ctx, stale, v.follow)
 	v.applyAll(ctx, stale)
 	each(ctx, stale, v.place)
+}
+
+// isExamined is false if its branch has moved, or its task has got another check.
+func (e *entry) isExamined(tip string) bool {
+	return tip != "" && tip == e.Work.Tip && e.Check == e.source.Round.Job.Spec.Check
 }
 
 func (v *view) see(e *entry) [4]string {
@@ -100,8 +105,10 @@ func (v *view) follow(ctx context.Context, e *entry) error {
 			e.standing.onto = upstream
 		}
 	}
-	if tip == "" || tip == e.Work.Tip {
+	if tip == "" || e.isExamined(tip) {
 		return nil
+	} else if tip == e.Work.Tip {
+		return examine(ctx, v.Repo, e.result, e.Work, e.source)
 	}
 	work, err := v.OwnWork(ctx, tip, e.Others...)
 	if err == nil && !v.holds(ctx, e.standing.onto, tip) { // it may have been rebased by hand

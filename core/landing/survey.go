@@ -3,6 +3,10 @@ package landing
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"errand/core/message"
@@ -25,6 +29,8 @@ type entry struct {
 	busy     *ticket
 	follows  []int64       // the results that must land first
 	flags    []ops.Warning // those that do not come from its diff
+	leaders  []*entry      // those of follows
+	isUnseen bool          // the user has picked it by a version that it no longer has
 }
 
 func (e *entry) isFree() bool { return !e.replying && e.busy == nil }
@@ -71,11 +77,11 @@ func (d *Desk) survey(ctx context.Context) ([]*entry, error) {
 	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.Stage != store.Waiting })
 	for _, e := range entries {
-		if err := d.findLeaders(e); err != nil {
+		if err := d.findLeaders(e, entries); err != nil {
 			return nil, err
 		}
 	}
-	return entries, nil
+	return entries, d.explainHeld(entries)
 }
 
 // waiting reads the open results, after taking in the new ones and finishing what was cut short.
@@ -135,6 +141,15 @@ func (d *Desk) lookAtRepositories(ctx context.Context, entries []*entry) error {
 	return nil
 }
 
+// relocate turns to the repository's main checkout once the linked worktree in which a result was made is gone.
+func (r *result) relocate() {
+	if main := filepath.Dir(r.Common); filepath.Base(r.Common) == ".git" && main != r.Repo {
+		if _, err := os.Lstat(r.Repo); errors.Is(err, fs.ErrNotExist) {
+			r.Repo = main
+		}
+	}
+}
+
 func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) error {
 	g, err := d.open(ctx, checkout)
 	if err != nil {
@@ -150,8 +165,9 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 	}
 	defer remove()
 	view := &view{Repo: g, scratch: scratch, refs: refs}
-	before := make([]repo.Work, len(entries))
+	before, checks := make([]repo.Work, len(entries)), make([]string, len(entries))
 	for i, e := range entries {
+		e.Common, checks[i] = g.Common, e.Check
 		e.repo, e.target, e.standing, before[i] = g, view.targetOf(ctx, e.Base), d.standings[e.Run], e.Work
 	}
 	view.update(ctx, entries)
@@ -162,14 +178,15 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 	var fresh []*entry
 	for i, e := range entries {
 		switch stage := e.standing.left; {
-		case stage != "" && e.isFree():
+		// A follower that only takes back some of its leader's work would look merged.
+		case stage != "" && e.isFree() && (stage != store.Merged || !d.followsOneOf(e, entries)):
 			d.close(e.result, stage, e.standing.why)
-		case e.Work == before[i]:
+		case e.Work == before[i] && e.Check == checks[i]:
 			continue
 		case before[i].Tip == "":
 			fresh = append(fresh, e)
-		default:
-			e.Unasked = "" // its check has not seen this
+		case e.Unasked != "" && e.Work != before[i]:
+			e.Unasked, e.Note = "", message.New("landing.held-changed", e.Unasked)
 		}
 		changed = append(changed, e.result)
 	}
@@ -182,8 +199,15 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 	return err
 }
 
+func (d *Desk) followsOneOf(e *entry, entries []*entry) bool {
+	return slices.ContainsFunc(e.Leaders, func(run int64) bool {
+		leader, _ := d.find(run) // findLeaders names a failure
+		return leader != nil && slices.ContainsFunc(entries, func(other *entry) bool { return other.Run == leader.Run && other.Stage == store.Waiting })
+	})
+}
+
 // findLeaders notes which results must land before one, and flags it if one of them never will.
-func (d *Desk) findLeaders(e *entry) error {
+func (d *Desk) findLeaders(e *entry, entries []*entry) error {
 	for _, run := range e.Leaders {
 		leader, err := d.find(run)
 		switch {
@@ -191,6 +215,9 @@ func (d *Desk) findLeaders(e *entry) error {
 			return err
 		case leader != nil && leader.Stage == store.Waiting:
 			e.follows = append(e.follows, leader.Run)
+			if i := slices.IndexFunc(entries, func(other *entry) bool { return other.Run == leader.Run }); i >= 0 {
+				e.leaders = append(e.leaders, entries[i])
+			}
 		case leader == nil && e.repo != nil && !e.standing.builtOnTarget, leader != nil && leader.Stage != store.Landed && leader.Stage != store.Merged:
 			e.flags = append(e.flags, ops.Warning{Kind: "leader", Remark: ops.Remarks(message.New("landing.leader-gone", run))})
 		}

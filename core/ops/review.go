@@ -11,6 +11,7 @@ var (
 	ReviewDiff     = define[ResultDiffQuery, Diff]("review.diff", "Show all that a result would land, or what its latest reply changed.")
 	ReviewMerge    = define[Merge, Landings]("review.merge", "Check results together and land them. It returns when each has landed or not.")
 	ReviewProgress = define[None, Progress]("review.progress", "Say what landing is at. Cheap enough to call often.")
+	ReviewStop     = define[Choice, None]("review.stop", "Stop the merge of these results, or with none of all. Those that have not landed wait as before.")
 	ReviewPR       = define[PullRequest, Landings]("review.pr", "Push a result as one commit, and open or update its pull request.")
 	ReviewDiscard  = define[Choice, Landings]("review.discard", "Drop results and their branches. run.undo brings one back.")
 )
@@ -22,7 +23,8 @@ type Review struct {
 
 // Result is the work of a run and of the replies to it, on one branch.
 type Result struct {
-	Run        int64       `json:"run"` // the latest of those runs
+	Run        int64       `json:"run"`     // the latest of those runs
+	Version    string      `json:"version"` // changes with the run and with the branch
 	Task       string      `json:"task"`
 	Title      string      `json:"title"`
 	Item       string      `json:"item,omitempty"` // the title of the run's item, if it had one
@@ -41,7 +43,7 @@ type Result struct {
 	Stage string `json:"stage" enum:"waiting,landing,replying,pr"`
 	// Note is how its landing is going, or why the last one left it here.
 	Note     Remark    `json:"note,omitzero"`
-	Ready    bool      `json:"ready"` // "merge all" takes it
+	Ready    bool      `json:"ready"` // "merge all" can land it, or send its conflict back
 	Warnings []Warning `json:"warnings"`
 
 	Applies   bool        `json:"applies"`             // to the tip of Into
@@ -51,7 +53,7 @@ type Result struct {
 	Revised   bool        `json:"revised,omitempty"` // a reply has changed it, so there is a diff since
 
 	PullRequest string   `json:"pullRequest,omitempty"` // its address
-	Actions     []string `json:"actions"`               // of merge, pr, discard and reply
+	Actions     []string `json:"actions"`               // of merge, pr, discard, reply and stop
 }
 
 // Remark is one of Errand's own sentences.
@@ -83,9 +85,16 @@ type ResultDiffQuery struct {
 	Since bool `json:"since,omitempty"`
 }
 
-// Choice picks results, each by its run or by the task that has only that one.
+// ResultRef picks a result by any of its runs, or by the task that has only that one.
+type ResultRef struct {
+	RunRef
+	// Version is the one that the user was shown. If the result has another by now, it is left alone.
+	Version string `json:"version,omitempty"`
+}
+
+// Choice picks results.
 type Choice struct {
-	Results []RunRef `json:"results,omitempty"`
+	Results []ResultRef `json:"results,omitempty"`
 }
 
 // Merge lands the chosen results or, with All, those that are ready.
@@ -98,7 +107,7 @@ type Merge struct {
 
 // PullRequest proposes a result to its repository's remote.
 type PullRequest struct {
-	RunRef
+	ResultRef
 	Into    string `json:"into,omitempty"`
 	Message string `json:"message,omitempty"`
 }

@@ -14,6 +14,7 @@ func (s *Service) serveReview() {
 	Handle(s, ops.ReviewProgress, func(context.Context, ops.None) (ops.Progress, error) { return desk.Progress(), nil })
 	Handle(s, ops.ReviewDiff, desk.Diff)
 	Handle(s, ops.ReviewMerge, desk.Merge)
+	Handle(s, ops.ReviewStop, desk.Stop)
 	Handle(s, ops.ReviewPR, desk.Propose)
 	Handle(s, ops.ReviewDiscard, desk.Discard)
 }

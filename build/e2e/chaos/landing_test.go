@@ -109,7 +109,7 @@ func (s *shop) strike(verb string) (runs []int64) {
 	}
 	var choice ops.Choice
 	for _, run := range runs {
-		choice.Results = append(choice.Results, ops.RunRef{Run: run})
+		choice.Results = append(choice.Results, ops.ResultRef{RunRef: ops.RunRef{Run: run}})
 	}
 	var told ops.Landings
 	began, ended := time.Now(), make(chan struct{})
@@ -121,7 +121,7 @@ func (s *shop) strike(verb string) (runs []int64) {
 		case "discard":
 			told, _ = rig.Try(s.App, ops.ReviewDiscard, choice)
 		default:
-			_, _ = rig.Try(s.App, ops.RunUndo, ops.UndoRequest{RunRef: choice.Results[0]})
+			_, _ = rig.Try(s.App, ops.RunUndo, ops.UndoRequest{RunRef: choice.Results[0].RunRef})
 		}
 	}()
 	if s.took[verb] == 0 {

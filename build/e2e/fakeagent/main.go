@@ -59,6 +59,9 @@ type fake struct {
 }
 
 func main() {
+	if slices.Contains(os.Args, "--version") { // that is no round of its script
+		return
+	}
 	if flagValue("--append-system-prompt-file") != "" && !slices.Contains(os.Args, "-p") {
 		attended()
 		return

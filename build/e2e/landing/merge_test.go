@@ -130,6 +130,7 @@ func TestOnlyItsOwnChangesLand(t *testing.T) {
 	u.done("fix", "pinned")
 	u.has(u.merge("pinned:waiting", "pinned"), "--into")
 	u.has(u.merge("fix:waiting", "fix", "--into", "nowhere"), "no branch nowhere")
+	u.has(u.merge("fix:waiting", "fix", "--into", "errand/fix-1"), "its own branch")
 	u.merge("fix:landed pinned:landed", "fix", "pinned", "--into", "main")
 	u.equal("main", u.sh("git ls-tree --name-only main | xargs"), ".gitignore check.sh fix list pinned")
 	u.whole(0)
@@ -208,6 +209,7 @@ func TestLandActsOnlyOnWhatIsVerifiedAndUnwarned(t *testing.T) {
 	u.done("fine")
 	rig.Until(t, "its landing", func() bool { return u.waiting() == "unchecked warned" })
 	u.equal("files", u.sh("ls | xargs"), "check.sh fine list")
+	u.has(u.OK("review"), "No check verified it, so `land: merge` leaves it to you", "It has 1 warning, so `land: merge` leaves it to you")
 	u.has(u.CLI("add", "--land", "merge", "--", "true").Stderr, "worktree")
 
 	u.Set("workspaces.shop", u.repo, "workspaces.shop.worktree", true, "workspaces.shop.land", "merge")

@@ -1,17 +1,17 @@
 // What can be done in the Review view, declared once for buttons, the palette and the keyboard.
-import { CheckCheck, GitMerge, GitPullRequest, Trash2, Undo2 } from "lucide-preact";
+import { CheckCheck, CircleStop, GitMerge, GitPullRequest, Trash2, Undo2 } from "lucide-preact";
 import type { Action } from "../actions";
 import type { Result } from "../generated";
 import { t } from "../text";
-import { acts, canUndo, current, discard, merge, propose, readyResults, undo } from "./session";
+import { acts, canUndo, current, discard, merge, propose, readyResults, stop, undo } from "./session";
 import { withTarget } from "./target";
 
 // As elsewhere on the board, a key that changes something needs Shift, so that stray typing does no harm.
 
 export function resultActions(result: Result): Action[] {
-  const onCurrent = (verb: string, perform: (result: Result) => void) => () => {
+  const onCurrent = (verb: string, perform: (result: Result) => unknown) => () => {
     const now = current.value; // a second key can come before the next result is drawn
-    if (now?.actions.includes(verb)) perform(now);
+    return now?.actions.includes(verb) && perform(now);
   };
   const all: Action[] = [
     {
@@ -29,6 +29,7 @@ export function resultActions(result: Result): Action[] {
       perform: onCurrent("pr", (now) => withTarget(now, (into) => propose(now, into))),
     },
     { id: "discard", label: t("Discard"), icon: Trash2, key: "D", perform: onCurrent("discard", discard) },
+    { id: "stop", label: t("Stop"), icon: CircleStop, key: "S", perform: onCurrent("stop", stop) },
   ];
   return all.filter(({ id }) => result.actions.includes(id));
 }

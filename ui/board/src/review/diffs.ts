@@ -7,8 +7,7 @@ import { Refusal } from "../refusal";
 // The last few diffs and the next one, so that a result is drawn whole in the frame in which it is chosen.
 const kept = new Map<string, { coming: Promise<Diff>; diff?: Diff }>();
 
-const versionOf = ({ run, endedAt, files, added, removed }: Result, since: boolean) =>
-  [run, endedAt, files, added, removed, since].join(" ");
+const versionOf = ({ version }: Result, since: boolean) => `${version} ${since}`;
 
 function fetchDiff(result: Result, since: boolean) {
   const version = versionOf(result, since);

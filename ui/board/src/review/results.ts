@@ -31,10 +31,6 @@ export function nextWaiting(results: Result[], from: string): Result | undefined
   return [...results.slice(at + 1), ...results.slice(0, Math.max(at, 0))].find((result) => result.stage === "waiting");
 }
 
-/** Whether "merge all" can do something with it: land it, or send its conflict back to its agent. */
-export const isReady = ({ ready, into, applies, actions }: Result) =>
-  ready && !!into && (applies || actions.includes("reply"));
-
 export interface Standing {
   words: string;
   tone: "ok" | "bad" | "warn" | "accent" | "soft";
@@ -53,7 +49,7 @@ export function standingsOf(result: Result, drafted: boolean): Standing[] {
     [result.revised, t("Revised"), "accent"],
     [drafted, t("Not sent yet"), "accent"],
     [!result.into, t("Needs a branch"), "warn"],
-    [isReady(result) && !drafted, result.applies ? t("Ready") : t("Will go back"), result.applies ? "ok" : "soft"],
+    [result.ready && !drafted, result.applies ? t("Ready") : t("Will go back"), result.applies ? "ok" : "soft"],
     [!result.check, t("No check"), "soft"],
   ];
   return all.filter(([holds]) => holds).map(([, words, tone]) => ({ words, tone }));

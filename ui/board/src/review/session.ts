@@ -7,7 +7,7 @@ import { save, saved } from "../saved";
 import { toast, view } from "../state";
 import { sayAlone, t } from "../text";
 import { type Draft, filed, noDraft, replyText, unsent } from "./drafts";
-import { isReady, keyOf, nextWaiting, titleOf } from "./results";
+import { keyOf, nextWaiting, titleOf } from "./results";
 
 export type Verb = "merge" | "pr" | "discard" | "reply";
 
@@ -37,7 +37,7 @@ export const results = computed(() =>
     if (act.verb === "discard" && isUnderWay(act)) return [];
     if (!isUnderWay(act)) return [result];
     const stage = ({ merge: "landing", pr: "pr", reply: "replying", discard: result.stage } as const)[act.verb];
-    return [{ ...result, stage, ready: false, actions: [] }];
+    return [{ ...result, stage, ready: false, actions: result.actions.filter((verb) => verb === "stop") }];
   }),
 );
 
@@ -121,18 +121,21 @@ function tellElsewhere(act: Act) {
   }
 }
 
-const refs = (taken: Result[]) => ({ results: taken.map(({ run }) => ({ run })) });
+/** With the version that was shown, so that a revision which came meanwhile is not acted on unseen. */
+const refs = (taken: Result[]) => ({ results: taken.map(({ run, version }) => ({ run, version })) });
 
 export const merge = (taken: Result[], into?: string) =>
   begin("merge", taken, () => call("review.merge", { ...refs(taken), into }));
 
+export const stop = (result: Result) => call("review.stop", refs([result]));
+
 export const propose = (result: Result, into?: string) =>
-  begin("pr", [result], () => call("review.pr", { run: result.run, into }));
+  begin("pr", [result], () => call("review.pr", { run: result.run, version: result.version, into }));
 
 export const discard = (result: Result) => begin("discard", [result], () => call("review.discard", refs([result])));
 
 /** One on which the user has begun to write is not ready, whatever Go thinks of it. */
-export const readyResults = () => results.value.filter((result) => isReady(result) && !replyText(draftOf(result)));
+export const readyResults = () => results.value.filter((result) => result.ready && !replyText(draftOf(result)));
 
 export function reply(result: Result) {
   const sent = draftOf(result);
