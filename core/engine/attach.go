@@ -31,11 +31,12 @@ func (e *Engine) Attach(ctx context.Context, id int64, byName bool) (ops.Session
 	for opened := false; ; {
 		_, changed := e.Changed.Watch()
 		err := e.Do(func(c *Change) (err error) {
-			if len(offers) > 0 {
+			switch ended := c.Runs.Get(id) == nil; {
+			case len(offers) > 0:
 				return nil
-			} else if c.Runs.Get(id) == nil && opened {
+			case ended && opened:
 				return unprepared(c, id)
-			} else if c.Runs.Get(id) == nil { // it may have ended by itself just now
+			case ended: // it may have ended by itself just now
 				if id, err = tasks.Reopen(c, id); err != nil {
 					return err
 				}

@@ -94,10 +94,11 @@ func (t *turn) record() {
 	t.profile, _ = t.terms.Settings.Profile(AsAgent(t.terms.Spec, t.p.Agent)) // starting the round reports any error
 	_ = json.Unmarshal(t.result.Watch, &t.out)                                // absent if the round never started, or was cut off
 	t.step.Events = t.p.noteOnce(t.out.Notes, t.now)
-	if t.p.Kind == KindAgent {
+	switch t.p.Kind {
+	case KindAgent:
 		t.p.Takeover.Left = false
 		t.recordAgent()
-	} else if t.p.Kind == KindAttach {
+	case KindAttach:
 		t.run.SessionID = cmp.Or(t.p.Session, t.run.SessionID)
 	}
 }

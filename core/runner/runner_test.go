@@ -46,9 +46,9 @@ type bench struct {
 func (b *bench) Env(context.Context) ([]string, bool) { return b.env, true }
 func (b *bench) Standing(int64) (bool, task.Reason)   { return b.live, b.stop }
 func (b *bench) HasStarted(string) bool               { return b.live }
-func (*bench) Replies(int64) ([]task.Reply, error) { return nil, nil }
+func (*bench) Replies(int64) ([]task.Reply, error)    { return nil, nil }
 
-func (b *bench) Say(_ int64, says message.Phrase)     { b.told <- says }
+func (b *bench) Say(_ int64, says message.Phrase) { b.told <- says }
 
 func (b *bench) Copy(run int64) (*workcopy.Copy, error) {
 	if c, ok := b.stored.Load(run); ok {

@@ -94,9 +94,10 @@ func nextRound(c *change.Change, t *store.Task, w *work.Work) error {
 	run.Round++
 	outcome.Begin(&run.Run, w.Progress)
 	w.Details.Rounds = append(w.Details.Rounds, task.Round{Number: run.Round, Kind: w.Progress.Kind, StartedAt: c.Now})
-	if w.Progress.Kind == outcome.KindAttach {
+	switch w.Progress.Kind {
+	case outcome.KindAttach:
 		run.Deadline = 0 // that is for work that nobody watches
-	} else if w.Progress.Kind == outcome.KindAgent {
+	case outcome.KindAgent:
 		share := budget.Share(c.Settings.DailyBudget, c.Claimed())
 		c.Shares[run.ID], w.Snapshot.Given.DailyUSD, w.Snapshot.Given.DailyTokens = share, share.USD, share.Tokens
 	}
