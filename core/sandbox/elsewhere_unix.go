@@ -45,14 +45,14 @@ func (s start) fromElsewhere(argv []string) []string {
 	if slices.ContainsFunc(strings.Fields(strings.Join(argv[1:], " ")), isLauncher) { // which would start in the folder
 		return argv
 	}
-	switch name := programName(argv[0]); {
-	case name == "npx":
+	switch programName(argv[0]) {
+	case "npx":
 		return slices.Insert(argv, 1, "--script-shell="+s.npxShell())
-	case name == "node":
+	case "node":
 		if i := operand(argv, "-r --require --import --loader --experimental-loader -C --conditions --env-file -e -p --eval"); i > 0 && filepath.IsAbs(argv[i]) {
 			return slices.Insert(argv, i, nodePreload)
 		}
-	case name == "python":
+	case "python":
 		if i := operand(argv, "-X -W -c"); i > 0 && argv[i-1] == "-m" {
 			return slices.Insert(argv, i-1, "-c", pythonStart)
 		} else if i > 0 && filepath.IsAbs(argv[i]) && !slices.Contains(argv[:i], "-c") {

@@ -105,7 +105,7 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
     onKeyDown: (event: KeyboardEvent) => {
       if (event.isComposing) return;
       if (event.key === "Escape") onCancel?.();
-      if (event.key === "Enter" && !event.isComposing && !isLong) onChange(read(event), true);
+      if (event.key === "Enter" && !isLong) onChange(read(event), true);
     },
   };
   return isLong ? <textarea {...shared} rows={Math.min(value.split("\n").length + 1, 8)} /> : <input {...shared} />;
