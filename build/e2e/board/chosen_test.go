@@ -97,5 +97,5 @@ func previewTimes(u *user) {
 	u.open("soon")
 	u.click("more", "action-set-next")
 	u.enter("next-time", "2020-02-03 04:05")
-	u.sees("question", "That time has passed.")
+	u.sees("question", "That time has passed")
 }
