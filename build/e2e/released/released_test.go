@@ -107,6 +107,9 @@ func readsTheSame(t *testing.T, a *rig.App) {
 			delete(call.Reply, "updatedAt")
 			delete(call.Reply, "lastTriggeredAt")
 		}
+		if call.Reply["resumeCommand"] != nil { // the changelog has this one
+			call.Reply["resumeCommand"] = task.JoinWords([]string{"errand", "attach", fmt.Sprint(call.Reply["task"]), "--run", fmt.Sprint(call.Reply["id"])})
+		}
 		var reply any
 		must(t, a.Call(t.Context(), call.Op, call.Request, &reply))
 		for _, difference := range differences("", call.Reply, reply) {
