@@ -30,7 +30,7 @@ func readAutoQueue(path string, current *settings.Settings) (source, error) {
 	data, err := readText(file, maxStoreBytes)
 	if err == nil {
 		var config map[string]any
-		if s.entries, config, err = parseLedger(data); err != nil {
+		if s.entries, config, err = parseLedger(data, current); err != nil {
 			return s, message.Error("common.about", file, err)
 		}
 		s.warnings = suggest(autoQueue, config, current)
@@ -44,7 +44,7 @@ func readAutoQueue(path string, current *settings.Settings) (source, error) {
 			continue
 		}
 		if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.key == key }); i < 0 {
-			s.entries = append(s.entries, readDropped(filepath.Join(folder, "tasks", name), key))
+			s.entries = append(s.entries, readDropped(filepath.Join(folder, "tasks", name), key, current))
 		} else if e := &s.entries[i]; !e.enabled {
 			e.notes = append(e.notes, message.New("importer.stale-file", name))
 		}
@@ -53,11 +53,11 @@ func readAutoQueue(path string, current *settings.Settings) (source, error) {
 }
 
 // readDropped reads a file that has not run yet, and so is not in the ledger.
-func readDropped(path, key string) entry {
+func readDropped(path, key string, current *settings.Settings) entry {
 	e := entry{where: message.Plain("tasks/" + filepath.Base(path)), enabled: true, task: ops.ImportedTask{ID: stableID(autoQueue, key)}}
 	data, err := readText(path, taskfile.MaxBytes)
 	if err == nil {
-		e.task.Task, err = taskfile.Parse(data)
+		e.task.Task, err = taskfile.ParseFor(data, current, task.Spec{})
 	}
 	if e.err = err; err == nil {
 		e.task.Task["name"], e.task.Queued = key, !scheduled(e.task.Task)
@@ -70,7 +70,7 @@ func scheduled(patch task.Patch) bool {
 	return spec.Apply(patch) == nil && spec.Scheduled()
 }
 
-func parseLedger(data []byte) (entries []entry, config map[string]any, err error) {
+func parseLedger(data []byte, current *settings.Settings) (entries []entry, config map[string]any, err error) {
 	if err := decode(data, new(json.RawMessage)); err != nil {
 		return nil, nil, err
 	}
@@ -84,7 +84,7 @@ func parseLedger(data []byte) (entries []entry, config map[string]any, err error
 	}
 	for i, row := range rows {
 		f := wire.ParseFields(row)
-		e := readLedgerRow(f)
+		e := readLedgerRow(f, current)
 		e.key = f.Text("key")
 		e.where, e.err = whereOf(e.key, i), cmp.Or(e.err, f.Err())
 		entries = append(entries, e)
@@ -96,12 +96,12 @@ func parseLedger(data []byte) (entries []entry, config map[string]any, err error
 	return refuseRepeats(entries), config, ledger.Err()
 }
 
-func readLedgerRow(f wire.Fields) entry {
+func readLedgerRow(f wire.Fields, current *settings.Settings) entry {
 	key, status := f.Text("key"), f.Text("status")
 	if key == "" {
 		f.Refuse("key", "importer.missing")
 	}
-	patch, err := autoqueue.Definition(cmp.Or(wire.Get[string](f, "raw"), wire.Get[string](f, "body")), f)
+	patch, err := autoqueue.Definition(cmp.Or(wire.Get[string](f, "raw"), wire.Get[string](f, "body")), f, current, task.Spec{})
 	if err != nil {
 		return entry{err: err}
 	}

@@ -133,7 +133,7 @@ tasks/翻译.md: enabled queued
 		t.Error("a one-shot that has run is not marked as spent")
 	}
 	// A file that the plugin takes up between two imports is still the same task.
-	later, _, err := parseLedger([]byte(`{"tasks":[{"key":"翻译","status":"running","body":"x"}]}`))
+	later, _, err := parseLedger([]byte(`{"tasks":[{"key":"翻译","status":"running","body":"x"}]}`), settings.Default())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -257,7 +257,7 @@ func FuzzPluginFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		jobs, _ := parseJobs([]byte(text), profile{}, true)
 		checkEntries(t, jobs)
-		rows, _, _ := parseLedger([]byte(text))
+		rows, _, _ := parseLedger([]byte(text), settings.Default())
 		checkEntries(t, rows)
 	})
 }

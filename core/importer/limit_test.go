@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"errand/core/settings"
 )
 
 func crontabOf(t testing.TB, text string) source {
@@ -36,7 +38,7 @@ func TestASourcePastItsLimitsIsRefused(t *testing.T) {
 		"[" + strings.Repeat("{},", maxRows) + "{}]": "more than 20000 tasks",
 	} {
 		_, jobsErr := parseJobs([]byte(text), profile{}, true)
-		_, _, ledgerErr := parseLedger([]byte(`{"tasks":` + text + "}"))
+		_, _, ledgerErr := parseLedger([]byte(`{"tasks":`+text+"}"), settings.Default())
 		for _, err := range []error{jobsErr, ledgerErr} {
 			if err == nil || !strings.Contains(err.Error(), cause) {
 				t.Errorf("%.20q: got %v, want %s", text, err, cause)

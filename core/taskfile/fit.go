@@ -37,7 +37,9 @@ func (f *File) Overrule(fields task.Patch) {
 
 // Fit settles what depends on the user's settings: whether an agent is one of theirs, and what
 // keeps another tool's restrictions under their defaults. The patch must have its workdir by now.
-func (f *File) Fit(s *settings.Settings) error {
+func (f *File) Fit(s *settings.Settings) error { return f.fit(s, task.Spec{}) }
+
+func (f *File) fit(s *settings.Settings, beside task.Spec) error {
 	if !f.NeedsSettings() {
 		return nil
 	}
@@ -60,10 +62,14 @@ func (f *File) Fit(s *settings.Settings) error {
 		return nil
 	}
 	workdir, _ := f.Patch["workdir"].(string)
-	return f.keepLimits(s.Resolve(task.Spec{Workdir: workdir}, "").Access)
+	// Either folder may be the one that counts, so the wider access does.
+	isFull := func(workdir string) bool {
+		return s.Resolve(task.Spec{Workdir: workdir, Access: beside.Access}, "").Access == task.Full
+	}
+	return f.keepLimits(isFull(cmp.Or(workdir, beside.Workdir)) || isFull(cmp.Or(beside.Workdir, workdir)))
 }
 
-func (f *File) keepLimits(usualAccess string) error {
+func (f *File) keepLimits(usuallyFull bool) error {
 	l, kept := f.limits, task.Patch{}
 	maps.Copy(kept, l.fields)
 	confined := cmp.Or(l.confined, l.offline)
@@ -76,7 +82,7 @@ func (f *File) keepLimits(usualAccess string) error {
 		return f.contradicts("network", l.offline)
 	case l.readOnly != "":
 		kept["access"] = task.ReadOnly
-	case confined != "" && usualAccess == task.Full:
+	case confined != "" && usuallyFull:
 		kept["access"] = task.Workspace
 	}
 	if l.offline != "" {

@@ -38,6 +38,12 @@ type File struct {
 // Parse reads a task file. It checks the form, and leaves the values to the service.
 // It is for text that can only be a definition, and is read under the default settings.
 func Parse(data []byte) (task.Patch, error) {
+	return ParseFor(data, settings.Default(), task.Spec{})
+}
+
+// ParseFor is Parse for text that may be another tool's. Its restrictions are kept under the user's settings,
+// and against what the task has beside the text: the access that it has so far, and its workdir.
+func ParseFor(data []byte, s *settings.Settings, beside task.Spec) (task.Patch, error) {
 	file, err := Read(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
@@ -46,7 +52,7 @@ func Parse(data []byte) (task.Patch, error) {
 		return nil, refuseLine(1, "taskfile.needs-apply")
 	}
 	if file.origin.foreign {
-		err = file.Fit(settings.Default())
+		err = file.fit(s, beside)
 	}
 	return file.Patch, err
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"errand/build/e2e/rig"
+	"errand/core/ops"
 	"errand/core/task"
 )
 
@@ -222,4 +223,26 @@ func TestQueueTaskThatLosesItsScheduleRuns(t *testing.T) {
 	d.act(`"kind":"update","key":"waits","schedule":null`, succeeds)
 	d.Wait("waits")
 	d.detail("waits", `{"status":"done","executions":[{}]}`)
+}
+
+func TestAnotherToolsContentKeepsItsLimits(t *testing.T) {
+	d := open(t)
+	d.Set("dispatch", false, "workspaces.open", d.User, "workspaces.open.access", "full")
+	const content = `"content":"---\nallowed-tools: Edit, WebFetch\n---\nTidy up"`
+	has := func(key, access string) {
+		t.Helper()
+		if got := rig.Do(d.App, ops.TaskGet, ops.Name{Name: key}).Access; got != access {
+			t.Errorf("%s has the access %q, want %q", key, got, access)
+		}
+	}
+	d.want(postTask, withID(`"key":"in-workspace","workspace":"open",`+content), 200, `{"ok":true}`)
+	has("in-workspace", task.Workspace)
+	d.want(postTask, withID(`"key":"updated","content":"---\naccess: full\n---\nGo"`), 200, `{"ok":true}`)
+	d.want(postAction, withID(`"action":{"kind":"update","key":"updated",`+content+`}`), 200, `{"ok":true}`)
+	has("updated", task.Workspace)
+	for usual, want := range map[string]string{task.Full: task.Workspace, task.ReadOnly: ""} {
+		d.Set("defaults.access", usual)
+		d.want(postTask, withID(`"key":"`+usual+`",`+content), 200, `{"ok":true}`)
+		has(usual, want)
+	}
 }

@@ -1,6 +1,7 @@
 package autoqueue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -50,13 +51,20 @@ func (d door) plan(ctx context.Context, once ops.Once, action wire.Fields, reply
 	case "update":
 		key := target().Name
 		refuseBlankLimits(action)
-		patch, err := Definition(wire.Get[string](action, "content"), action)
-		if err != nil {
+		before, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: key})
+		if err != nil && !wire.Is(err, task.NotFound) {
+			return func() error { return err }
+		}
+		current, readErr := ops.SettingsGet.Call(ctx, d, ops.None{})
+		patch, err := Definition(wire.Get[string](action, "content"), action, &current, before.Spec)
+		if err = cmp.Or(readErr, err); err != nil {
 			return func() error { return err }
 		}
 		delete(patch, "name")
 		reply["key"] = key
-		return func() error { return d.update(ctx, ops.TaskChange{Once: once, Name: key, Task: patch, IfIdle: true}) }
+		return func() error {
+			return d.update(ctx, before.Task, ops.TaskChange{Once: once, Name: key, Task: patch, IfIdle: true})
+		}
 	case "force-scan":
 		return bind(ctx, d, ops.InboxScan, ops.None{})
 	case "set-concurrency":
@@ -92,14 +100,10 @@ func choose(second bool, chosen, other func() error) error {
 }
 
 // update queues a pending task whose schedule is taken away, which would else never run.
-func (d door) update(ctx context.Context, change ops.TaskChange) error {
-	before, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: change.Name})
-	if err != nil && !wire.Is(err, task.NotFound) {
-		return err
-	}
+func (d door) update(ctx context.Context, before task.Task, change ops.TaskChange) error {
 	after, err := ops.TaskUpdate.Call(ctx, d, change)
 	isOldReply := after.UpdatedAt < before.UpdatedAt
-	if err == nil && !isOldReply && awaitsItsTime(before.Task) && !after.Scheduled() && len(after.After) == 0 && !after.NeedsApproval {
+	if err == nil && !isOldReply && awaitsItsTime(before) && !after.Scheduled() && len(after.After) == 0 && !after.NeedsApproval {
 		_, err = ops.TaskRun.Call(ctx, d, ops.RunRequest{Name: after.ID, Queue: true, Follow: true})
 	}
 	return err

@@ -1,11 +1,13 @@
 package autoqueue
 
 import (
+	"cmp"
 	"reflect"
 	"sync"
 	"time"
 
 	"errand/core/api/wire"
+	"errand/core/settings"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
@@ -85,15 +87,16 @@ func (o option) of(spec *task.Spec) any {
 }
 
 // Definition translates a task's text, which may be empty, and the options beside it, in
-// a request or a ledger row. An option overrides a header in the text.
-func Definition(content string, f wire.Fields) (task.Patch, error) {
+// a request or a ledger row. An option overrides a header in the text. For a new task, stored is zero.
+func Definition(content string, f wire.Fields, s *settings.Settings, stored task.Spec) (task.Patch, error) {
 	if len(content) > task.MaxPromptBytes {
 		return nil, task.Refuse(task.TooLarge, "autoqueue.content-too-large", task.MaxPromptBytes>>20)
 	}
 	patch := task.Patch{}
 	if content != "" {
 		var err error
-		if patch, err = taskfile.Parse([]byte(content)); err != nil {
+		stored.Workdir = cmp.Or(f.Text("workspace"), stored.Workdir)
+		if patch, err = taskfile.ParseFor([]byte(content), s, stored); err != nil {
 			return nil, wire.Invalid("content", "common.plain", err)
 		}
 	}

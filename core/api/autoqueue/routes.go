@@ -71,7 +71,11 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 	if err := f.Err(); err != nil {
 		return wire.Reply{}, err
 	}
-	patch, err := Definition(content, f)
+	current, err := ops.SettingsGet.Call(r.Context(), d, ops.None{})
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	patch, err := Definition(content, f, &current, task.Spec{})
 	if err != nil {
 		return wire.Reply{}, err
 	}
