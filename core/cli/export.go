@@ -54,12 +54,16 @@ type exported struct {
 }
 
 func (c *cli) exportAll(folder string) error {
-	export, err := call(c, ops.TaskExport, ops.None{})
+	there, err := readExportFolder(folder)
+	if err != nil {
+		return task.Refusal(task.Invalid, message.Of(err))
+	}
+	export, err := call(c, ops.TaskExport, ops.ExportRequest{Keep: there.variables})
 	if err != nil {
 		return err
 	}
 	done := exported{Export: export}
-	if err := done.writeTo(folder); err != nil {
+	if err := done.writeTo(folder, there); err != nil {
 		return task.Refusal(task.Invalid, message.Of(err))
 	}
 	err = c.print(done, func() {
@@ -68,6 +72,9 @@ func (c *cli) exportAll(folder string) error {
 			if file.LeftOut != nil {
 				c.say("apply.left-out", file.File, strings.Join(file.LeftOut, ", "))
 			}
+		}
+		if slices.ContainsFunc(done.Files, leavesOutVariable) {
+			c.note("apply.variables")
 		}
 		if len(done.Strays) > 0 {
 			c.note("apply.strays", message.Some(done.Strays))
@@ -82,23 +89,41 @@ func (c *cli) exportAll(folder string) error {
 	return err
 }
 
-// writeTo keeps each task in the file that it has there, and writes over no other file.
-func (e *exported) writeTo(folder string) error {
+func leavesOutVariable(file ops.ExportedFile) bool {
+	return slices.ContainsFunc(file.LeftOut, func(place string) bool { return strings.HasPrefix(place, "env.") })
+}
+
+// exportFolder is what a folder holds before an export.
+type exportFolder struct {
+	fileOf    map[string]string // by a task's folded name
+	texts     map[string]string // by file
+	variables []string          // as NAME=value; whoever wrote one there takes it for no secret
+}
+
+func readExportFolder(folder string) (exportFolder, error) {
+	there := exportFolder{fileOf: map[string]string{}, texts: map[string]string{}}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
+		return there, err
 	}
 	_, names, err := taskFilesAt(folder)
-	if err != nil {
-		return err
-	}
-	fileOf, texts := map[string]string{}, map[string]string{}
 	for _, name := range names {
-		texts[name], _ = taskfile.ReadText(filepath.Join(folder, name)) // what cannot be read is no task's file
-		if file, err := taskfile.Read(strings.NewReader(texts[name])); err == nil && file.HasOwnHeader() {
+		there.texts[name], _ = taskfile.ReadText(filepath.Join(folder, name)) // what cannot be read is no task's file
+		if file, err := taskfile.Read(strings.NewReader(there.texts[name])); err == nil && file.HasOwnHeader() {
 			given, _ := file.Patch["name"].(string)
-			fileOf[task.FoldName(cmp.Or(given, file.Name(name)))] = name
+			there.fileOf[task.FoldName(cmp.Or(given, file.Name(name)))] = name
+			var spec task.Spec
+			_ = spec.Apply(task.Patch{"env": file.Patch["env"]}) // what is refused keeps nothing
+			for variable, value := range spec.Env {
+				there.variables = append(there.variables, variable+"="+value)
+			}
 		}
 	}
+	return there, err
+}
+
+// writeTo keeps each task in the file that it has there, and writes over no other file.
+func (e *exported) writeTo(folder string, there exportFolder) error {
+	fileOf, texts := there.fileOf, there.texts
 	for i := range e.Files {
 		file := &e.Files[i]
 		if present, has := fileOf[task.FoldName(file.Name)]; has {

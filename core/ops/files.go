@@ -4,9 +4,15 @@ import "errand/core/message"
 
 // Operations on all tasks as files.
 var (
-	TaskExport = define[None, Export]("task.export", "Give every task as a file that is fit to commit: without secrets, and with ~ for the home.")
+	TaskExport = define[ExportRequest, Export]("task.export", "Give every task as a file that is fit to commit: without secrets, and with ~ for the home.")
 	TaskApply  = define[Application, Applied]("task.apply", "Create and update tasks from files, all or none. Nothing is run again or deleted.")
 )
+
+// ExportRequest may be empty.
+type ExportRequest struct {
+	// Keep has variables, as NAME=value, that are no secrets. Others are left out unless they are plainly harmless.
+	Keep []string `json:"keep,omitempty"`
+}
 
 // Export has a file for each task that can be read, by name.
 type Export struct {
@@ -20,7 +26,7 @@ type ExportedFile struct {
 	Name    string   `json:"name"`
 	File    string   `json:"file"` // a name that every file system takes
 	Text    string   `json:"text,omitempty"`
-	LeftOut []string `json:"leftOut,omitempty"` // where it has secrets: webhook, env.NAME, or a field
+	LeftOut []string `json:"leftOut,omitempty"` // where it may have secrets: webhook, env.NAME, or a field
 }
 
 // Application is a set of task files.

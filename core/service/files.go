@@ -11,6 +11,7 @@ import (
 	"errand/core/engine/inspect"
 	"errand/core/engine/tasks"
 	"errand/core/host"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
@@ -22,9 +23,9 @@ func (s *Service) serveFiles() {
 	Handle(s, ops.TaskApply, s.applyFiles)
 }
 
-func (s *Service) exportTasks(context.Context, ops.None) (ops.Export, error) {
+func (s *Service) exportTasks(_ context.Context, r ops.ExportRequest) (ops.Export, error) {
 	list, _, err := s.store.ListTasks(ops.TaskQuery{Archived: "also", Order: "name"})
-	return taskfile.Export(list, host.ExpandUser("~")), err
+	return taskfile.Export(list, host.ExpandUser("~"), r.Keep...), err
 }
 
 // errDryRun rolls a change back. A dry run does all that a real one does, so it cannot say otherwise.
@@ -60,7 +61,9 @@ func (s *Service) applyFiles(_ context.Context, r ops.Application) (ops.Applied,
 	}
 	for i := range applied.Rows {
 		if row := &applied.Rows[i]; err == nil && row.Outcome != "unchanged" {
-			row.AddNotes(wanted[i].Notes...)
+			if row.AddNotes(wanted[i].Notes...); taskfile.Holds(row.Missing, row.Outcome == "created") {
+				row.AddNotes(message.New("apply.held"))
+			}
 		}
 	}
 	return applied, err
@@ -92,7 +95,7 @@ func (s *Service) readFiles(r ops.Application) (all []*tasks.Wanted, _ error) {
 			Explain: func(err error) error { return explain(file.Explain(err)) },
 			Restore: func(spec, stored task.Spec) (task.Spec, []string, bool) {
 				spec, missing := file.Restore(spec, stored, home)
-				return spec, missing, slices.ContainsFunc(missing, taskfile.IsMasked)
+				return spec, missing, taskfile.Holds(missing, stored.Name == "")
 			},
 		})
 	}

@@ -10,7 +10,12 @@ import (
 )
 
 // Export gives each task as a file from which apply makes it again, and does not run it again.
-func Export(tasks []task.Task, home string) ops.Export {
+// It may write the variables in keep, as NAME=value.
+func Export(tasks []task.Task, home string, keep ...string) ops.Export {
+	public := map[string]bool{}
+	for _, variable := range keep {
+		public[variable] = true
+	}
 	export := ops.Export{Files: []ops.ExportedFile{}}
 	taken := map[string]bool{}
 	for i := range tasks {
@@ -22,7 +27,7 @@ func Export(tasks []task.Task, home string) ops.Export {
 			export.Unreadable = append(export.Unreadable, t.Name)
 			continue
 		}
-		spec, state := Portable(Definition(t.Spec), home)
+		spec, state := Portable(Definition(t.Spec), home, public)
 		if t.Paused || t.NeedsApproval {
 			state.Paused = new(true)
 		}

@@ -16,15 +16,17 @@ import (
 const Mask = "<secret>"
 
 // Portable gives a definition as it is fit to commit, without secrets and with ~ for the home,
-// and says in State what Restore needs to undo that.
-func Portable(spec task.Spec, home string) (task.Spec, State) {
+// and says in State what Restore needs to undo that. A password can have any name and any look, so a
+// variable stays only if it is plainly harmless, or is in public as NAME=value.
+func Portable(spec task.Spec, home string, public map[string]bool) (task.Spec, State) {
 	var state State
 	if spec.Webhook != "" { // its address is often all the key that there is
 		spec.Webhook, state.LeftOut = "", []string{"webhook"}
 	}
 	spec.Env = maps.Clone(spec.Env)
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
-		if isSecretVariable(name, spec.Env[name]) {
+		value := spec.Env[name]
+		if shown := isPlainVariable(name, value) || public[name+"="+value] || public[name+"="+shortenHome(value, home)]; !shown || isSecretVariable(name, value) {
 			delete(spec.Env, name)
 			state.LeftOut = append(state.LeftOut, "env."+name)
 		}
@@ -60,14 +62,31 @@ func readsTilde(place string) bool { return place == "workdir" || place == "allo
 var (
 	// keyInAddress is the part of a URL that makes it a key: a long or random segment, or a parameter that says so.
 	keyInAddress = pattern(`(?i)https?://[^\s"']*?(?:/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[?&](?:\w*(?:token|key|secret|sig|signature|password)|code|auth)=([^\s"'&$]{6,}))`)
+	// publicTopic can be read by anyone who knows its name.
+	publicTopic = pattern(`(?:^|[\s"'/])ntfy\.sh/([\w-]{5,})`)
 	// secretArgument is a secret on a command line, whatever it looks like.
-	secretArgument = pattern(`(?:\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PWD|_KEY)=|--(?:password|token|api-key|secret)[= ]|(?i:authorization: (?:bearer|basic|token) |x-api-key: )|` +
+	secretArgument = pattern(`(?:\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|PASS|_PWD?|[_I]KEY)=|\b\w*(?i:password|passwd|secret|token|api_?key)=|` +
+		`--(?:(?:access|admin|api|auth|client|db|ftp|http|proxy|user)-)?(?:pass(?:word|wd|phrase)?|token|api-?key|(?:access|secret)-key|secret)[= ]|\bsshpass -p ?|\b(?:(?:docker|podman|az) login|mongo\w*)\b[^|;&\n]* -p |\bredis-cli\b[^|;&\n]* -a | -pass(?:in|out)? pass:|(?i:authorization: (?:bearer|basic|token) |x-api-key: )|` +
 		`\bmysql\w*\b[^|;&\n]* -p|\bcurl\b[^|;&\n]* (?:-u|--user) ["']?[^\s:]+:|://[^\s:/@"']*:)(?:'([^'$\n]{4,})'|"([^"$\n]{4,})"|([^\s"'$<{(@/\x60-][^\s"'@;&|\x60]{3,}))(@?)`)
-	secretHints = []string{"://", "token", "secret", "passw", "passphrase", "pwd=", "key", "authorization", "mysql", "curl"}
+	secretHints = []string{"://", "token", "secret", "pass", "pwd=", "pw=", "login", "mongo", "redis-cli", "ntfy.sh", "key", "authorization", "mysql", "curl"}
 	wholeKey    = pattern(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)-----END [A-Z ]*-----`)
 	randomRun   = pattern(`[A-Za-z0-9+_=-]{20,}`)
 	homeSign    = pattern(`(^|[\s=:"'(\x60<>,;])~([/\\]|$|[\s:"')\x60,;])`)
 )
+
+var (
+	// plainValue is a switch, a small number or a word that programs take as a mode.
+	plainValue = pattern(`(?i)^(?:|\d{1,3}|true|false|yes|no|on|off|none|auto|always|never|trace|debug|verbose|info|warn|warning|error|quiet|dev|development|staging|prod|production)$`)
+	// plainName is a variable that has one well-known meaning.
+	plainName = pattern(`^(?:PATH|HOME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_[A-Z]+|TERM|EDITOR|VISUAL|PAGER|DISPLAY|(?:MAN|GO|PYTHON|NODE_|CLASS|LD_LIBRARY_)PATH|XDG_[A-Z]+_(?:HOME|DIRS?)|` +
+		`GOOS|GOARCH|(?:NODE|RAILS|RACK|MIX)_ENV|RUST_LOG|LOG_?LEVEL|AWS_(?:DEFAULT_)?REGION)$`)
+	// plainPath has two parts at least, or starts at the home: a password may well begin with a slash.
+	plainPath = pattern(`^(?:~|\.{1,2}|/[a-zA-Z]+|[A-Z]:)(?:[/\\][\pL\d_.-]+)+[/\\]?$`)
+)
+
+func isPlainVariable(name, value string) bool {
+	return plainValue().MatchString(value) || plainName().MatchString(name) || plainPath().MatchString(value)
+}
 
 func isSecretVariable(name, value string) bool {
 	return value != "" && (sandbox.IsSecret(name, value) || len(secretsIn(value)) > 0 || slices.ContainsFunc(randomRun().FindAllString(value, -1), warn.LooksRandom) ||
@@ -85,6 +104,9 @@ func secretsIn(text string) []string {
 		}
 		for _, m := range keyInAddress().FindAllStringSubmatch(line, -1) {
 			found = append(found, m[1]+m[2])
+		}
+		for _, m := range publicTopic().FindAllStringSubmatch(line, -1) {
+			found = append(found, m[1])
 		}
 		for _, m := range secretArgument().FindAllStringSubmatch(line, -1) {
 			if isPort := strings.HasPrefix(m[0], "://") && m[4] == ""; !isPort {
@@ -176,7 +198,7 @@ func (s State) Restore(spec, stored task.Spec, home string) (_ task.Spec, missin
 	if s.LeftOut == nil && s.ExpandHome == nil && (stored.Name == "" || reflect.DeepEqual(spec, stored)) {
 		return spec, nil // which spares most files the search for secrets
 	}
-	portable, was := Portable(stored, home)
+	portable, was := Portable(stored, home, nil)
 	before, written := textsOf(stored), textsOf(portable)
 	eachText(&spec, func(place string, texts []string) {
 		expands := slices.Contains(s.ExpandHome, place)
@@ -212,8 +234,12 @@ func (s State) Restore(spec, stored task.Spec, home string) (_ task.Spec, missin
 	return spec, missing
 }
 
-// IsMasked is true for a place that holds a Mask, where a variable or webhook would simply be absent.
-func IsMasked(place string) bool { return place != "webhook" && !strings.HasPrefix(place, "env.") }
+// Holds is true if a task must not run while it lacks what was left out in these places: a Mask would
+// be taken for the value, and rm -r "$BASE/$DIR" does something else without a variable. A task that
+// is there already has been running without it.
+func Holds(missing []string, isNew bool) bool {
+	return slices.ContainsFunc(missing, func(place string) bool { return place != "webhook" && (isNew || !strings.HasPrefix(place, "env.")) })
+}
 
 func textsOf(spec task.Spec) map[string][]string {
 	all := map[string][]string{}

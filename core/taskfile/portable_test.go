@@ -1,6 +1,7 @@
 package taskfile
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -29,7 +30,8 @@ func TestAnExportHoldsNoSecretOrHomeAndComesBackWhole(t *testing.T) {
 	for _, line := range []string{
 		"curl -H 'Authorization: Bearer hunter22' https://example.com", "PGPASSWORD=hunter22 pg_dump shop > /home/ann/shop.sql", "mysqldump -u shop -phunter22 shop",
 		"restic --password hunter22", "curl -u ann:hunter22 http://localhost:8080/x", "curl 'https://example.com/ping?api_key=hunter22'", "psql postgres://ann:hunter22@db/shop",
-		"gh auth login " + forgeToken,
+		"gh auth login " + forgeToken, "sshpass -p hunter22 ssh shop", "redis-cli -h db -a hunter22 ping", "docker login -u ann -p hunter22", "curl -d done ntfy.sh/hunter22",
+		"tool --pass hunter22", "tool --apikey=hunter22", "tool --client-secret hunter22", "DB_PASS=hunter22 make", "db_password=hunter22 make", "openssl enc -pass pass:hunter22",
 	} {
 		stored := task.Spec{
 			Name: "a", Command: []string{line}, Shell: true, Workdir: "/home/ann/shop", Allow: []string{"path:/home/ann/out", "path:/home/anna"}, Check: "/home/ann/bin/ok",
@@ -55,8 +57,23 @@ func TestAnExportHoldsNoSecretOrHomeAndComesBackWhole(t *testing.T) {
 	}
 }
 
+func TestOnlyHarmlessVariablesAreExported(t *testing.T) {
+	harmless := map[string]string{"CI": "1", "DRY": "False", "MODE": "production", "LANG": "de_DE.UTF-8", "OUT": "/var/backups/shop", "IN": "~/notes", "WIN": `C:\work`, "NONE": ""}
+	stored := task.Spec{Name: "a", Prompt: "Go", Env: map[string]string{
+		"DB": "tiger", "CODE": "4711", "LOGIN": "ann:s3", "X": "/x9Kq", "WORDS": "correct horse", "PASSWORD": "debug", "API_TOKEN": "/a/b",
+	}}
+	maps.Copy(stored.Env, harmless)
+	file, spec := readExported(t, Export([]task.Task{{Spec: stored}}, "/home/ann", "PASSWORD=debug", "DB=lion").Files[0].Text)
+	if !maps.Equal(spec.Env, harmless) {
+		t.Errorf("exported %v", spec.Env)
+	}
+	if back, missing := file.Restore(spec, stored, "/home/ann"); !maps.Equal(back.Env, stored.Env) || missing != nil {
+		t.Errorf("came back as %v, lacking %v", back.Env, missing)
+	}
+}
+
 func TestOrdinaryTextIsNoSecret(t *testing.T) {
-	for _, text := range []string{"curl http://localhost:8080/health", "API_TOKEN=$TOKEN make", "Rotate the token and the password.", "mysql -P 3306 -p", "see https://example.com/?key=a"} {
+	for _, text := range []string{"curl http://localhost:8080/health", "API_TOKEN=$TOKEN make", "Rotate the token and the password.", "mysql -P 3306 -p", "docker login --password-stdin registry", "go test --pass-through ./...", "make --no-token build", "Check that tests pass: unit and lint", "see https://example.com/?key=a"} {
 		if found := secretsIn(text); found != nil {
 			t.Errorf("%q: %q", text, found)
 		}

@@ -44,7 +44,7 @@ func TestExportedTasksComeBackWithoutRunningOrLeaking(t *testing.T) {
 	s.OK("add", "--name", "nul", "--cron", "weekdays 9:00", "--paused", "--env", "API_TOKEN=hunter22", "--env", "LEVEL=2", "--webhook", "http://127.0.0.1:1/hunter22", "--", "true")
 	s.OK("add", "--name", "a-later", "--every", "1w", "--after", "nul", "--", "true")
 	folder, again := t.TempDir(), t.TempDir()
-	s.expect(0, `Exported 4 tasks.*_nul.md leaves out the secrets in webhook, env.API_TOKEN`, "export", "--all", folder)
+	s.expect(0, `Exported 4 tasks.*_nul.md leaves out what may be secret: webhook, env.API_TOKEN`, "export", "--all", folder)
 	if text := fmt.Sprint(filesIn(t, folder)); strings.Contains(text, "hunter22") {
 		t.Fatal(text)
 	}
@@ -57,7 +57,7 @@ func TestExportedTasksComeBackWithoutRunningOrLeaking(t *testing.T) {
 	other := shell{rig.Serve(t)}
 	other.expect(0, `4 created.*dry run`, "apply", folder, "--dry-run")
 	same(t, len(get[ops.Export](other, "export", "--all", again).Files), 0)
-	other.expect(0, `lacks the secrets in webhook, env.API_TOKEN.*4 created`, "apply", folder)
+	other.expect(0, `lacks what the file leaves out: webhook, env.API_TOKEN.*4 created`, "apply", folder)
 	other.OK("edit", "nul", "--env", "API_TOKEN=other-one", "--webhook", "http://127.0.0.1:1/other")
 	other.OK("export", "--all", again)
 	same(t, filesIn(t, again), filesIn(t, folder))
@@ -76,6 +76,26 @@ func TestExportedTasksComeBackWithoutRunningOrLeaking(t *testing.T) {
 	edited := get[task.Task](s, "show", "nul")
 	same(t, []any{edited.Env, edited.Webhook, edited.Paused}, []any{object{"API_TOKEN": "hunter22", "LEVEL": "3"}, "http://127.0.0.1:1/hunter22", false})
 	same(t, get[task.Task](s, "show", "once").LastRun.ID, 1)
+}
+
+func TestAVariableIsExportedOnlyIfHarmlessOrInItsFile(t *testing.T) {
+	s, folder := serve(t), t.TempDir()
+	s.OK("add", "--name", "a", "--every", "1d", "--env", "DB=tiger", "--env", "SHOP=north", "--env", "CI=1", "--", "true")
+	s.expect(0, `may be secret: env.DB, env.SHOP`, "export", "--all", folder)
+	s.expect(0, `1 unchanged`, "apply", folder)
+	putFiles(t, folder, map[string]string{"a.md": strings.Replace(filesIn(t, folder)["a.md"], "  CI: 1\n", "  CI: 1\n  SHOP: north\n", 1)})
+	s.expect(0, `may be secret: env.DB\.`, "export", "--all", folder)
+	if text := filesIn(t, folder)["a.md"]; strings.Contains(text, "tiger") || !strings.Contains(text, "SHOP: north") {
+		t.Error(text)
+	}
+	other := shell{rig.Serve(t)}
+	other.expect(0, `env.DB.*It is paused`, "apply", folder)
+	same(t, get[task.Task](other, "show", "a").Paused, true)
+	other.OK("resume", "a")
+	other.expect(0, `1 unchanged`, "apply", folder)
+
+	s.OK("edit", "a", "--env", "SHOP=lion")
+	s.expect(0, `may be secret: env.DB, env.SHOP`, "export", "--all", folder)
 }
 
 func TestApplyIsAllOrNothing(t *testing.T) {
