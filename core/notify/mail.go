@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/wneessen/go-mail"
+	"github.com/wneessen/go-mail/smtp"
 
 	"errand/core/host"
 	"errand/core/message"
@@ -41,9 +43,9 @@ func mailClient(ctx context.Context, to receiver.Receiver) (*mail.Client, error)
 		dial = new(tls.Dialer).DialContext
 	}
 	port, _ := strconv.Atoi(to.URL.Port())
-	policy, auth := mail.NoTLS, mail.SMTPAuthPlain
+	policy := mail.NoTLS
 	if to.StartsTLS() {
-		policy, auth = mail.TLSMandatory, mail.SMTPAuthAutoDiscover
+		policy = mail.TLSMandatory
 	}
 	options := []mail.Option{
 		mail.WithPort(port), mail.WithTLSPolicy(policy), mail.WithoutNoop(),
@@ -56,9 +58,23 @@ func mailClient(ctx context.Context, to receiver.Receiver) (*mail.Client, error)
 		}),
 	}
 	if password, has := to.URL.User.Password(); has {
-		options = append(options, mail.WithSMTPAuth(auth), mail.WithUsername(to.URL.User.Username()), mail.WithPassword(password))
+		options = append(options, mail.WithSMTPAuthCustom(&signIn{user: to.URL.User.Username(), password: password}))
 	}
 	return mail.NewClient(to.URL.Hostname(), options...)
+}
+
+// signIn uses PLAIN, or LOGIN where that is not offered. The library's own choice takes a connection
+// that it has not dialled for unencrypted. Both refuse to send a password in the clear to another machine.
+type signIn struct {
+	smtp.Auth
+	user, password string
+}
+
+func (s *signIn) Start(server *smtp.ServerInfo) (string, []byte, error) {
+	if s.Auth = smtp.PlainAuth("", s.user, s.password, server.Name, false); !slices.Contains(server.Auth, "PLAIN") {
+		s.Auth = smtp.LoginAuth(s.user, s.password, server.Name, false)
+	}
+	return s.Auth.Start(server)
 }
 
 func plainMail(letter receiver.Letter) *mail.Msg {

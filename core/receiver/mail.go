@@ -28,7 +28,7 @@ func readMail(u *url.URL) *url.URL {
 	_, fromErr := netmail.ParseAddress(options.Get("from"))
 	_, toErr := netmail.ParseAddressList(options.Get("to"))
 	plain := options.Get("tls") == "off" && u.User == nil && u.Scheme == "smtp" // a password is never sent in the clear
-	if u.Path != "" || fromErr != nil || toErr != nil || !onlyOptions(u, "from", "to", "tls") || options.Has("tls") && !plain {
+	if u.Path != "" || fromErr != nil || toErr != nil || !onlyOptions(u, "from", "to", "tls") || options.Has("tls") && options.Get("tls") != "on" && !plain {
 		return nil
 	}
 	if u.Port() == "465" {
@@ -60,5 +60,6 @@ func (r Receiver) Letter(m Message) Letter {
 // machine, unless the URL says otherwise or has TLS from the start.
 func (r Receiver) StartsTLS() bool {
 	local := r.URL.Hostname() == "localhost" || net.ParseIP(r.URL.Hostname()).IsLoopback()
-	return r.URL.Scheme == "smtp" && !local && !r.URL.Query().Has("tls")
+	asked := r.URL.Query().Get("tls")
+	return r.URL.Scheme == "smtp" && (asked == "on" || asked == "" && !local)
 }

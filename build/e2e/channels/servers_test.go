@@ -4,6 +4,7 @@
 package channels
 
 import (
+	"crypto/tls"
 	"encoding/base64"
 	"flag"
 	"io"
@@ -103,7 +104,8 @@ func webServer(t testing.TB, refuse func(http.ResponseWriter, *http.Request) boo
 }
 
 // mailServer takes mail from the user "me" with the secret, and keeps it with its recipients in front.
-func mailServer(t *testing.T) (address string, got *mailbox) {
+// With a config it speaks TLS, from the start or after STARTTLS, and then signs in only by LOGIN, as Exchange does.
+func mailServer(t *testing.T, secure *tls.Config, fromStart bool) (address string, got *mailbox) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -116,14 +118,25 @@ func mailServer(t *testing.T) (address string, got *mailbox) {
 			if err != nil {
 				return
 			}
-			go speakSMTP(textproto.NewConn(conn), got)
+			if fromStart {
+				conn = tls.Server(conn, secure)
+			}
+			go speakSMTP(conn, secure, got)
 		}
 	}()
 	return listener.Addr().String(), got
 }
 
-func speakSMTP(conn *textproto.Conn, got *mailbox) {
-	defer conn.Close()
+func speakSMTP(raw net.Conn, secure *tls.Config, got *mailbox) {
+	defer raw.Close()
+	conn := textproto.NewConn(raw)
+	_, encrypted := raw.(*tls.Conn)
+	ask := func(question string) string {
+		_ = conn.PrintfLine("334 %s", base64.StdEncoding.EncodeToString([]byte(question)))
+		line, _ := conn.ReadLine()
+		answer, _ := base64.StdEncoding.DecodeString(line)
+		return "\x00" + string(answer)
+	}
 	var recipients string
 	for reply := "220 ready"; conn.PrintfLine("%s", reply) == nil; {
 		line, err := conn.ReadLine()
@@ -133,9 +146,23 @@ func speakSMTP(conn *textproto.Conn, got *mailbox) {
 		verb, rest, _ := strings.Cut(line, " ")
 		switch reply = "250 ok"; verb {
 		case "EHLO":
-			reply = "250-hello\r\n250 AUTH PLAIN"
+			if reply = "250-hello\r\n250 AUTH PLAIN"; encrypted {
+				reply = "250-hello\r\n250 AUTH LOGIN"
+			} else if secure != nil {
+				reply = "250-hello\r\n250 STARTTLS"
+			}
+		case "STARTTLS":
+			_ = conn.PrintfLine("220 go on")
+			conn, encrypted = textproto.NewConn(tls.Server(raw, secure)), true
+			_, _ = conn.ReadLine() // the second EHLO
+			reply = "250-hello\r\n250 AUTH LOGIN"
 		case "AUTH":
 			given, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(rest, "PLAIN "))
+			if encrypted && rest == "LOGIN" {
+				given = []byte(ask("Username:") + ask("Password:"))
+			} else if secure != nil {
+				given = nil
+			}
 			if reply = "235 welcome"; string(given) != "\x00me\x00"+secret {
 				reply = "535 not known: " + strings.ReplaceAll(string(given), "\x00", " ")
 			}

@@ -24,7 +24,7 @@ const (
 func TestEachServiceGetsTheResult(t *testing.T) {
 	a := serve(t)
 	web, posts := webServer(t, nil)
-	smtp, letters := mailServer(t)
+	smtp, letters := mailServer(t, nil, false)
 	a.OK("channel", "add", "ntfy", web+"/"+secret)
 	a.OK("config", "set", "channels.slack.url", web+"/services/T1/B1/"+secret)
 	a.OK("config", "set", "channels.discord", web+"/api/webhooks/1/"+secret)

@@ -79,7 +79,7 @@ func TestNothingShowsAURL(t *testing.T) {
 		}
 		return true
 	})
-	smtp, _ := mailServer(t)
+	smtp, _ := mailServer(t, nil, false)
 	var shown strings.Builder
 	show := func(args ...string) {
 		shown.WriteString(a.CLI(args...).String() + a.CLI(append([]string{"--json"}, args...)...).String())
