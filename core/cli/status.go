@@ -53,7 +53,7 @@ func (c *cli) drawToday(today ops.Today) {
 		t := newList(4)
 		for i := range runs {
 			run := &runs[i]
-			t.add(cell{run.Task, bold}, c.outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.in(run.Gist())))
+			t.add(cell{run.Task, bold}, c.outcome(run.State, run.Verdict()), text(c.relative(began(run))), text(c.in(gistOf(run))))
 		}
 		return t
 	}

@@ -63,7 +63,8 @@ func (f Facts) isNews() bool {
 	case rule == "failure", run.Trigger == task.ByPoll: // a poll has a run only when it begins to fail
 		return !run.Clean()
 	case rule == "change":
-		return inAWord(run) != f.Record.Outcome || !run.Clean() && f.Now.Sub(f.Record.NotifiedAt) >= reminder
+		// No later run makes up for an item, so its failure is never old news.
+		return inAWord(run) != f.Record.Outcome || !run.Clean() && (run.ForItem() || f.Now.Sub(f.Record.NotifiedAt) >= reminder)
 	}
 	return true
 }

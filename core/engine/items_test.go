@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -91,7 +92,7 @@ func TestAFailedItemNeedsTheUserUntilItIsRunAgain(t *testing.T) {
 	w.rest()
 	w.polled()
 	w.expect("t", "failed:exit", "done", "failed:spawn", "done")
-	if w.status().NeedsYou != 1 || w.runs("t")[0].Title != "bad" {
+	if w.status().NeedsYou != 2 || w.runs("t")[0].Title != "bad" {
 		t.Errorf("%+v\n%+v", w.status(), w.runs("t")[0])
 	}
 	w.release("mended")
@@ -225,5 +226,86 @@ func TestAnAssistantsEachLineWaitsForApproval(t *testing.T) {
 	w.until("its one poll", func() bool { return len(w.runs("t")) == 1 })
 	for field, value := range map[string]any{"at": "in 1h", "after": []string{"t"}} {
 		refused(w, ops.TaskCreate, ops.NewTask{Task: pairs("command", "true", "each", "true", field, value)}, task.Invalid, "cannot go with "+field)
+	}
+}
+
+func TestEveryFailedItemNeedsTheUserAndIsFoundByItsTitle(t *testing.T) {
+	w := newWorld(t)
+	w.addEach("command", "grep -q good", "notify", "never")
+	w.list("Äpfel 1", "good 100%", "plums")
+	ids := w.polled().Runs
+	w.rest()
+	needs := func(want ...int64) {
+		t.Helper()
+		today := do(w, ops.AppToday, ops.None{})
+		var got []int64
+		for _, run := range slices.Concat(today.Failures, today.Unread) {
+			got = append(got, run.ID)
+		}
+		if !slices.Equal(got, want) || w.status().NeedsYou != len(want) {
+			t.Errorf("%v need the user, counted as %d; want %v", got, w.status().NeedsYou, want)
+		}
+	}
+	needs(ids[2], ids[0])
+	for text, want := range map[string]int{"äpfel": 1, "PLUM": 1, "%": 1, "l": 2, "t": 3, "cherry": 0} {
+		query, counted := ops.RunQuery{Text: text}, 0
+		for _, day := range do(w, ops.RunFigures, query).Days {
+			counted += day.Done + day.Failed
+		}
+		if listed := do(w, ops.RunList, query).Total; listed != want || counted != want {
+			t.Errorf("%q lists %d and counts %d, want %d", text, listed, counted, want)
+		}
+	}
+	do(w, ops.RunMarkRead, ops.ReadMark{Runs: ids[2:]})
+	needs(ids[0])
+	w.apply(ops.TaskArchive, "t")
+	if n := w.status().NeedsYou; n != 0 {
+		t.Errorf("%d of an archived task need the user", n)
+	}
+}
+
+func TestEachFailedItemIsNews(t *testing.T) {
+	w := newWorld(t)
+	w.addEach("command", "false", "notify", "change")
+	w.list("a", "b")
+	w.polled()
+	w.rest()
+	w.expectNotices("ended t failed", "ended t failed")
+}
+
+func TestUndoingAnArchiveBringsBackEveryWaitingItem(t *testing.T) {
+	w := newWorld(t)
+	w.set("dispatch", false, "keep-runs", 5)
+	w.addEach("maxItems", 30)
+	var all []string
+	for i := range 91 {
+		all = append(all, strconv.Itoa(i))
+	}
+	w.list(all...)
+	for range 3 {
+		w.polled()
+	}
+	w.apply(ops.TaskArchive, "t")
+	w.apply(ops.TaskUndoArchive, "t")
+	w.list()
+	w.polled()
+	var waiting []string
+	for _, run := range do(w, ops.QueueList, ops.Page{}).Waiting {
+		waiting = append(waiting, run.Run.Item)
+	}
+	if !slices.Equal(waiting, all) {
+		t.Errorf("waiting: %v", waiting)
+	}
+}
+
+func TestASlashCommandIsGivenAPolledItem(t *testing.T) {
+	w := newWorld(t)
+	w.list(`{"number":7,"title":"Door $1 $ARGUMENTS"}`)
+	w.addAgent("t", "echo STATUS: done", "prompt", "/fix-issue $ARGUMENTS", "each", "cat "+w.dir+"/list", "every", "1m", "access", "full")
+	w.polled()
+	w.rest()
+	prompt, _ := os.ReadFile(filepath.Join(w.home.Work("t"), "prompt.txt"))
+	if text := string(prompt); !strings.HasPrefix(text, "/fix-issue 7\n") || !strings.Contains(text, "Door $1 $ARGUMENTS") {
+		t.Errorf("the agent was told %q", text)
 	}
 }

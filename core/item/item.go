@@ -119,7 +119,7 @@ func (o object) first(names ...string) (name, value string) {
 			switch raw := o[spelling]; {
 			case len(raw) == 0:
 			case raw[0] == '-' || '0' <= raw[0] && raw[0] <= '9':
-				return name, string(raw)
+				return name, strings.TrimSuffix(string(raw), ".0") // as programs with only floats write it
 			case json.Unmarshal(raw, &value) == nil && strings.TrimSpace(value) != "":
 				return name, value
 			}

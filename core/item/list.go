@@ -16,7 +16,9 @@ import (
 // An item that comes twice counts once.
 func List(output []byte) ([]Item, error) {
 	l := list{known: map[int64]bool{}}
-	output = asUTF8(output)
+	if output = asUTF8(output); !bytes.ContainsRune(bytes.TrimSpace(output), '\n') { // beside line feeds, a carriage return ends no line
+		output = bytes.ReplaceAll(output, []byte("\r"), []byte("\n"))
+	}
 	for rest := output; len(l.items) <= MaxListed; {
 		// Files that are printed one after another each bring their own byte order mark.
 		if rest = bytes.TrimLeft(rest, " \t\r\n\uFEFF"); len(rest) == 0 {
@@ -31,7 +33,9 @@ func List(output []byte) ([]Item, error) {
 		}
 		if values == nil {
 			length = lineEnd(rest, 0)
-			l.add(rest[:length])
+			if !isFence(rest[:length]) {
+				l.add(rest[:length])
+			}
 		}
 		rest = rest[length:]
 	}
@@ -46,6 +50,12 @@ func asUTF8(output []byte) []byte {
 	// An odd byte is the line ending that the output was given after its last line.
 	converted, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), output[:len(output)&^1]) // it replaces what it cannot read
 	return converted
+}
+
+// isFence is true for the lines that a language model puts round its list.
+func isFence(line []byte) bool {
+	kind, fenced := bytes.CutPrefix(bytes.TrimSpace(line), []byte("```"))
+	return fenced && !bytes.ContainsAny(kind, " `")
 }
 
 func lineEnd(text []byte, from int) int {

@@ -17,8 +17,9 @@ type RunFilter struct {
 	Since, Until task.Time // of a run's end; Until is left out
 }
 
-// narrow adds the conditions that runs and tallies share.
-func (r *Reader) narrow(f *filter, by RunFilter) error {
+// narrow adds the conditions that runs and tallies share. It gives the runs that the text finds by their
+// items, as a JSON array, or nothing. With those, the rows must have an id.
+func (r *Reader) narrow(f *filter, by RunFilter) (items string, _ error) {
 	if by.Task != 0 {
 		f.and(`task = ?`, by.Task)
 	}
@@ -32,11 +33,19 @@ func (r *Reader) narrow(f *filter, by RunFilter) error {
 	}
 	text := strings.TrimSpace(by.Text)
 	if text == "" {
-		return nil
+		return "", nil
 	}
-	found, err := r.q.SearchNames(ctx, queries.SearchNamesParams{Pattern: contains(text), Text: text, AnySpelling: !isASCII(text)})
-	f.among(`task`, found)
-	return err
+	search := queries.SearchNamesParams{Pattern: contains(text), Text: text, AnySpelling: !isASCII(text)}
+	found, err := r.q.SearchNames(ctx, search)
+	if err != nil {
+		return "", err
+	}
+	if items, err = r.q.SearchItems(ctx, queries.SearchItemsParams(search)); err != nil || items == "[]" {
+		f.among(`task`, found)
+		return "", err
+	}
+	f.and(`(task IN (SELECT value FROM json_each(?)) OR id IN (SELECT value FROM json_each(?)))`, found, items)
+	return items, nil
 }
 
 func contains(text string) string {
@@ -50,7 +59,7 @@ func (r *Reader) ListRuns(by RunFilter, wanted ops.Page) ([]task.Run, int, error
 	if by.Task != 0 {
 		f.order = `id DESC`
 	}
-	if err := r.narrow(&f, by); err != nil {
+	if _, err := r.narrow(&f, by); err != nil {
 		return nil, 0, err
 	}
 	if by.Unread {
@@ -79,7 +88,18 @@ func (r *Reader) tallied(by RunFilter) (string, []any, error) {
 		table = "run_tallies"
 		f.and(`unread`)
 	}
-	err := r.narrow(&f, by)
+	items, err := r.narrow(&f, by)
+	if items != "" && !by.Unread {
+		// Tallies know no items. So each found run is taken out of its tally, and counted by itself.
+		const (
+			shared = `at, task, agent, state, `
+			found  = ` FROM run_tallies WHERE id IN (SELECT value FROM json_each(?))`
+		)
+		table = `(SELECT 0 AS id, * FROM tallies
+			UNION ALL SELECT 0, ` + shared + `-runs, -doubtful, -seconds, -cost, -tokens` + found + `
+			UNION ALL SELECT id, ` + shared + `runs, doubtful, seconds, cost, tokens` + found + `)`
+		f.args = append([]any{items, items}, f.args...)
+	}
 	return ` FROM ` + table + ` WHERE 1` + f.where, f.args, err
 }
 

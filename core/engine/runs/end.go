@@ -131,7 +131,8 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 	if run.Round > 0 && c.Tx.AddResult(run.ID) {
 		c.Then.Results = true
 	}
-	if c.Tx.Prune(t, c.Settings.KeepRuns, run) {
+	// What archiving stops is kept for now: Undo queues it again, with its item.
+	if archiving := run.Reason == task.ReasonUser && t.ArchivedAt == c.Now; !archiving && c.Tx.Prune(t, c.Settings.KeepRuns, run) {
 		c.Then.Sweep = true
 	}
 	if run.Round > 0 {

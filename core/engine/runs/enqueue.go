@@ -4,6 +4,7 @@ package runs
 
 import (
 	"cmp"
+	"slices"
 
 	"errand/core/engine/change"
 	"errand/core/engine/work"
@@ -62,15 +63,26 @@ func IssueTicket(c *change.Change, run *store.Run, s *work.Snapshot) {
 	}
 }
 
-// ReissueTicket brings a task's waiting run in line with its definition and the settings.
+// ReissueTicket brings a task's waiting runs in line with its definition and the settings.
 func ReissueTicket(c *change.Change, t *store.Task) error {
-	run, err := Unstarted(c, t)
-	if run == nil {
-		return err
-	}
-	before := *run
-	if IssueTicket(c, run, c.Snapshot(t.ID, t.Spec)); run.Ticket != before.Ticket || run.Agent != before.Agent || run.Reason != before.Reason {
-		c.SaveRun(t, run)
+	for _, live := range slices.Clone(c.Runs.Of(t.Key)) {
+		if !queue.IsEditable(live) {
+			continue
+		}
+		run, err := c.Tx.Run(live.ID)
+		if err != nil {
+			return err
+		}
+		before, s := run.Live(t), c.Snapshot(t.ID, t.Spec)
+		if run.ForItem() {
+			if queue.ByHand(live) && t.NeedsApproval { // the user asked for the task as it was
+				run.Trigger = task.ByQueue
+			}
+			Assign(run, run.ItemKey, run.Item, &s.Spec)
+		}
+		if IssueTicket(c, run, s); run.Live(t) != before {
+			c.SaveRun(t, run)
+		}
 	}
 	return nil
 }

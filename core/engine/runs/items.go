@@ -2,12 +2,10 @@ package runs
 
 import (
 	"cmp"
-	"slices"
 
 	"errand/core/engine/change"
 	"errand/core/item"
 	"errand/core/message"
-	"errand/core/queue"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -30,28 +28,6 @@ func Assign(run *store.Run, key int64, title string, resolved *task.Spec) {
 	if task.Value(resolved.Worktree) && cmp.Or(resolved.Session, "new") == "new" {
 		run.Lane = 1 // until it starts
 	}
-}
-
-// ReissueItemTickets is ReissueTicket for a task's waiting items.
-func ReissueItemTickets(c *change.Change, t *store.Task) error {
-	for _, live := range slices.Clone(c.Runs.Of(t.Key)) {
-		if live.Item == 0 || !queue.IsEditable(live) {
-			continue
-		}
-		run, err := c.Tx.Run(live.ID)
-		if err != nil {
-			return err
-		}
-		if queue.ByHand(live) && t.NeedsApproval { // the user asked for the task as it was
-			run.Trigger = task.ByQueue
-		}
-		s := c.Snapshot(t.ID, t.Spec)
-		Assign(run, run.ItemKey, run.Item, &s.Spec)
-		if IssueTicket(c, run, s); run.Live(t) != *live {
-			c.SaveRun(t, run)
-		}
-	}
-	return nil
 }
 
 // LacksInput says why a task's prompt cannot be run without an item, or says nothing.

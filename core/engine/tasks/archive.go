@@ -8,7 +8,6 @@ import (
 	"errand/core/engine/change"
 	"errand/core/engine/polls"
 	"errand/core/engine/runs"
-	"errand/core/item"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/queue"
@@ -72,16 +71,20 @@ const lookBack = 50
 
 // revive makes anew the runs that waited until they were ended at a time, for a reason.
 func revive(c *change.Change, t *store.Task, at task.Time, reason task.Reason) error {
-	newest, _, err := c.Tx.ListRuns(store.RunFilter{Task: t.Key}, ops.Page{Limit: lookBack + item.Cap(&t.Spec)})
+	// Any number of items may have waited, and behind runs that came later.
+	ended, _, err := c.Tx.ListRuns(store.RunFilter{Task: t.Key, Since: at, Until: at + 1}, ops.Page{})
+	if err != nil {
+		return err
+	}
+	ended = slices.DeleteFunc(ended, func(run task.Run) bool { return run.Reason != reason })
+	slices.Reverse(ended)
+	newest, _, err := c.Tx.ListRuns(store.RunFilter{Task: t.Key}, ops.Page{Limit: lookBack + len(ended)})
 	if err != nil {
 		return err
 	}
 	var before task.Record
-	var ended []task.Run
 	for _, run := range slices.Backward(newest) {
-		if run.EndedAt == at && run.Reason == reason {
-			ended = append(ended, run)
-		} else if !run.State.Live() {
+		if (run.EndedAt != at || run.Reason != reason) && !run.State.Live() {
 			if ending.Book(&before, &run); before.Attention == run.ID && !run.Unread {
 				before.Attention = 0
 			}

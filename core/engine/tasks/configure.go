@@ -45,7 +45,7 @@ func Configure(c *change.Change, values map[string]any, seen inspect.Survey) (*s
 		if zonesMoved && c.Times(t).FollowZone() {
 			c.SaveTask(t)
 		}
-		return cmp.Or(runs.ReissueTicket(c, t), runs.ReissueItemTickets(c, t))
+		return runs.ReissueTicket(c, t)
 	})
 }
 

@@ -38,7 +38,7 @@ func save(c *change.Change, t *store.Task, spec task.Spec, byAssistant bool) err
 	if err := redirect(c, t, &old); err != nil {
 		return err
 	}
-	if err := cmp.Or(runs.ReissueTicket(c, t), runs.ReissueItemTickets(c, t), polls.Redefine(c, t, &old)); err != nil {
+	if err := cmp.Or(runs.ReissueTicket(c, t), polls.Redefine(c, t, &old)); err != nil {
 		return err
 	}
 	return runs.ReviewFollower(c, t)

@@ -95,6 +95,11 @@ type NamedRun struct {
 	ItemTitle    string
 }
 
+type NeedingRun struct {
+	ID   int64
+	Task int64
+}
+
 type Outbox struct {
 	ID       int64
 	Run      int64

@@ -4,17 +4,17 @@ SELECT CAST((SELECT count(*) FROM tasks) - (SELECT count(*) FROM tasks WHERE arc
 
 -- name: CountUnseen :one
 SELECT CAST((SELECT count(*) FROM runs WHERE unread) AS INTEGER) AS unread,
-  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0)
-    + (SELECT count(*) FROM tasks WHERE paused_itself AND attention = 0 AND archived_at = 0) AS INTEGER) AS needs_you;
+  CAST((SELECT count(*) FROM needing_runs) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0)
+    + (SELECT count(*) FROM tasks WHERE paused_itself AND "key" NOT IN (SELECT task FROM needing_runs) AND archived_at = 0) AS INTEGER) AS needs_you;
 
 -- name: SetPausedItself :exec
 UPDATE tasks SET paused_itself = CAST(@itself AS BOOLEAN) WHERE "key" = @task;
 
 -- name: Failures :many
-SELECT * FROM named_runs WHERE id IN (SELECT attention FROM tasks WHERE attention > 0 ORDER BY attention DESC LIMIT CAST(@most AS INTEGER)) ORDER BY id DESC;
+SELECT * FROM named_runs WHERE id IN (SELECT needing.id FROM needing_runs needing ORDER BY needing.id DESC LIMIT CAST(@most AS INTEGER)) ORDER BY id DESC;
 
 -- name: UnreadResults :many
-SELECT * FROM named_runs WHERE unread AND id != (SELECT attention FROM tasks WHERE "key" = task) ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);
+SELECT * FROM named_runs WHERE unread AND id NOT IN (SELECT needing.id FROM needing_runs needing) ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);
 
 -- name: RecentResults :many
 SELECT * FROM named_runs WHERE ended_at > 0 AND +state != 'skipped' ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);

@@ -23,8 +23,8 @@ func (q *Queries) CountTasks(ctx context.Context) (int64, error) {
 
 const countUnseen = `-- name: CountUnseen :one
 SELECT CAST((SELECT count(*) FROM runs WHERE unread) AS INTEGER) AS unread,
-  CAST((SELECT count(*) FROM tasks WHERE attention > 0) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0)
-    + (SELECT count(*) FROM tasks WHERE paused_itself AND attention = 0 AND archived_at = 0) AS INTEGER) AS needs_you
+  CAST((SELECT count(*) FROM needing_runs) + (SELECT count(*) FROM tasks WHERE needs_approval AND archived_at = 0)
+    + (SELECT count(*) FROM tasks WHERE paused_itself AND "key" NOT IN (SELECT task FROM needing_runs) AND archived_at = 0) AS INTEGER) AS needs_you
 `
 
 type CountUnseenRow struct {
@@ -93,7 +93,7 @@ func (q *Queries) EndingsBetween(ctx context.Context, arg EndingsBetweenParams) 
 }
 
 const failures = `-- name: Failures :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE id IN (SELECT attention FROM tasks WHERE attention > 0 ORDER BY attention DESC LIMIT CAST(?1 AS INTEGER)) ORDER BY id DESC
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE id IN (SELECT needing.id FROM needing_runs needing ORDER BY needing.id DESC LIMIT CAST(?1 AS INTEGER)) ORDER BY id DESC
 `
 
 func (q *Queries) Failures(ctx context.Context, most int64) ([]NamedRun, error) {
@@ -219,7 +219,7 @@ func (q *Queries) SetPausedItself(ctx context.Context, arg SetPausedItselfParams
 }
 
 const unreadResults = `-- name: UnreadResults :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE unread AND id != (SELECT attention FROM tasks WHERE "key" = task) ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE unread AND id NOT IN (SELECT needing.id FROM needing_runs needing) ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
 `
 
 func (q *Queries) UnreadResults(ctx context.Context, most int64) ([]NamedRun, error) {

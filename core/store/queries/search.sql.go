@@ -29,6 +29,25 @@ func (q *Queries) SearchDefinitions(ctx context.Context, arg SearchDefinitionsPa
 	return column_1, err
 }
 
+const searchItems = `-- name: SearchItems :one
+SELECT CAST(json_group_array(id) AS TEXT) FROM runs INDEXED BY runs_item_titles
+WHERE item_title != '' AND (like(?1, item_title, '\') OR CAST(?2 AS BOOLEAN) AND instr(fold(item_title), fold(CAST(?3 AS TEXT))))
+`
+
+type SearchItemsParams struct {
+	Pattern     string
+	AnySpelling bool
+	Text        string
+}
+
+// It is SearchNames for the titles of items, and gives the ids of their runs.
+func (q *Queries) SearchItems(ctx context.Context, arg SearchItemsParams) (string, error) {
+	row := q.db.QueryRowContext(ctx, searchItems, arg.Pattern, arg.AnySpelling, arg.Text)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const searchNames = `-- name: SearchNames :one
 SELECT CAST(json_group_array("key") AS TEXT) FROM tasks
 WHERE like(?1, name, '\') OR like(?1, title, '\')

@@ -219,9 +219,11 @@ function ToReview() {
 }
 
 function RunningItem({ run }: { run: Run }) {
+  // Stopping the task would end its waiting items too, and no poll brings them back.
+  const stop = () => (run.item ? call("run.stop", { run: run.id }) : call("task.stop", { name: run.task }));
   return (
     <Item {...itemOf(run)} text={useCurrentStep(run)} time={<Elapsed since={run.startedAt} />}>
-      <Button id="stop" look="quiet" label={t("Stop")} onClick={() => call("task.stop", { name: run.task })} />
+      <Button id="stop" look="quiet" label={t("Stop")} onClick={stop} />
     </Item>
   );
 }
