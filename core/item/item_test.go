@@ -100,7 +100,7 @@ func TestGiven(t *testing.T) {
 	if it, err := Given("\uFEFF  two\nlines\r\n"); err != nil || it.Text != "  two\nlines" {
 		t.Errorf("got %q, %v", it.Text, err)
 	}
-	for text, want := range map[string]task.Code{" \n": task.Invalid, "a\x00": task.Invalid, "\xff": task.Invalid, strings.Repeat("a", MaxBytes+1): task.TooLarge} {
+	for text, want := range map[string]task.Code{"\t\n": task.Invalid, "a\x00": task.Invalid, "\xff": task.Invalid, strings.Repeat("a", MaxBytes+1): task.TooLarge} {
 		if _, err := Given(text); err == nil || task.AsError(err).Code != want {
 			t.Errorf("%.20q: got %v, want %s", text, err, want)
 		}

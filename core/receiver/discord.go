@@ -11,11 +11,12 @@ const (
 	suppressEmbeds = 1 << 2
 )
 
-var discord = service{
+var _ = register(service{
 	name: "discord", schemes: []string{"discord"}, domains: []string{"discord.com", "discordapp.com", "discord.gg"},
 	takes: func(u *url.URL) bool { return strings.HasPrefix(u.Path, "/api/webhooks/") },
 	read:  readDiscord, post: postDiscord,
-}
+	form: writtenAs("Discord", "https://discord.com/api/webhooks/ID/TOKEN[?thread_id=ID]"),
+})
 
 func readDiscord(u *url.URL) *url.URL {
 	if !isWeb(u) { // discord://TOKEN@ID

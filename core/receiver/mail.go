@@ -10,7 +10,7 @@ import (
 
 const mailLimit = 64 << 10
 
-var mail = service{name: "mail", schemes: []string{"smtp", "smtps"}, read: readMail}
+var _ = register(service{name: "mail", schemes: []string{"smtp", "smtps"}, read: readMail, form: message.New("channel.form-mail")})
 
 func readMail(u *url.URL) *url.URL {
 	u.RawQuery = strings.ReplaceAll(u.RawQuery, "+", "%2B") // in an address, it is no space

@@ -13,11 +13,12 @@ const (
 	ntfyTopic = 64
 )
 
-var ntfy = service{
+var _ = register(service{
 	name: "ntfy", schemes: []string{"ntfy", "ntfys"}, domains: []string{"ntfy.sh"},
-	takes: func(u *url.URL) bool { return len(segments(u)) == 1 },
+	takes: func(u *url.URL) bool { return len(segments(u)) == 1 && !strings.Contains(u.Path, ":") },
 	read:  readNtfy, post: postNtfy,
-}
+	form: message.New("channel.form-ntfy"),
+})
 
 func readNtfy(u *url.URL) *url.URL {
 	path, options := segments(u), u.Query()

@@ -34,12 +34,19 @@ type service struct {
 	takes   func(*url.URL) bool // a web address elsewhere, as of a server of the user's own
 	// read gives the URL to call, or nil if this one is not in any of its forms.
 	read func(*url.URL) *url.URL
+	// form answers a URL that read cannot take.
+	form message.Phrase
 	// post is nil for mail.
 	post func(*url.URL, Message) Post
 }
 
-// services are asked in this order.
-var services = [...]*service{&slack, &discord, &telegram, &mail, &ntfy}
+var services []*service
+
+// register adds a service from its own file, so that a new one touches no other. No two may take the same URL.
+func register(s service) struct{} {
+	services = append(services, &s)
+	return struct{}{}
+}
 
 // Parse reads a URL in a service's own scheme, or the web address that the service shows its users.
 func Parse(text string) (Receiver, error) {
@@ -68,7 +75,7 @@ func Parse(text string) (Receiver, error) {
 			return Receiver{u, s}, nil
 		}
 	}
-	return Receiver{}, message.Error("channel.form-" + s.name)
+	return Receiver{}, message.Error(s.form.Code, s.form.Args...)
 }
 
 // serviceOf finds a URL's service. One that came without a scheme must be at a known domain.
@@ -90,9 +97,14 @@ func serviceOf(u *url.URL, bare bool) *service {
 	return nil
 }
 
+// writtenAs is a form that needs no more words than the address itself.
+func writtenAs(service, address string) message.Phrase {
+	return message.New("channel.form", service, address)
+}
+
 func isWeb(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }
 
-// Service is ntfy, slack, discord, telegram or mail.
+// Service is its name, such as ntfy or mail.
 func (r Receiver) Service() string { return r.service.name }
 
 // Mask is what may be shown of a URL: its service and its server.

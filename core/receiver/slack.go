@@ -8,11 +8,12 @@ import (
 
 const slackLimit = 4000
 
-var slack = service{
+var _ = register(service{
 	name: "slack", schemes: []string{"slack"}, domains: []string{"slack.com", "slack-gov.com"},
 	takes: func(u *url.URL) bool { return strings.HasPrefix(u.Path, "/services/") },
 	read:  readSlack, post: postSlack,
-}
+	form: writtenAs("Slack", "https://hooks.slack.com/services/T…/B…/…"),
+})
 
 func readSlack(u *url.URL) *url.URL {
 	if !isWeb(u) { // slack://hook:A-B-C@webhook, or slack://A/B/C

@@ -9,11 +9,12 @@ import (
 
 const telegramLimit = 4096
 
-var telegram = service{
+var _ = register(service{
 	name: "telegram", schemes: []string{"telegram"}, domains: []string{"telegram.org", "t.me"},
 	takes: func(u *url.URL) bool { return strings.HasPrefix(u.Path, "/bot") && strings.Contains(u.Path, ":") },
 	read:  readTelegram, post: postTelegram,
-}
+	form: message.New("channel.form-telegram"),
+})
 
 func readTelegram(u *url.URL) *url.URL {
 	if !isWeb(u) { // telegram://TOKEN@telegram?chats=CHAT

@@ -34,6 +34,7 @@ func printable(r rune) rune {
 	return r
 }
 
+// LastLines is the end of a job's output, as plain text.
 func LastLines(output string, n int) string {
 	lines := strings.Split(strings.TrimRight(output, " \t\r\n"), "\n")
 	return plain(strings.Join(lines[max(0, len(lines)-n):], "\n"))
