@@ -6,6 +6,8 @@ import (
 	netmail "net/mail"
 	"net/url"
 	"strings"
+
+	"errand/core/message"
 )
 
 const mailLimit = 64 << 10

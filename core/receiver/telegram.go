@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 	"unicode/utf16"
+
+	"errand/core/message"
 )
 
 const telegramLimit = 4096

@@ -19,8 +19,7 @@ import (
 
 // continuation gives the lines that still belong to an entry.
 func continuation(lines []string, keyIndent int, value string) []string {
-	isBlock := strings.HasPrefix(value, "|") || strings.HasPrefix(value, ">")
-	count := 0
+	isBlock, count := opensBlock(value), 0
 	for i, line := range lines {
 		text := trim(line)
 		if !isBlock && count > maxYAML/2 {
@@ -37,6 +36,10 @@ func continuation(lines []string, keyIndent int, value string) []string {
 		count = i + 1
 	}
 	return lines[:count]
+}
+
+func opensBlock(value string) bool {
+	return strings.HasPrefix(value, "|") || strings.HasPrefix(value, ">")
 }
 
 // set records a value. Only lists and maps may be given more than once.

@@ -44,6 +44,9 @@ func (f *File) splitEntries(lines []string, first int) (entries []entry, err err
 			continue
 		}
 		e := entry{first + at, key, value, continuation(lines[at+1:], indent(lines[at]), value)}
+		if len(e.more) > maxYAML/2 && !opensBlock(value) {
+			return nil, refuseLine(e.line, "taskfile.much-yaml", maxYAML>>10, maxOpen)
+		}
 		entries = append(entries, e)
 		at += len(e.more)
 	}

@@ -49,7 +49,8 @@ func (p *planner) QueryRowContext(ctx context.Context, query string, args ...any
 // mayScan names the queries that read a whole table, each on purpose.
 var mayScan = []string{
 	"SearchDefinitions", "SearchNames", "TasksPlannedAfter", "AdoptFollowers", // no index can help
-	"HasTasks", "Trash", // they stop early
+	"HasTasks", "Trash", "FirstTotal", // they stop early
+	"RenameAgentOfRuns", "CopyAgentTallies", "DeleteAgentTallies", // a rename is too rare to slow each run with an index
 	"Keys", "LastRunID", // the table is small
 	"DeleteRequestsBefore", "DeleteOrphanedWebhooks", // once a day
 }
