@@ -26,7 +26,7 @@ requirements() {
 	linux/sandbox) printf '%s\n' 'bubblewrap has bwrap' 'socat has socat' ;;
 	*/zip) echo 'zip has zip' ;;
 	linux/test) printf '%s\n' 'git has git' 'curl has curl' 'procps has ps' 'libglib2.0-bin has gio' \
-		'gh test -x /usr/bin/gh' 'openssh-client has ssh' 'git-lfs has git-lfs' 'python3-poetry has poetry' 'python3-pytest has pytest' 'python3-venv python3 -m ensurepip --version' \
+		'gh test -x /usr/bin/gh' 'openssh-client has ssh' 'git-lfs has git-lfs' 'git-crypt has git-crypt' 'python3-poetry has poetry' 'python3-pytest has pytest' 'python3-venv python3 -m ensurepip --version' \
 		'xvfb has Xvfb' 'dbus has dbus-daemon' 'openbox has openbox' 'xfce4-panel has xfce4-panel' \
 		'xfconf has xfconf-query' 'dunst has dunst' 'xdotool has xdotool' 'wmctrl has wmctrl' 'xclip has xclip' \
 		'webkit2gtk-driver has WebKitWebDriver' 'imagemagick has import' \
@@ -81,22 +81,27 @@ elsewhere() {
 	esac
 }
 
-# tool NAME prints the path of a pinned tool, compiling it on first use.
+# tool NAME prints the path of a pinned tool, which it gets on first use.
 tool() {
 	local package
 	case $1 in
-	golangci-lint) package=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
+	golangci-lint) package=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
 	actionlint) package=github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 ;;
 	supercronic) package=github.com/aptible/supercronic@v0.2.48 ;;
 	nfpm) package=github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3 ;;
 	sqlc) package=github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1 ;;
 	esac
-	local folder=$cache/$1-${package#*@}
-	if [ ! -x "$folder/$1$exe" ]; then
-		say "compiling $1 ${package#*@} into $cache"
-		GOBIN=$folder GOOS='' GOARCH='' CGO_ENABLED=0 go install -ldflags='-s -w' "$package" || return
+	local version=${package#*@v}
+	local folder=$cache/$1-$version
+	if [ -x "$folder/bin/$1$exe" ]; then
+		:
+	elif [[ $1 == *lint ]] && [ "$os" = linux ] && has micromamba; then # compiling these takes minutes
+		micromamba create -y -q -p "$folder" -c conda-forge "$1=$version" >&2 || return
+	else
+		say "compiling $1 $version into $cache"
+		GOBIN=$folder/bin GOOS='' GOARCH='' CGO_ENABLED=0 go install -ldflags='-s -w' "$package" || return
 	fi
-	echo "$folder/$1$exe"
+	echo "$folder/bin/$1$exe"
 }
 
 # board_packages installs the board's npm packages when the lock file has changed.

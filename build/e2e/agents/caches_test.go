@@ -21,7 +21,11 @@ func eachKeeping(t *testing.T, test func(t *testing.T, r *realCLI, fields task.P
 	t.Parallel()
 	for name, allow := range map[string][]string{"layered": nil, "seeded": {"command:true"}} {
 		t.Run(name, func(t *testing.T) {
-			with(t, sandboxed, func(t *testing.T, r *realCLI) { test(t, r, task.Patch{"allow": allow, "maxUnblocks": 0}) })
+			names := sandboxed
+			if !*toolchains { // each CLI, and each way, once
+				names = sandboxed[len(allow):][:1]
+			}
+			with(t, names, func(t *testing.T, r *realCLI) { test(t, r, task.Patch{"allow": allow, "maxUnblocks": 0}) })
 		})
 	}
 }

@@ -20,6 +20,8 @@ import (
 	"errand/core/task"
 )
 
+var toolchains = flag.Bool("toolchains", false, "also compile Go from nothing, and try each way to keep caches with both CLIs")
+
 var allAgents = flag.Bool("all-agents", false, "also run Gemini CLI and OpenCode; install them with build/agents/install all")
 
 func TestMain(m *testing.M) {

@@ -335,6 +335,9 @@ func TestListen(t *testing.T) {
 `
 
 func TestRealColdGoTestUnderDefaultAccess(t *testing.T) {
+	if !*toolchains {
+		t.Skip("needs -toolchains: it compiles Go's library from nothing, twice for each CLI")
+	}
 	with(t, sandboxed, func(t *testing.T, r *realCLI) {
 		program, err := exec.LookPath("go")
 		if err != nil {

@@ -117,6 +117,7 @@ func (u *user) startOver() {
 		rig.Do(u.app.App, ops.TaskBatch, all)
 	}
 	u.app.Set("dispatch", true, "paused", false)
+	u.app.OK("signed-in")
 	u.look("en", "light")
 }
 

@@ -124,7 +124,7 @@ func TestBadFilesAreRejectedWithLineAndCause(t *testing.T) {
 	in := serve(t)
 	cases := map[string][2]string{
 		"typo":    {"# T\n<!-- corn: 0 8 * * * -->\nGo", `line 2: .*did you mean cron`},
-		"unknown": {"---\ncolour: red\n---\nGo", `line 2: "colour" is not a task field`},
+		"unknown": {"---\npriority: 2\nbuget: $2\n---\nGo", `line 3: .*did you mean budget`},
 		"cron":    {"---\npriority: 2\ncron: 0 0 30 2 *\n---\nGo", `line 3: cron: .*never fires`},
 		"date":    {"<!-- schedule: 03/01/2027 -->\nGo", `line 1: at: .*which is the day`},
 		"folder":  {"\n<!-- workdir: ~/nope -->\nGo", `line 2: workdir: .*does not exist`},
