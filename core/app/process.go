@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"runtime"
+	"runtime/metrics"
 
 	"errand/core/autostart"
 	"errand/core/importer"
@@ -19,6 +20,9 @@ func (a *App) serveProcess() {
 	service.Handle(s, ops.AppStatus, func(context.Context, ops.None) (ops.Status, error) {
 		status, err := s.Status()
 		status.PID, status.Port, status.Desktop, status.Goroutines = os.Getpid(), a.Port(), a.Desktop != nil, runtime.NumGoroutine()
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(heap)
+		status.LiveHeap = int(heap[0].Value.Uint64())
 		return status, err
 	})
 	service.Handle(s, ops.AppToken, func(_ context.Context, r ops.TokenRequest) (_ ops.Secrets, err error) {

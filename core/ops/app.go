@@ -52,7 +52,9 @@ type Status struct {
 	ProblemPhrase message.Phrase `json:"problemPhrase,omitzero"`
 	WarningPhrase message.Phrase `json:"warningPhrase,omitzero"`
 
-	Goroutines int `json:"goroutines"` // for spotting a leak
+	// For spotting a leak.
+	Goroutines int `json:"goroutines"`
+	LiveHeap   int `json:"liveHeap"` // bytes that the last garbage collection kept
 }
 
 // Today answers "what happened, and does anything need me?". Its lists hold 50 at most.

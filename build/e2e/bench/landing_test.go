@@ -22,14 +22,19 @@ type shop struct {
 	tasks int
 }
 
-func newShop(b *testing.B, files int) *shop {
-	s := &shop{doors: &doors{App: rig.New(b), b: b}}
+func newRepository(b *testing.B, a *rig.App, files int) *shop {
+	s := &shop{doors: &doors{App: a, b: b}}
 	for i := range files {
 		s.Write(fmt.Sprintf("shop/src/%d/%d/%d.js", i/900, i/30, i), strings.Repeat(fmt.Sprintln("line", i), 100))
 	}
 	s.repo = filepath.Join(s.User, "shop")
 	s.sh(`git config --global user.name User; git config --global user.email user@localhost; git config --global gc.auto 0; git init -qb main
 		for i in 0 1 2 3 4; do seq 400 >shared-$i; done; git add .; git commit -qm Start; git gc -q`)
+	return s
+}
+
+func newShop(b *testing.B, files int) *shop {
+	s := newRepository(b, rig.New(b), files)
 	s.start()
 	s.Set("max-concurrent", 4)
 	return s

@@ -5,6 +5,7 @@
 package bench_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,9 +17,9 @@ import (
 	"time"
 )
 
-func median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return times[len(times)/2]
+func median[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 // timed gives the median of up to 41 calls, and of as few as 3 if they are slow.
