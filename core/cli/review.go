@@ -75,7 +75,7 @@ func (c *cli) drawResults(results []ops.Result) {
 			for _, warning := range r.Warnings {
 				remarks.add(text(r.Task), cell{c.in(warning.Phrase), yellow})
 			}
-			if r.Stage != "landing" && r.Stage != "pr" && !r.Note.Phrase.IsZero() {
+			if r.Stage != "landing" && !r.Note.Phrase.IsZero() {
 				remarks.add(text(r.Task), cell{c.in(r.Note.Phrase), dim})
 			}
 			if r.Ready {

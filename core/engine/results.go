@@ -39,10 +39,13 @@ func (r results) Source(id int64) (*landing.Source, error) {
 	if now.Land != job.Spec.Land || t.NeedsApproval || w.Progress.Takeover.Ever { // they may have left it half done
 		job.Spec.Land = task.LandReview
 	}
+	ranCheck := job.Spec.Check
 	if now.Workdir == job.Spec.Workdir && task.Value(now.Worktree) && !t.NeedsApproval {
 		job.Spec.Check, job.Spec.Setup = now.Check, now.Setup
 	}
-	return &landing.Source{Run: run.Run, Words: w.Details.Words, Round: runner.Round{Job: job, Run: run.Run, Copy: w.Snapshot.Worktree}}, nil
+	return &landing.Source{
+		Run: run.Run, Words: w.Details.Words, Round: runner.Round{Job: job, Run: run.Run, Copy: w.Snapshot.Worktree}, CheckIsNew: job.Spec.Check != ranCheck,
+	}, nil
 }
 
 func (r results) Answered() (map[int64]bool, error) {

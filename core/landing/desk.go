@@ -41,6 +41,8 @@ type Source struct {
 	Words string // the agent's final message
 	// Round has the rights that the run had, and the check and setup that its task has now.
 	Round runner.Round
+	// CheckIsNew is true if the run had another check, or none.
+	CheckIsNew bool
 }
 
 // folder is where its check runs, from the top of the repository.

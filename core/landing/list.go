@@ -40,7 +40,7 @@ func (e *entry) describe() ops.Result {
 		Run: e.Run, Version: e.version(), Task: e.run.Task, Title: e.run.Title, Item: e.run.Item, EndedAt: e.run.EndedAt, State: e.run.State, Verdict: e.run.Verdict(),
 		Check: e.source.Round.Job.Spec.Check, Repository: e.Repo, Branch: e.Branch, Into: e.target.Branch,
 		Files: e.Size.Files, Added: e.Size.Added, Removed: e.Size.Removed, Stage: "waiting",
-		Warnings: e.warnings(), Revised: e.Revised, PullRequest: e.Proposal.URL, Actions: []string{},
+		CheckIsNew: e.source.CheckIsNew, Warnings: e.warnings(), Revised: e.Revised, PullRequest: e.Proposal.URL, Actions: []string{},
 	}
 	// Where its leaders have yet to change a file, a follower only seems to conflict.
 	shown.Conflicts = slices.DeleteFunc(slices.Clone(e.standing.conflicts), e.leadersTouch)
@@ -60,7 +60,7 @@ func (e *entry) describe() ops.Result {
 	case e.Proposal.URL != "":
 		shown.Stage = "pr"
 	}
-	if !note.IsZero() {
+	if !note.IsZero() && note.Code != "landing.opened" && note.Code != "landing.updated" { // a note is for trouble
 		shown.Note = ops.Remarks(note)
 	}
 	if len(e.follows) > 0 {

@@ -31,7 +31,8 @@ type Result struct {
 	EndedAt    task.Time   `json:"endedAt"`
 	State      task.State  `json:"state"`
 	Verdict    task.Reason `json:"verdict"`
-	Check      string      `json:"check,omitempty"` // empty if nothing will test it
+	Check      string      `json:"check,omitempty"`      // empty if nothing will test it
+	CheckIsNew bool        `json:"checkIsNew,omitempty"` // the task has got it since, so the verdict is not from it
 	Repository string      `json:"repository"`
 	Branch     string      `json:"branch"`
 	Into       string      `json:"into"` // the branch that it lands on; empty if its base was no branch

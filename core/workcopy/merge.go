@@ -39,6 +39,7 @@ func (s *site) beginMerge(ctx context.Context, top *part, stages []string) error
 }
 
 // unresolved lists the merge's conflicts that still have a marker, or that the run never touched.
+// A name that both sides renamed away has no file to touch.
 func (l *look) unresolved(ctx context.Context) (names []string) {
 	m := l.Merging
 	if m == nil || len(m.Conflicts) == 0 {
@@ -47,7 +48,7 @@ func (l *look) unresolved(ctx context.Context) (names []string) {
 	touched, _ := l.Changes(ctx, m.Tree, l.tree) // without an answer they all count as untouched
 	marked := l.AddedMarkers(ctx, m.Conflicts, git.AnyMarker, l.tree, l.Start, m.Commit)
 	for _, name := range m.Conflicts {
-		if _, changed := touched[name]; slices.Contains(marked, name) || !changed && slices.Contains(l.unmerged, name) {
+		if _, changed := touched[name]; slices.Contains(marked, name) || !changed && slices.Contains(l.unmerged, name) && l.has(name) {
 			names = append(names, name)
 		}
 	}

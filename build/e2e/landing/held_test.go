@@ -39,7 +39,8 @@ func TestAVersionThatWasNotShownIsLeftAlone(t *testing.T) {
 	leftAlone(before)
 
 	u.OK("edit", "job", "--check", "test -e more")
-	u.has(fmt.Sprint(u.review()["job"].Warnings), "more, which its check names")
+	edited := u.review()["job"]
+	u.has(fmt.Sprint(edited.CheckIsNew, edited.Warnings), "true", "more, which its check names")
 	u.equal("outcome", rig.Do(u.App, ops.ReviewMerge, ops.Merge{Choice: ops.Choice{Results: []ops.ResultRef{shown()}}}).Results[0].Outcome, "landed")
 }
 

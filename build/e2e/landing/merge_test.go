@@ -68,6 +68,19 @@ func TestAConflictGoesBackToItsSession(t *testing.T) {
 	u.whole(0)
 }
 
+func TestConflictsWithoutMarkersGoBackToo(t *testing.T) {
+	u := newUser(t)
+	u.sh(`printf '\0a' >image; seq 5 >gone; git add .; git commit -qm More`)
+	u.agent("job", []string{`printf '\0b' >image; echo 6 >>gone; mv list mine`, "git add image mine; rm gone theirs"})
+	u.done("job")
+	u.sh(`printf '\0c' >image; git rm -q gone; git mv list theirs; git commit -qam Moved`)
+	u.merge("job:sent-back", "job")
+	u.done("job")
+	u.merge("job:landed", "job")
+	u.equal("files", u.sh("ls | xargs; tail -c1 image"), "check.sh image mine\nb")
+	u.whole(0)
+}
+
 func TestAPairThatFailsOnlyTogether(t *testing.T) {
 	u := newUser(t)
 	u.agent("a", []string{"touch a"})

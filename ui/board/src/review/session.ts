@@ -149,9 +149,10 @@ export function reply(result: Result) {
 
 export const canUndo = (act: Act) => !act.undo && (act.verb === "merge" || act.verb === "discard") && !fellShort(act);
 
-/** One that is still under way is taken back when it has ended. */
-export async function undo({ id, result }: Act) {
+/** A merge that is still under way is stopped. If it is too late for that, it is taken back when it has ended. */
+export async function undo({ id, verb, result }: Act) {
   amend(id, { undo: "wanted" });
+  if (verb === "merge" && endings.has(id)) await stop(result).catch(console.error);
   await endings.get(id);
   const act = acts.value.find((act) => act.id === id);
   if (!act?.landing || fellShort(act)) return amend(id, { undo: undefined });

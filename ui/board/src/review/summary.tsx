@@ -57,7 +57,7 @@ export function Summary({ result, showFile }: Props) {
         <Progress result={result} />
         <Finding icon={look.icon} tone={look.tone} id="verdict">
           <strong>{look.words}</strong>
-          {result.check && <Check line={result.check} run={run} />}
+          {result.check && <Check line={result.check} isNew={result.checkIsNew} run={run} />}
           {run && result.state !== "running" && messageOf(run) && <span class="soft">{messageOf(run)}</span>}
           {run && <span class="spent">{dotted(took(run) && t("worked for {0}", took(run)), cost(run))}</span>}
         </Finding>
@@ -163,8 +163,8 @@ function Other({ run, task }: { run: number; task: string }) {
   return <Link onClick={open}>{other ? titleOf(other) : task}</Link>;
 }
 
-function Check({ line, run }: { line: string; run?: RunDetail }) {
-  const last = run?.roundList.findLast((round) => round.kind === "check");
+function Check({ line, isNew, run }: { line: string; isNew?: boolean; run?: RunDetail }) {
+  const last = isNew ? undefined : run?.roundList.findLast((round) => round.kind === "check");
   const passed = last?.exitCode === 0;
   return (
     <span data-testid="check">
