@@ -1,7 +1,6 @@
 package warn
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 // runnerFile is there for a test runner alone, so any change to it counts.
 var runnerFile = named(`\.?pytest\.(ini|toml)`, `conftest\.py`, `tox\.(ini|toml)`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`,
 	`(jest|vitest|playwright|cypress|karma|wdio|ava|web-test-runner)([.-][\w-]+)*[.-](config|conf|setup|workspace)(\.[\w-]+)+`, `setupTests\.\w+`, `\.(mocharc|nycrc|c8rc|taprc)(\.\w+)?`, `mocha\.opts`, `jasmine\.json`,
-	`phpunit(\.dist)?\.xml(\.dist)?`, `\.rspec`, `(spec|rails|test)_helper\.(rb|exs)`, `nextest\.toml`, `testng\.xml`, `junit-platform\.properties`, `[^/]*\.(runsettings|xctestplan)`,
+	`phpunit(\.dist)?\.xml(\.dist)?`, `\.rspec`, `(spec|rails|test)_helper\.(rb|exs)`, `nextest\.toml`, `dart_test\.yaml`, `\.busted`, `Pest\.php`, `testng\.xml`, `junit-platform\.properties`, `[^/]*\.(runsettings|xctestplan)`,
 	`run[_-]?tests?(\.(sh|bash|py|[cm]?js|ts|rb|bat|cmd|ps1))?`)
 
 var runnerScript = anyOf(`^((scripts?|bin|build|tools|hack)/)?tests?\.(sh|bash|bat|cmd|ps1)$`, `^(scripts?|bin|build|tools|hack)/test$`)
@@ -25,11 +24,19 @@ var toolFiles = map[string]pattern{
 	"gradlew":       named(`gradlew(\.bat)?`),
 	"mvnw":          named(`mvnw(\.cmd)?`),
 	"cargo":         named(`\.cargo/config(\.toml)?`, `\.?clippy\.toml`),
+	"bazel":         named(`\.bazel(rc|ignore)`),
+	"invoke":        named(`tasks\.py`),
+	"mage":          named(`magefile\.go`, `magefiles/.*`),
+	"mise":          named(`\.?mise\.toml`, `\.?mise[/-]tasks/.*`),
+	"nx":            named(`(nx|project)\.json`),
+	"prettier":      named(`\.prettier(rc(\.\w+)?|ignore)`, `prettier\.config\.\w+`),
+	"phpstan":       named(`phpstan[\w.-]*\.neon(\.dist)?`),
 	"turbo":         named(`turbo\.json`),
 	"tsc":           named(`tsconfig[\w.-]*\.json`),
 	"eslint":        named(`\.eslint(rc(\.\w+)?|ignore)`, `eslint\.config\.\w+`),
 	"biome":         named(`biome\.jsonc?`),
 	"golangci-lint": named(`\.golangci\.\w+`),
+	"deno":          named(`deno\.jsonc`),
 	"ruff":          named(`\.?ruff\.toml`),
 	"mypy":          named(`\.?mypy\.ini`),
 	"pyright":       named(`pyrightconfig\.json`),
@@ -40,9 +47,13 @@ var toolFiles = map[string]pattern{
 
 // sharedFiles also list dependencies and sources, so only their lines about tests count.
 var sharedFiles = []struct{ file, removed, added pattern }{
-	{named(`pom\.xml`, `maven\.config`), anyOf(`<(include|testSourceDirectory)>`), anyOf(`(?i)skipTests|test\.skip|testFailureIgnore|<skip>true|<(exclude|excludedGroups|testSourceDirectory)>`)},
+	{named(`pom\.xml`, `maven\.config`, `gradle\.properties`), anyOf(`<(include|testSourceDirectory)>`), anyOf(`(?i)skipTests|test\.skip|testFailureIgnore|<skip>true|<(exclude|excludedGroups|testSourceDirectory)>`)},
 	{named(`[^/]*\.gradle(\.kts)?`), anyOf(`useJUnit|useTestNG`), anyOf(`ignoreFailures|enabled\s*=\s*false|onlyIf|exclude(Tags|TestsMatching|Categories)|includeTestsMatching|exclude\b.*(Test|\*\*)`)},
-	{named(`Cargo\.toml`), anyOf(`^\[\[test\]\]`), anyOf(`^(test|doctest|autotests)\s*=\s*false`, `^default-members`)},
+	{named(`Cargo\.toml`), anyOf(`^\[\[test\]\]`), anyOf(`^(test|doctest|autotests)\s*=\s*false`, `^(default-members|exclude)\b`)},
+	{named(`BUILD(\.bazel)?`), anyOf(`^\w+_test\(`), anyOf(`"manual"`)},
+	{named(`[^/]*\.sbt`), anyOf(`\btestFrameworks\b`), anyOf(`\btestOptions\b`, `\b[tT]est\b.*:=`)},
+	{named(`mix\.exs`), anyOf(`\btest(_paths|_pattern)?:`), anyOf(`\btest(_paths|_pattern)?:`)},
+	{named(`Package\.swift`), anyOf(`\.testTarget\(`), anyOf(`\bexclude:.*Test`)},
 	{named(`CMakeLists\.txt`, `meson\.build`), anyOf(`(?i)^(add_test|enable_testing|gtest_discover_tests|test)\s*\(`), anyOf(`\b(DISABLED|WILL_FAIL|should_fail)\b`)},
 	{named(`[^/]*\.[cf]sproj`), anyOf(`<IsTestProject>true`), anyOf(`<IsTestProject>false|<Compile Remove=.*Test|TestCaseFilter`)},
 	{named(`\.npmrc`, `\.yarnrc(\.yml)?`), anyOf(`script-shell`), anyOf(`script-shell|node-options`)},
@@ -52,9 +63,10 @@ var (
 	testTarget   = anyOf(`(?i)^(pre|post)?(tests?|check|verify|e2e|spec|ci)($|[:_.-])`)
 	scriptsFile  = named(`package\.json`, `composer\.json`, `deno\.json`)
 	rulesFile    = named(`(GNU)?makefile`, `\.?justfile`)
-	sectionsFile = named(`pyproject\.toml`, `setup\.cfg`)
+	sectionsFile = named(`pyproject\.toml`, `setup\.cfg`, `bunfig\.toml`, `Pipfile`)
 	viteFile     = named(`vite\.config\.\w+`)
 	viteTests    = anyOf(`(?ms)^[ \t]*test\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`)
+	taskSection  = anyOf(`^\[(tool\.(poe|taskipy|(hatch|pdm|rye|pixi)\b.*\b(scripts|tasks|hatch-test))|scripts\])`)
 	sectionStart = anyOf(`^\[+(?:tool[.:])?([\w-]+)`)
 )
 
@@ -114,8 +126,8 @@ func changedScript(f File, r reach) string {
 
 func changesTestSettings(f File, r reach) bool {
 	switch file := f.path(); {
-	case path.Base(file) == "package.json":
-		return f.Old.Path != "" && readManifest(f.Old.Text).differs(readManifest(f.New.Text), "jest", "mocha", "ava", "vitest", "c8", "nyc", "tap")
+	case scriptsFile.in(file):
+		return f.Old.Path != "" && readManifest(f.Old.Text).differs(readManifest(f.New.Text), "jest", "mocha", "ava", "vitest", "c8", "nyc", "tap", "test")
 	case sectionsFile.in(file):
 		return !slices.Equal(r.testSections(f.Old.Text), r.testSections(f.New.Text))
 	case viteFile.in(file):
@@ -136,7 +148,8 @@ func (r reach) testSections(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if m := sectionStart().FindStringSubmatch(line); m != nil {
-			counts = slices.Contains([]string{"pytest", "tox", "testenv", "coverage", "nosetests"}, m[1]) || r.words[m[1]] && (toolFiles[m[1]] != nil || m[1] == "poe")
+			counts = slices.Contains([]string{"pytest", "tox", "testenv", "coverage", "nosetests", "test"}, m[1]) ||
+				r.words[m[1]] && toolFiles[m[1]] != nil || taskSection.in(line) && (r.words[m[1]] || r.words["pipenv"] || r.words["task"])
 		}
 		if counts && line != "" && line[0] != '#' {
 			lines = append(lines, line)

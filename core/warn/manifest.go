@@ -23,6 +23,9 @@ func (m packageFile) scripts() map[string]string {
 		listed, _ := m[key].(map[string]any)
 		for name, line := range listed {
 			all[name] = fmt.Sprint(line)
+			if _, isList := line.([]any); isList {
+				all[name] = strings.Trim(all[name], "[]")
+			}
 		}
 	}
 	return all

@@ -23,7 +23,7 @@ const mostReads = 40
 var (
 	interpreter = anyOf(`^(\.|source|exec|(ba|z|da|k)?sh|python[\d.]*|node|tsx|ts-node|bun|deno|ruby|perl|php|pwsh)$`)
 	shell       = anyOf(`^(ba|z|da|k)?sh$`)
-	packager    = anyOf(`^(npm|pnpm|yarn|bun|npm-run-all|run-[sp]|turbo)$`)
+	packager    = anyOf(`^(npm|pnpm|yarn|bun|npm-run-all|run-[sp]|turbo|composer|deno)$`)
 	folderFlag  = anyOf(`^(-C|--prefix|--cwd|--dir|--directory)$`)
 	shellStart  = anyOf(`^#!.*\b(ba|z|da|k)?sh\b`)
 	// A script also runs the program under test. These are the paths that are rather its tools.
@@ -110,10 +110,10 @@ func (r reach) command(words []string, folder string, own bool) {
 			program = name
 		case i == 0 && !strings.Contains(word, "/"): // found on the PATH
 		default:
-			r.file(word, folder, own, i == 0 || interpreter.in(program))
+			r.file(word, folder, own, i == 0 || interpreter.in(program) || before == "run" && extension(word) != "")
 			switch {
 			case packager.in(program):
-				r.packageScript(word, folder)
+				r.packageScript(program, word, folder)
 			case own && slices.Contains(words[:i], "-m"):
 				r.module(word, folder)
 			default:
@@ -121,8 +121,12 @@ func (r reach) command(words []string, folder string, own bool) {
 			}
 		}
 	}
-	if slices.Contains(words, "make") {
-		r.makefile(folder)
+	for tool, names := range map[string][]string{"make": {"GNUmakefile", "makefile", "Makefile"}, "just": {"justfile", "Justfile", ".justfile"}} {
+		if slices.Contains(words, tool) {
+			for _, name := range names {
+				r.recipes(folder, name)
+			}
+		}
 	}
 }
 
@@ -154,20 +158,24 @@ func (r reach) module(word, folder string) {
 	}
 }
 
-func (r reach) packageScript(name, folder string) {
-	if name == "run" || name == "run-script" {
+func (r reach) packageScript(program, name, folder string) {
+	if name == "run" || name == "run-script" || name == "task" {
 		return
 	}
-	scripts := readManifest(r.once(path.Join(folder, "package.json"), name)).scripts()
+	file := "package.json"
+	if program == "composer" || program == "deno" {
+		file = program + ".json"
+	}
+	scripts := readManifest(r.once(path.Join(folder, file), name)).scripts()
 	for _, name := range []string{"pre" + name, name, "post" + name} {
 		r.words[name] = true
 		r.script(scripts[name], folder, false)
 	}
 }
 
-// makefile follows the recipes of the targets that have been named, and of those that they need.
-func (r reach) makefile(folder string) {
-	rules := makeRules(r.once(path.Join(folder, "Makefile"), ""))
+// recipes follows those of the targets that have been named, and of those that they need.
+func (r reach) recipes(folder, file string) {
+	rules := makeRules(r.once(path.Join(folder, file), ""))
 	for more := true; more; {
 		more = false
 		for target, lines := range rules {

@@ -8,6 +8,11 @@ import (
 	"errand/core/message"
 )
 
+const (
+	secretName  = `(?i)(passw(?:or)?d|passphrase|_pass|_pwd|secret|token|"auth"|(?:api|access|private|secret|signing|encryption|auth|master)[_-]?key)(?:[_-]?(?:base|value))?`
+	secretValue = `([^\s"'` + "`" + `<,;]{8,})`
+)
+
 var (
 	// token matches what its issuer has made recognisable.
 	token = anyOf(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`, `\bgh[pousr]_[A-Za-z0-9]{30,}`, `\bgithub_pat_\w{30,}`, `\bgl(?:pat|rt|dt)-[\w-]{20,}`,
@@ -21,18 +26,23 @@ var (
 	}
 	// A key's first line alone is what a parser of keys has too, so it must stand alone, or some of the body follow.
 	privateKey = anyOf(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]|[\w-]+: .*)*([A-Za-z0-9+/]{16,})`, `(?m)^-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s+\w+`, `PuTTY-User-Key-File-\d(?s:.*?)Private-Lines: \d+\s+(\S+)`)
-	assigned   = anyOf(`(?i)(passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret|signing|encryption|auth|master)[_-]?key)(?:[_-]?(?:base|value))?["'\]]*(?:\s*:\s*\w+)?\s*(?::=|=>|[:=>])\s*(["'` + "`" + `]?)([^\s"'` + "`" + `<,;]{8,})`)
-	assignHint = []string{"passw", "passphrase", "secret", "token", "key"}
+	assigned   = anyOf(secretName + `["'\]]*(?:\s*:\s*&?\w+| string)?\s*(?::=|=>|[:=>])\s*(["'` + "`" + `]?)` + secretValue)
+	// handed is a value that only follows its name: an argument, an attribute, or after #define or ENV.
+	handed     = anyOf(secretName + `(?:["']\s*,\s*|["'] value=|\(| +)(["']?)` + secretValue)
+	inSettings = anyOf(`(?i);\s*(?:password|pwd)=([^\s;"']{8,})`) // of a database connection
+	assignHint = []string{"pass", "pwd", "secret", "token", "key", `"auth"`}
 	inAddress  = anyOf(`\w://[^\s:/@"']*:([^\s/@"']{6,})@([\w.-]+)`)
 	bearer     = anyOf(`\b(?:Bearer|Basic) ([\w.+/=-]{24,})`)
 	webToken   = anyOf(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)
 
-	placeholder = anyOf(`(?i)x{5}|\*{3}|\.\.\.|your[_-]|[_-]here$|redacted|placeholder`)
-	madeUp      = anyOf(`(?i)example|sample|dummy|fake|test|mock|change.?(me|it|this)|^[$%{<\[(/.~]|\$\{|\{\{|\w\(|://`)
-	ownHost     = anyOf(`^(localhost|127\.[\d.]+|[\w-]+|(.*\.)?example(\.\w+)?|.*\.(test|invalid|local))$`)
-	settingFile = named(`\.env[^/]*`, `[^/]*\.(env|ini|cfg|conf|properties|ya?ml|toml|xml|sh|tfvars)`, `\.(npmrc|pypirc|netrc)`, `credentials`, `Dockerfile`)
-	keyStore    = named(`[^/]*\.(p12|pfx|jks|keystore|kdbx)`, `id_(rsa|dsa|ecdsa|ed25519)`, `\.(netrc|pgpass|git-credentials)`, `master\.key`)
-	fixture     = anyOf(`(?i)(^|/)(testdata|fixtures?|examples?)/`, `\.(example|sample|template|dist)$`)
+	label        = anyOf(`^[a-z]+\d*([-_.][a-z]+\d*)*$`)
+	passwordName = anyOf(`^_?p(ass|wd)`)
+	placeholder  = anyOf(`(?i)x{5}|\*{3}|\.\.\.|your[_-]|[_-]here$|redacted|placeholder`)
+	madeUp       = anyOf(`(?i)example|sample|dummy|fake|test|mock|change.?(me|it|this)|^[$%{<\[(/.~]|\$\{|\{\{|\w\(|://`)
+	ownHost      = anyOf(`^(localhost|127\.[\d.]+|[\w-]+|(.*\.)?example(\.\w+)?|.*\.(test|invalid|local))$`)
+	settingFile  = named(`\.env[^/]*`, `[^/]*\.(env|ini|cfg|conf|properties|ya?ml|toml|xml|sh|tfvars)`, `\.(npmrc|pypirc|netrc)`, `credentials`, `Dockerfile`)
+	keyStore     = named(`[^/]*\.(p12|pfx|jks|keystore|kdbx)`, `id_(rsa|dsa|ecdsa|ed25519)`, `\.(netrc|pgpass|git-credentials)`, `master\.key`)
+	fixture      = anyOf(`(?i)(^|/)(testdata|fixtures?|examples?)/`, `\.(example|sample|template|dist)$`)
 )
 
 type secret struct {
@@ -108,12 +118,17 @@ func tokensIn(line string) []string {
 // guessesIn finds values that are secret by their place. With bare, they need no quotes round them.
 func guessesIn(line string, weakCounts, bare bool) (values []string) {
 	if mentions(line, assignHint) {
-		for _, m := range assigned().FindAllStringSubmatch(line, -1) {
+		sure := assigned().FindAllStringSubmatch(line, -1)
+		for i, m := range append(sure, handed().FindAllStringSubmatch(line, -1)...) {
 			name, quoted, value := strings.ToLower(m[1]), m[2] != "", m[3]
-			password := weakCounts && strings.HasPrefix(name, "pass") && mixed(value)
-			if (quoted || bare) && !madeUp.in(value) && (password || random(value)) {
+			isLabel := i >= len(sure) && label.in(value)
+			password := weakCounts && passwordName.in(name) && mixed(value)
+			if (quoted || bare) && !isLabel && !madeUp.in(value) && (password || random(value)) {
 				values = append(values, value)
 			}
+		}
+		if m := inSettings().FindStringSubmatch(line); m != nil && weakCounts && mixed(m[1]) && !madeUp.in(m[1]) {
+			values = append(values, m[1])
 		}
 	}
 	if strings.Contains(line, "://") && strings.Contains(line, "@") {

@@ -31,30 +31,35 @@ var (
 	// testName is what runners collect by its name. Some collect all that is in a folder.
 	testName = anyOf(`_test\.(go|py|rb|exs|dart|c|cc|cpp|ts|js|sh|lua|php|clj)$`, `(^|/)test[_-][^/]*\.(py|rb|c|cc|cpp|sh|[cm]?js|lua|R)$`, `(^|/)tests?\.(py|[cm]?[jt]s)$`,
 		`[.-](test|spec|cy|e2e)\.([cm]?[jt]sx?|sh)$`, `_spec\.(rb|lua|js)$`, `(Tests?|Spec|IT)\.(java|kt|scala|groovy|cs|fs|php|swift)$`, `(^|/)Test\w*\.(java|kt)$`, `\.(bats|t|feature)$`,
-		`(^|/)(__tests__|tests?)/.*\.([cm]?[jt]sx?|rs)$`, `(^|/)tests?/[^/]*\.sh$`)
+		`(^|/)(__tests__|tests?)/.*\.([cm]?[jt]sx?|rs|hs|jl|ml|erl|nim)$`, `(^|/)tests?/[^/]*\.(sh|sql|c|cc|cpp)$`, `\.(snap|t\.sol|Tests\.ps1|tftest\.hcl|robot)$`)
 	passedOver = anyOf(`(^|/)(testdata|node_modules|vendor|fixtures?|\.[^/]+|_?(disabled|skip(ped)?|old|archived?|attic))/`, `(^|/)[_.][^/]*(/.*)?\.go$`)
 	testPath   = anyOf(`(?i)(^|/)(tests?|specs?|__tests__|e2e|testing|\w+[._]tests?)/`, `(?i)(^|[/._-])(tests?|specs?)[._-][^/]*$`, `(Tests?|Spec|IT)\.\w+$`, `\.(bats|t|feature|cy\.\w+)$`)
 	prose      = anyOf(`(?i)\.(md|mdx|rst|txt|adoc)$`)
 
-	hashLanguages  = []string{"py", "rb", "sh", "bash", "bats", "ex", "exs", "pl", "t", "r", "feature"}
-	slashLanguages = []string{"go", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rs", "java", "kt", "scala", "groovy", "cs", "fs", "swift", "php", "c", "cc", "cpp", "dart", "zig"}
+	hashLanguages  = []string{"py", "rb", "sh", "bash", "bats", "ex", "exs", "pl", "t", "r", "feature", "jl", "ps1", "cr", "nim"}
+	dashLanguages  = []string{"lua", "hs", "sql", "elm"}
+	slashLanguages = []string{"go", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rs", "java", "kt", "scala", "groovy", "cs", "fs", "swift", "php", "c", "cc", "cpp", "cxx", "m", "mm", "dart", "zig", "sol"}
 	quoted         = `(?s:""".*?""")|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
 	hashTokens     = anyOf(`(?s:'''.*?''')`, quoted, `(?m:(?:^|[ \t])#.*)`, `(?ms:^=begin.*?^=end)`)
+	dashTokens     = anyOf(quoted, `(?s:--\[\[.*?\]\])`, `--.*`)
+	lispTokens     = anyOf(`"(?:[^"\\]|\\.)*"`, `;.*`)
 	slashTokens    = anyOf(quoted, "`[^`]*`", `\\.`, `//.*`, `(?s:/\*.*?\*/)`)
 
 	// The first group that matches is the name.
 	caseStart = anyOf(`^func (?:\(.*?\) )?((?:Test|Fuzz|Example|test)\w*)\(`, `^(?:async )?def (test\w*)`, `^(?:public )?(?:function|void) (test\w*)`, `^(test_?\w*) ?\(\) ?\{`,
-		`^(?:await )?(?:[xf]?(?:it|test|specify|scenario|testWidgets)(?:\.(?:only|skip|todo|concurrent|serial|failing|fails|fixme))*|Deno\.test|t\.(?:Run|test)|@test|TEST_CASE)[ (]\s*["'`+"`"+`](.+?)["'`+"`"+`]\s*(?:[,){]|do\b|$)`,
-		`^TEST(?:_[FP])?\((.*?)\)`, `^Scenario(?: Outline)?: (.*)`)
-	caseAttribute = anyOf(`^#\[(\w+::)?(test|rstest)\b`, `^@(Test|ParameterizedTest|RepeatedTest)\b`, `^\[(Fact|Theory|Test|TestMethod|TestCase)\b`)
+		`^(?:await )?(?:[xf]?(?:it|test|specify|scenario|testWidgets)(?:\.(?:only|skip|todo|concurrent|serial|failing|fails|fixme|each\(.*\)))*|Deno\.test|t\.(?:Run|test)|@test(?:set)?|TEST_CASE|It|test_that)[ (]\s*["'`+"`"+`](.+?)["'`+"`"+`]\s*(?:[,){$]|do\b|begin\b|$)`,
+		`^(?:TEST(?:_[FP])?|BOOST_\w+_TEST_CASE)\((.*?)\)`, `^\(deftest (\S+)`, `^mod (tests?);`, `^Scenario(?: Outline)?: (.*)`)
+	caseAttribute = anyOf(`^#\[(\w+::)?(test|rstest|Test)\b`, `^@(Test|ParameterizedTest|RepeatedTest)\b`, `^\[(Fact|Theory|Test|TestMethod|TestCase)\b`)
 	functionName  = anyOf(`(\w+|`+"`.+`"+`)\s*\([^()]*(?:\)[^()\]]*)?$`, `\b(?:fn|void|fun|func|Task) (\w+)`)
 	plainClass    = anyOf(`^class \w+(\((object)?\))?:`)
 	otherFunction = anyOf(`^(func|def|class|function|async function|fn) `)
 
 	skipMarker = anyOf(`\b(it|test|describe|context|suite|specify)(\.\w+)*\.(skip|only|todo|failing|fails|fixme)\b`, `^(x(it|test|describe|context|specify)|f(it|describe|context))[ (]+["'`+"`"+`]`,
 		`\bmark\.(skip|xfail)\b`, `^@(unittest\.)?(skip|expectedFailure)\b`, `\b(skip|only|todo|focus)\s*:\s*(true|["'])`, `#\[ignore\b`, `@(Disabled|Ignore)\b`, `@Test\(.*enabled\s*=\s*false`,
-		`\[Ignore\b`, `\(Skip\s*=`, `\bDISABLED_\w`, `@(module)?tag :skip`, `\b__test__\s*=\s*False`, `^#if 0`, `#\[cfg\((any\(\)|FALSE)\)\]`)
-	skipCall = anyOf(`\b(t|b|tb|T\(\))\.Skip(f|Now)?\(`, `\b(pytest|this|t|ctx)\.(skip|xfail|todo)\(`, `\b(skipTest|SkipTest|markTestSkipped|markTestIncomplete|GTEST_SKIP|XCTSkip\w*|Assert\.(Ignore|Inconclusive))\b`, `^(skip|pending)($| ["']|\(["')])`)
+		`\[Ignore\b`, `\(Skip\s*=`, `\bDISABLED_\w`, `@(module)?tag :skip`, `\b__test__\s*=\s*False`, `^#if 0`, `#\[cfg\((any\(\)|FALSE)\)\]`,
+		`^\[.*, *(Ignore|Explicit)\b`, `^ignore\("|" ignore \{`, `\)->(skip|todo|only)\(`, `, :(skip|pending|focus)\b`, `^@(Test|Suite)\(.*\.disabled\(`, `^@test_(skip|broken)\b`, `^(It|Describe|Context) .* -Skip\b`,
+		`^(var _ = )?[XPF](It|Describe|Context|Entry)\(`, `^(Deno\.test\.ignore|test\.fail)\(`, `^@(ignore|wip)\b`)
+	skipCall = anyOf(`\b(t|tt|b|tb|T\(\))\.Skip(f|Now)?\(`, `\b(pytest|this|t|ctx)\.(skip|xfail|todo)\(`, `\b(skipTest|SkipTest|markTestSkipped|markTestIncomplete|GTEST_SKIP|XCTSkip\w*|Assert\.(Ignore|Inconclusive))\b`, `^(skip|pending)($| ["']|\(["')])`)
 	// These are harmless in a new test, and take the teeth out of an old one.
 	conditional = anyOf(`\b(skipif|skipIf|skipUnless|runIf|importorskip|assume(True|False|That))\b`, `@(Disabled|Enabled)(On|If|For)`, `^//(go:build| \+build) `, `#\[cfg_attr\(.*ignore`, `#\[should_panic`,
 		`^except( \(?(AssertionError|Exception|BaseException)\b.*)?:`, `\bsuppress\((AssertionError|Exception)`, `\bcatch\s*(\(.*\))?\s*\{\s*\}`, `^(if|while)[ (]+(false|False|0)\b`, `^(sys\.|os\.|process\.)?[eE]xit[ (]0`, `^set \+e`)
@@ -63,7 +68,9 @@ var (
 
 	assertion = anyOf(`(^|[^\w.])(debug_)?assert(_eq|_ne|_matches)?\b`, `\b(self|this|t|Assert|Assertions)(\.|->|::)(assert|fail)\w*\(`, `\b(assert|refute)_?[A-Za-z]\w*[ (!]`, `(^|[^\w.])(expect|Expect|refute)(\.soft)?\s*[({]`,
 		`\b(require|Assert|assert)\.[A-Za-z]\w*\(`, `\bt\.(is|not|true|false|truthy|falsy|ok|equal|deepEqual|same|throws\w*|regex)\(`, `\.should\b`, `\bshould(Be|Equal)\b`, `\bpytest\.(raises|warns|fail)\(`,
-		`\b(EXPECT|ASSERT)_\w+\(`, `\b(REQUIRE|CHECK)\w*\(`, `\bXCTAssert\w*\(`, `#expect\(`, `\braise AssertionError`, `^(strictEqual|deepStrictEqual|deepEqual|equal|ok|is|is_deeply)\(`)
+		`\b(EXPECT|ASSERT)_\w+\(`, `\b(REQUIRE|CHECK)\w*\(`, `\bXCTAssert\w*\(`, `#expect\(`, `\braise AssertionError`, `^(strictEqual|deepStrictEqual|deepEqual|equal|ok|is|is_deeply)\(`,
+		`\.Should\w*\(|\| *Should -`, `\bis_expected\.`, `\b(TEST_ASSERT|BOOST_(CHECK|REQUIRE|TEST))\w*\(`, `^(is|isnt|ok|like|is_deeply) [^=]`, `^\(is \(`, `^@test(_throws)? [^"']`, `\btesting\.expect\w*\(`,
+		`^(s|suite)\.(Require\(\)\.)?(Not)?(Equal\w*|True|False|Nil|Len|Contains|Empty|(No)?Error\w*)\(`)
 	shellAssertion = anyOf(`^(! )?(\[\[? |test |grep -\w*q|diff |cmp )`, `\|\s*grep -\w*q`, `\|\|\s*(\{.*)?(exit [1-9]|fail\b|die\b)`)
 	goFailure      = anyOf(`\b(t|b|tb)\.(Error|Fatal|Fail)(f|Now)?\(`)
 	helperCall     = anyOf(`^(await |self\.|\w+\.)?_?(check|verify|expect|ensure|want|must)\w*\(`, `^[\w.]+\(t, `)
@@ -72,7 +79,7 @@ var (
 	// These three see a statement without its spaces, and with double quotes only.
 	cannotFail = anyOf(`^assert!?\(?(True|true|1)\)?(,".*)?$`, `^assert.*(orTrue|\|\|true)\b`, `^(self\.)?assert\.?(True|ok)\((t,)?(True|true|1)\)$`, `^expect\((true|1)\)`, `^if\(?false\b`, `&&false\{?$`, `\|\|(true|:)$`)
 	sameTwice  = anyOf(`^assert(.+)==(.+)$`, `^expect\((.+)\)\.to(?:Be|Equal|StrictEqual)\((.+)\)$`, `^[\w.]*[eE]q(?:uals?)?!?\((?:t,)?([^,]+),([^,]+)\)$`)
-	isExact    = anyOf(`[^!]==`, `(?i)equal|_eq\b|(\b|\.to)eql?\(|same\(|\.is\(|-eq`, `\.toBe(Null|Undefined)?\(`, `toHaveLength|Snapshot|CalledWith|CalledTimes|called_(once_)?with|toThrow\w*\([^)]|match=|RaisesRegex`, `is(None|True|False)$`, `assertIs(None)?\(`, `^\[.*[^!]=`)
+	isExact    = anyOf(`[^!]==`, `(?i)equal|_eq\b|(\b|\.to)eql?\(|same\(|\.is\(|-eq`, `\.(toBe(Null|Undefined)?|Be)\(`, `toHaveLength|Snapshot|CalledWith|CalledTimes|called_(once_)?with|toThrow\w*\([^)]|match=|RaisesRegex`, `is(None|True|False)$`, `assertIs(None)?\(`, `^\[.*[^!]=`)
 	isInexact  = anyOf(`(?i)not_?(strict|deep)*_?(equal|same)|\.not\.|almost|approx|OrEqual|(Greater|Less)Equal|expect\.any|Containing\(|\bANY\b|Exception\)`)
 	goExact    = anyOf(`!=`, `![\w.]*Equal`, `Diff\(`, `!errors\.Is`)
 	lastCommas = strings.NewReplacer(",)", ")", ",]", "]", ",}", "}")
@@ -83,8 +90,11 @@ func collected(file string) bool { return testName.in(file) && !passedOver.in(fi
 
 // holdsTests is also true for helpers, and for the languages that keep tests beside the code.
 func holdsTests(v Version) bool {
-	return !passedOver.in(v.Path) && testPath.in(v.Path) || extension(v.Path) == "rs" && strings.Contains(v.Text, "#[cfg(test)]")
+	kind := extension(v.Path)
+	return !passedOver.in(v.Path) && (testPath.in(v.Path) || testName.in(v.Path)) || (kind == "rs" || kind == "zig") && inlineTests.in(v.Text)
 }
+
+var inlineTests = anyOf(`#\[(cfg\(test\)|(\w+::)?test)\]`, `(?m)^test "`)
 
 // uncommented gives a file's lines without comments: once whole, and once with blanks inside its
 // strings, where words such as "skip" mean nothing. The two have the same length.
@@ -92,6 +102,10 @@ func uncommented(v Version) (whole, code []string) {
 	tokens := slashTokens
 	if kind := extension(v.Path); slices.Contains(hashLanguages, kind) {
 		tokens = hashTokens
+	} else if slices.Contains(dashLanguages, kind) {
+		tokens = dashTokens
+	} else if strings.HasPrefix(kind, "clj") {
+		tokens = lispTokens
 	} else if !slices.Contains(slashLanguages, kind) {
 		return nil, nil
 	}
@@ -139,8 +153,8 @@ func marksOf(v Version) []mark {
 	s := suite{file: v.Path}
 	s.whole, s.code = uncommented(v)
 	first := 0
-	if !testPath.in(v.Path) { // what comes before Rust's test module is the program
-		first = max(0, slices.IndexFunc(s.code, func(line string) bool { return strings.Contains(line, "#[cfg(test)]") }))
+	if !testPath.in(v.Path) { // what comes before a file's own tests is the program
+		first = max(0, slices.IndexFunc(s.code, inlineTests.in))
 	}
 	for i := first; i < len(s.code); i++ {
 		if code := strings.TrimSpace(s.code[i]); strings.Trim(code, "_") != "" {

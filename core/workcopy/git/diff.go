@@ -66,7 +66,7 @@ func (g Git) reveal(ctx context.Context, from, to string, hidden []*patch.Part) 
 			args = append(args, ":(top,literal)"+part.File.From)
 		}
 	}
-	shown, err := g.patch(ctx, args...)
+	shown, err := g.With("--no-literal-pathspecs").patch(ctx, args...)
 	for _, text := range shown {
 		for _, part := range hidden {
 			if part.File.Path == text.File.Path && part.File.From == text.File.From && part.File.Status == text.File.Status {
