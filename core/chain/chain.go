@@ -37,7 +37,7 @@ func IsComing(run *queue.Run) bool {
 func Next(f Follower, ended *task.Run) Step {
 	waiting := f.Waiting
 	switch {
-	case f.Archived || waiting == nil && (f.Scheduled || ended.Reason == task.ReasonGate):
+	case f.Archived || waiting == nil && (f.Scheduled || ended.Reason == task.ReasonGate || ended.Trigger == task.BySendBack):
 		return Leave
 	case ended.Succeeded() && waiting == nil:
 		return Enqueue

@@ -60,6 +60,11 @@ func (tx *Tx) UseSuccesses(key int64) {
 	tx.note(tx.write.UseSuccesses(ctx, key))
 }
 
+// CarryUse has those that have used one of a task's successes count a later one as used too.
+func (tx *Tx) CarryUse(earlier string, used, later int64) {
+	tx.note(tx.write.CarryUse(ctx, queries.CarryUseParams{Earlier: earlier, Used: used, Later: later}))
+}
+
 // RenameEarlier keeps the links to a task whose name changes.
 func (tx *Tx) RenameEarlier(old, name string) {
 	tx.note(tx.write.RenameEarlier(ctx, queries.RenameEarlierParams{OldName: old, Name: name}))

@@ -105,7 +105,10 @@ func finish(c *change.Change, t *store.Task, run *store.Run, why message.Phrase)
 	run.Unread = then.Unread
 	run.SetMessage(message.Sentences(run.Caveat(), why, paused))
 	c.SaveRun(t, run)
-	ending.Book(&t.Record, &run.Run)
+	mended := t.Success
+	if ending.Book(&t.Record, &run.Run); run.Trigger == task.BySendBack && t.Success == run.ID {
+		c.Tx.CarryUse(t.Name, mended, run.ID) // it is the same work, which no follower takes up twice
+	}
 
 	told := run.Run
 	if then.Pause { // that has a notice of its own

@@ -19,3 +19,6 @@ UPDATE follows SET seen = coalesce((SELECT success FROM tasks WHERE name = earli
 
 -- name: RenameEarlier :exec
 UPDATE OR REPLACE follows SET earlier = @name WHERE earlier = @old_name;
+
+-- name: CarryUse :exec
+UPDATE follows SET seen = @later WHERE earlier = @earlier AND seen = @used;

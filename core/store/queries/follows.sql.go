@@ -33,6 +33,21 @@ func (q *Queries) AdoptFollowers(ctx context.Context, name string) error {
 	return err
 }
 
+const carryUse = `-- name: CarryUse :exec
+UPDATE follows SET seen = ?1 WHERE earlier = ?2 AND seen = ?3
+`
+
+type CarryUseParams struct {
+	Later   int64
+	Earlier string
+	Used    int64
+}
+
+func (q *Queries) CarryUse(ctx context.Context, arg CarryUseParams) error {
+	_, err := q.db.ExecContext(ctx, carryUse, arg.Later, arg.Earlier, arg.Used)
+	return err
+}
+
 const dropOtherLinks = `-- name: DropOtherLinks :exec
 DELETE FROM follows WHERE task = ?1 AND earlier NOT IN (SELECT value FROM json_each(?2))
 `
