@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"errand/core/message"
@@ -17,13 +18,19 @@ const (
 	trailer = "Errand-Run: "
 )
 
-var conventional = regexp.MustCompile(`^[a-z]+(\([^)]*\))?!?: `)
+var (
+	conventional = regexp.MustCompile(`^[a-z]+(\([^)]*\))?!?: `)
+	// typed tells Conventional Commits from subjects that start with a package's name.
+	typed       = regexp.MustCompile(`^(feat|fix|chore|docs|refactor|test|build|ci|perf|style|revert)[(!:]`)
+	capitalised = regexp.MustCompile(`^[A-Z][a-z ]`)
+)
 
 // commitMessage prefers the agent's own words: they follow the project's conventions.
 func (t *ticket) commitMessage(ctx context.Context) string {
 	text := t.text
 	if text == "" {
 		text = describeWork(t.repo.Messages(ctx, t.Work), cmp.Or(t.run.Title, t.run.Task))
+		text = inStyleOf(t.repo.Subjects(ctx, t.Work.From), text)
 	}
 	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
 	mark := fmt.Sprintf("%s%s #%d", trailer, t.run.Task, t.Run)
@@ -34,6 +41,17 @@ func (t *ticket) commitMessage(ctx context.Context) string {
 		return text + "\n" + mark + "\n"
 	}
 	return text + "\n\n" + mark + "\n"
+}
+
+// inStyleOf gives a message a type if most of the project's commits have one, as its hook may well demand.
+// That is the one type which sets off no release.
+func inStyleOf(subjects []string, text string) string {
+	untyped := slices.DeleteFunc(slices.Clone(subjects), typed.MatchString)
+	if conventional.MatchString(text) || 2*len(untyped) >= len(subjects) {
+		return text
+	}
+	subject, body, _ := strings.Cut(text, "\n")
+	return "chore: " + strings.TrimSuffix(capitalised.ReplaceAllStringFunc(subject, strings.ToLower), ".") + "\n" + body
 }
 
 func describeWork(commits []string, title string) string {

@@ -79,7 +79,7 @@ func (d *Desk) answeredBy(c *workcopy.Copy, waiting []*result) (*result, error) 
 func (r *result) inherit(earlier *result, c *workcopy.Copy) {
 	r.Base, r.Leaders, r.Proposal = earlier.Base, earlier.Leaders, earlier.Proposal
 	r.Revised, r.SentBack, r.Broke, r.BaseBefore = true, earlier.SentBack, earlier.Broke, earlier.BaseBefore
-	r.Others = slices.Concat(earlier.Others, c.Others)
+	r.Others, r.Setups = slices.Concat(earlier.Others, c.Others), earlier.Setups
 	if r.Older = maps.Clone(earlier.Older); earlier.Branch != r.Branch {
 		if r.Older == nil {
 			r.Older = map[string]string{}

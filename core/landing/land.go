@@ -159,8 +159,8 @@ func (l *lander) look(ctx context.Context) error {
 	if l.theirs, err = l.uncommitted(ctx, l.repo, branch); err != nil || l.tip == l.old || l.old == "" {
 		return err
 	}
-	paths, err := l.repo.Paths(ctx, l.old, l.tip)
-	return cmp.Or(err, inTheWay(l.theirs, paths))
+	changes, err := l.repo.Changes(ctx, l.old, l.tip)
+	return cmp.Or(err, inTheWay(l.theirs, changes))
 }
 
 // uncommitted looks at every checkout of a branch.
@@ -176,9 +176,9 @@ func (d *Desk) uncommitted(ctx context.Context, g *repo.Repo, branch string) (th
 	return theirs, err
 }
 
-func inTheWay(theirs []*repo.Uncommitted, paths []string) error {
+func inTheWay(theirs []*repo.Uncommitted, changes map[string]git.Change) error {
 	for _, work := range theirs {
-		if files := work.InTheWay(paths); len(files) > 0 {
+		if files := work.InTheWay(changes); len(files) > 0 {
 			return message.Error("landing.in-the-way", message.Some(files), work.Dir)
 		}
 	}
@@ -228,7 +228,7 @@ func (l *lander) dropStale(ctx context.Context, stack []*ticket, layers []layer)
 	}
 	for i, t := range stack {
 		source, err := l.Ledger.Source(t.Run)
-		switch err = cmp.Or(err, inTheWay(l.theirs, layers[i].paths)); {
+		switch err = cmp.Or(err, inTheWay(l.theirs, layers[i].changes)); {
 		case err != nil:
 			l.release(waits, because(err), t)
 		case source == nil:

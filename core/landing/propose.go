@@ -147,13 +147,13 @@ func (l *lander) commitFor(ctx context.Context, t *ticket) (string, error) {
 		return "", message.Error("landing.no-branch", l.target.Branch, l.target.Remote)
 	}
 	// Of a result that was revised after its request had been merged, only the revision is new.
-	if earlier := t.Proposal.Work; earlier.From == t.Work.From && earlier.Tip != t.Work.Tip && l.has(ctx, earlier) {
+	if earlier := t.Proposal.Work; earlier.From == t.Work.From && earlier.Tip != t.Work.Tip && l.repo.Has(ctx, l.tip, earlier) {
 		t.Others = append(t.Others, earlier.Tip)
 		if err := examine(ctx, l.repo, t.result, repo.Work{From: earlier.Tip, Tip: t.Work.Tip}, t.source); err != nil {
 			return "", err
 		}
 	}
-	if l.has(ctx, t.Work) {
+	if l.repo.Has(ctx, l.tip, t.Work) {
 		return "", task.Refuse(task.Conflict, "landing.nothing-new", remote)
 	} else if l.repo.IsAncestor(ctx, t.Work.From, l.tip) {
 		l.tip = t.Work.From // the very tree that its check saw
@@ -170,11 +170,6 @@ func (l *lander) commitFor(ctx context.Context, t *ticket) (string, error) {
 		return "", err
 	}
 	return l.repo.Sign(ctx, made.tree, l.tip, t.commitMessage(ctx))
-}
-
-func (l *lander) has(ctx context.Context, work repo.Work) bool {
-	applied, err := l.repo.Apply(ctx, l.tip, work)
-	return err == nil && l.repo.Holds(ctx, l.tip, work, applied)
 }
 
 // These keep a pull request within what hosts take.

@@ -36,6 +36,7 @@ type result struct {
 	SentBack bool           `json:"sentBack,omitempty"` // so it never lands unasked
 	MergeIn  string         `json:"mergeIn,omitempty"`  // the branch that its next reply gets merged in
 	Broke    []check        `json:"broke,omitempty"`    // other results' checks, which it must pass from now on
+	Setups   []check        `json:"setups,omitempty"`   // those that went with them
 	Note     message.Phrase `json:"note,omitzero"`
 
 	Proposal proposal `json:"proposal,omitzero"`

@@ -25,7 +25,7 @@ func (d *Desk) sendBack(ctx context.Context, t *ticket) {
 	default:
 		why = message.New("landing.fails", f.check.Line, branch, f.ended)
 		if !slices.Contains(t.checks(), f.check) {
-			t.Broke = append(t.Broke, f.check)
+			t.Broke, t.Setups = append(t.Broke, f.check), f.setups
 		}
 	}
 	if t.run.Agent == "" {

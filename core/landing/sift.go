@@ -18,8 +18,9 @@ type failure struct {
 	check  check
 	ended  message.Phrase // how the check did
 	output string
-	onBase bool // the bare branch fails it too, so nobody is to blame
-	unfit  bool // these results cannot be stacked, so nothing was run
+	setups []check // that its stack had
+	onBase bool    // the bare branch fails it too, so nobody is to blame
+	unfit  bool    // these results cannot be stacked, so nothing was run
 
 	conflict  bool
 	conflicts []string

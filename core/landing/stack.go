@@ -13,7 +13,7 @@ import (
 type layer struct {
 	onto, tree string
 	commit     string // a draft; empty if it conflicts
-	paths      []string
+	changes    map[string]git.Change
 	conflicts  []string
 }
 
@@ -31,7 +31,7 @@ func (l *lander) layer(ctx context.Context, onto string, t *ticket) (layer, erro
 	made := layer{onto: onto, tree: applied.Tree, conflicts: applied.Conflicts}
 	if err == nil && applied.Clean {
 		if made.commit, err = l.repo.Draft(ctx, made.tree, onto); err == nil {
-			made.paths, err = l.repo.Paths(ctx, onto, made.tree)
+			made.changes, err = l.repo.Changes(ctx, onto, made.tree)
 		}
 	}
 	if err != nil {
@@ -89,11 +89,11 @@ func (l *lander) fit(ctx context.Context, tickets []*ticket) (stack []*ticket, e
 		if err != nil {
 			return nil, err
 		}
-		switch obstacle := inTheWay(l.theirs, next.paths); {
+		switch obstacle := inTheWay(l.theirs, next.changes); {
 		case next.commit == "" && len(stack) == 0:
 			t.trouble = &failure{conflicts: next.conflicts, conflict: true}
-		case next.commit == "", len(next.paths) == 0 && len(stack) > 0:
-		case len(next.paths) == 0:
+		case next.commit == "", len(next.changes) == 0 && len(stack) > 0:
+		case len(next.changes) == 0:
 			l.close(t.result, store.Landed, message.New("landing.nothing-new", l.target.Branch))
 			if err := l.save(t.result); err != nil {
 				return nil, err
@@ -118,7 +118,8 @@ func (t *ticket) markers(ctx context.Context) []string {
 	if t.run.Clean() && !t.Revised {
 		return nil
 	}
-	return t.repo.AddedMarkers(ctx, t.Size.Paths, git.OuterMarker, t.Work.Tip, t.Work.From)
+	paths, _ := t.repo.Paths(ctx, t.Work.From, t.Work.Tip) // it has just been merged; the stored names are not exact
+	return t.repo.AddedMarkers(ctx, paths, git.OuterMarker, t.Work.Tip, t.Work.From)
 }
 
 func (d *Desk) followsNote(leader *result) message.Phrase {

@@ -141,12 +141,13 @@ func (d *Desk) lookAtRepositories(ctx context.Context, entries []*entry) error {
 	return nil
 }
 
-// relocate turns to the repository's main checkout once the linked worktree in which a result was made is gone.
+// relocate turns to another of the repository's checkouts once the linked worktree in which a result was made is gone.
 func (r *result) relocate() {
-	if main := filepath.Dir(r.Common); filepath.Base(r.Common) == ".git" && main != r.Repo {
-		if _, err := os.Lstat(r.Repo); errors.Is(err, fs.ErrNotExist) {
-			r.Repo = main
-		}
+	if r.Common == "" || r.Common == filepath.Join(r.Repo, ".git") {
+		return
+	}
+	if _, err := os.Lstat(r.Repo); errors.Is(err, fs.ErrNotExist) {
+		r.Repo = cmp.Or(repo.SomeCheckout(r.Common), r.Repo)
 	}
 }
 

@@ -47,8 +47,10 @@ func newTrials(d *Desk, tickets []*ticket) *trials {
 	t.round.Job.Folder = first.Repo
 	for _, ticket := range tickets {
 		spec := &ticket.source.Round.Job.Spec
-		if setup := (check{spec.Setup, ticket.source.folder()}); setup.Line != "" && !slices.Contains(t.setups, setup) {
-			t.setups, t.round.Job.Spec.Setup = append(t.setups, setup), setup.Line
+		for _, setup := range append([]check{{spec.Setup, ticket.source.folder()}}, ticket.Setups...) {
+			if setup.Line != "" && !slices.Contains(t.setups, setup) {
+				t.setups, t.round.Job.Spec.Setup = append(t.setups, setup), setup.Line
+			}
 		}
 		if task.Value(spec.Timeout) > task.Value(t.round.Job.Spec.Timeout) {
 			t.round.Job.Spec.Timeout = spec.Timeout
@@ -87,7 +89,7 @@ func (t *trials) check(ctx context.Context, base, commit string, checks []check,
 			return t.check(ctx, base, commit, checks, starting)
 		}
 		if t.known[trialKey{commit, c}] = failed; failed != nil {
-			failed.check = c
+			failed.check, failed.setups = c, t.setups
 			return failed, nil
 		}
 	}

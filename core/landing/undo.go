@@ -28,7 +28,7 @@ func (d *Desk) Undo(ctx context.Context, taskKey int64, request ops.UndoRequest)
 	r, err := d.meant(taskKey, request.Run)
 	if r == nil || r.Stage == store.Waiting {
 		return nil, err
-	} else if !r.canUndo() {
+	} else if !r.canUndo() && !d.wasUnmerged(ctx, r) {
 		return nil, task.Refuse(task.Conflict, "landing.no-undo", r.Run, r.Note)
 	}
 	g, err := d.open(ctx, r.Repo)
@@ -53,7 +53,7 @@ func (d *Desk) Undo(ctx context.Context, taskKey int64, request ops.UndoRequest)
 	if request.Plan != "" && request.Plan != undo.Plan {
 		return nil, task.Refuse(task.Conflict, "landing.changed")
 	}
-	if t.Stage == store.Discarded {
+	if t.Stage == store.Discarded || t.Stage == store.Merged {
 		undo.Takes, undo.Branch = "discard", t.Branch
 		err = d.bringBack(ctx, t, request.Preview)
 	} else {
@@ -61,6 +61,18 @@ func (d *Desk) Undo(ctx context.Context, taskKey int64, request ops.UndoRequest)
 		undo.Files, err = d.revert(ctx, t, request.Preview)
 	}
 	return undo, refused(err)
+}
+
+// wasUnmerged is true for a result that the user merged by hand, as if to try it, and has taken out again.
+func (d *Desk) wasUnmerged(ctx context.Context, r *result) bool {
+	g, err := d.open(ctx, r.Repo)
+	if err != nil || r.Stage != store.Merged {
+		return false
+	}
+	refs, _ := g.Refs(ctx) // without them it has no branch
+	target := g.TargetOf(refs, r.Base)
+	holds := func(tip string) bool { return tip != "" && g.Has(ctx, tip, r.Work) }
+	return refs.Branch(r.Branch) != "" && !slices.ContainsFunc([]string{refs.Branch(target.Branch), refs[g.Upstream(target)], refs[r.Proposal.Into.Tracking()]}, holds)
 }
 
 func refused(err error) error {
@@ -74,7 +86,7 @@ func (d *Desk) bringBack(ctx context.Context, t *ticket, preview bool) error {
 	if preview {
 		return nil
 	}
-	t.Unfinished = true // if this is cut short, it is discarded once more
+	t.Unfinished = t.Stage == store.Discarded // if this is cut short, it is discarded once more
 	if err := d.save(t.result); err != nil {
 		return err
 	} else if err := t.repo.Unpark(ctx, t.Branch, t.Work.Tip); err != nil {
@@ -103,8 +115,7 @@ func (d *Desk) revert(ctx context.Context, t *ticket, preview bool) (files []ops
 	} else if len(changes) == 0 {
 		return nil, message.Error("landing.not-there", branch)
 	}
-	paths := slices.Sorted(maps.Keys(changes))
-	for _, name := range paths {
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		file := ops.UndoFile{Path: name, Action: "restore"}
 		if strings.HasPrefix(changes[name].After, "000000") {
 			file.Action = "delete"
@@ -113,7 +124,7 @@ func (d *Desk) revert(ctx context.Context, t *ticket, preview bool) (files []ops
 	}
 	theirs, err := d.uncommitted(ctx, g, branch)
 	if err == nil {
-		err = inTheWay(theirs, paths)
+		err = inTheWay(theirs, changes)
 	}
 	if err != nil || preview {
 		return files, err

@@ -54,6 +54,11 @@ func TestWhatTheUserDoesByHandIsNoticed(t *testing.T) {
 	u.equal("sizes", fmt.Sprint(results["amended"].Files, results["rebased"].Added), "2 1")
 	u.merge("amended:landed rebased:landed", "--all")
 	u.equal("list", u.sh("grep '[a-z]' list | xargs; ls more"), "merged reworded amended rebased\nmore")
+
+	u.has(u.CLI("undo", "merged").Stderr, "in main already")
+	u.sh("git reset -q --hard $(git rev-list --max-parents=0 main)")
+	u.OK("undo", "merged")
+	u.merge("merged:landed", "merged")
 }
 
 func TestAResultOutlivesPruningAndItsTwinReplacesIt(t *testing.T) {
@@ -100,6 +105,27 @@ func TestAFollowerBuildsOnItsLeader(t *testing.T) {
 	u.merge("polish:landed publish:landed write:landed", "publish", "polish", "write")
 	u.equal("log", u.sh("cat public; git log -3 --format='%(trailers:key=Errand-Run,valueonly,separator=)' | cut -d' ' -f1 | xargs"), "polished\npublish polish write")
 	u.whole(0)
+}
+
+func TestALeaderThatGoesBackSetsNoFollowerOffAgain(t *testing.T) {
+	u := newUser(t)
+	u.OK("pause", "--all")
+	u.agent("lead", []string{"sed -i s/^1$/lead/ list; echo a >page", "sed -i '/^[<=>]/d' list"})
+	u.agent("next", []string{"echo b >>page"}, task.Patch{"after": []string{"lead"}})
+	u.OK("resume", "--all")
+	u.done("lead", "next")
+	u.sh("sed -i s/^1$/mine/ list; git commit -qam Mine")
+	u.merge("lead:sent-back next:waiting", "--all")
+	u.done("lead")
+	u.equal("runs", len(u.Runs("next")), 1)
+	u.merge("lead:landed next:landed", "--all")
+	u.equal("page", u.sh("cat page"), "a\nb")
+
+	// Nor is its success new to a follower that waits for another task too.
+	u.command("other", "true", task.Patch{"every": "365d"})
+	u.OK("edit", "next", "--after", "lead", "--after", "other")
+	u.OK("run", "other", "--wait")
+	u.has(u.WaitFor("next", task.Pending, task.ReasonAfter).Message, "lead")
 }
 
 func TestAReplyAfterLandingStartsFromTheBranch(t *testing.T) {

@@ -69,8 +69,10 @@ func (g Git) AddedMarkers(ctx context.Context, files []string, marker, tree stri
 	counts := map[string]int{}
 	for i, tree := range append([]string{tree}, before...) {
 		found, _ := g.With("--literal-pathspecs").Run(ctx, slices.Concat([]string{"grep", "--no-color", "--count", "-z", "-I", "-E", marker, tree, "--"}, files)...) // it fails if there are none
-		for line := range strings.Lines(found) {
-			name, text, _ := strings.Cut(strings.TrimPrefix(line, tree+":"), "\x00")
+		for found != "" {
+			var name, text string
+			name, found, _ = strings.Cut(strings.TrimPrefix(found, tree+":"), "\x00") // it may hold a line break
+			text, found, _ = strings.Cut(found, "\n")
 			count, _ := strconv.Atoi(strings.TrimSpace(text))
 			if i > 0 {
 				count = -count

@@ -59,6 +59,7 @@ ln -sf elsewhere link; mv 'old name' 'new "é"'; echo 10 >>'new "é"'; chmod +x 
 		"added >t\tb >100644 +1-0 @0,1 +tab",
 		"modified >tail 100644>100644 +2-1 @1,1  a| |--- b|\\ No newline at end of file|+++ b\r|+diff --git a/c b/c",
 		"modified >x b/y 100644>100755 +0-0")
+	diffOf(t, g.With("--literal-pathspecs"), described(diff)...) // as landing runs it
 	want, _ := g.Run(t.Context(), "rev-parse", "HEAD^{tree}")
 	_, _ = g.Run(t.Context(), "checkout", "-q", "HEAD~")
 	_, err := g.Stream(t.Context(), strings.NewReader(diff.Patch), io.Discard, "apply", "--index")

@@ -123,3 +123,9 @@ func (r *Repo) Messages(ctx context.Context, w Work) (texts []string) {
 	}
 	return texts
 }
+
+// Subjects gives those of the last few commits that lead to one.
+func (r *Repo) Subjects(ctx context.Context, commit string) []string {
+	list, _ := r.List(ctx, "log", "-z", "--no-merges", "--no-show-signature", "--max-count=20", "--format=%s", commit, "--") // they are only a help
+	return list
+}

@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -90,6 +91,11 @@ func (c Checkout) has(name string) bool {
 	return c.fileAbove(name) != ""
 }
 
+func (c Checkout) isFolder(name string) bool {
+	info, err := os.Lstat(c.file(name))
+	return err == nil && info.IsDir() && c.fileAbove(name) == ""
+}
+
 func (c Checkout) fileAbove(name string) string {
 	for above := path.Dir(name); above != "."; above = path.Dir(above) {
 		if info, err := os.Lstat(c.file(above)); err == nil && !info.IsDir() {
@@ -104,11 +110,12 @@ type Uncommitted struct {
 	Checkout
 	tracked map[string]bool
 	changed map[string]bool
+	links   map[string]bool // the submodules
 }
 
 // Uncommitted looks at the checkout once, for any number of calls of InTheWay.
 func (c Checkout) Uncommitted(ctx context.Context) (*Uncommitted, error) {
-	u := &Uncommitted{Checkout: c, tracked: map[string]bool{}, changed: map[string]bool{}}
+	u := &Uncommitted{Checkout: c, tracked: map[string]bool{}, changed: map[string]bool{}, links: map[string]bool{}}
 	status, err := c.List(ctx, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
 	if err != nil {
 		return nil, err
@@ -122,8 +129,9 @@ func (c Checkout) Uncommitted(ctx context.Context) (*Uncommitted, error) {
 	for _, line := range index {
 		facts, name, _ := strings.Cut(line, "\t")
 		u.tracked[name] = true
-		// Git has been told not to look at this one.
-		if f := strings.Fields(facts); f[0] != "H" && f[1] != git.Gitlink && !u.changed[name] {
+		if f := strings.Fields(facts); f[1] == git.Gitlink {
+			u.links[name] = true
+		} else if f[0] != "H" && !u.changed[name] { // git has been told not to look at this one
 			u.changed[name] = c.has(name) && c.blob(ctx, name) != f[2]
 		}
 	}
@@ -140,12 +148,21 @@ func (c Checkout) blob(ctx context.Context, name string) (id string) {
 	return id
 }
 
-// InTheWay lists the user's files that a change to these paths would overwrite. Ignored ones count.
-func (u *Uncommitted) InTheWay(paths []string) (files []string) {
-	for _, name := range paths {
-		if u.changed[name] {
+// InTheWay lists the user's files that changes would overwrite. Ignored ones count.
+func (u *Uncommitted) InTheWay(changes map[string]git.Change) (files []string) {
+	paths := slices.Collect(maps.Keys(changes))
+	for name, change := range changes {
+		becomesLink, goes := strings.HasPrefix(change.After, git.Gitlink), strings.HasPrefix(change.After, "000000")
+		switch {
+		case u.changed[name]:
 			files = append(files, name)
-		} else if !u.tracked[name] {
+		case becomesLink && u.isFolder(name): // git leaves all that is in it
+		case u.links[name] && !becomesLink && !goes:
+			// For a file, git would delete the submodule's folder with whatever it holds.
+			if inside, _ := os.ReadDir(u.file(name)); len(inside) > 0 {
+				files = append(files, name)
+			}
+		case !u.tracked[name]:
 			files = append(files, u.untrackedAt(name, paths)...)
 		}
 	}

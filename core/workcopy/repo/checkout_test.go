@@ -68,9 +68,9 @@ func TestInTheWay(t *testing.T) {
 			s.sh(line)
 			work, err := s.Uncommitted(t.Context())
 			s.must(err)
-			paths, err := (&Repo{Git: s.Git}).Paths(t.Context(), "main", "next")
+			changes, err := s.Changes(t.Context(), "main", "next")
 			s.must(err)
-			if got := strings.Join(work.InTheWay(paths), ", "); got != want {
+			if got := strings.Join(work.InTheWay(changes), ", "); got != want {
 				t.Errorf("after %s: got %q", line, got)
 			}
 		})

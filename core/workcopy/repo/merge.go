@@ -115,6 +115,12 @@ func (r *Repo) merge(ctx context.Context, pairs [][2]string) ([]Merged, error) {
 	return all, nil
 }
 
+// Has is Holds for a change that has yet to be applied.
+func (r *Repo) Has(ctx context.Context, tip string, w Work) bool {
+	applied, err := r.Apply(ctx, tip, w)
+	return err == nil && r.Holds(ctx, tip, w, applied)
+}
+
 // searched is how many of a branch's commits Holds tries.
 const searched = 20
 

@@ -41,6 +41,23 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	return r, err
 }
 
+// SomeCheckout gives the main checkout of a git folder or, if that is bare, a linked one. It is empty if there is none.
+func SomeCheckout(common string) string {
+	if filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees")) // it may have none
+	for _, entry := range linked {
+		link, _ := os.ReadFile(filepath.Join(common, "worktrees", entry.Name(), "gitdir"))
+		if file := strings.TrimSpace(string(link)); filepath.IsAbs(file) {
+			if _, err := os.Lstat(file); err == nil {
+				return filepath.Dir(file)
+			}
+		}
+	}
+	return ""
+}
+
 // Setting is a value of git's configuration, by its key as git lists it.
 func (r *Repo) Setting(key string) string { return r.config[key] }
 
