@@ -74,7 +74,7 @@ func (e *Engine) act(c *Change) {
 		e.Posted.Tick()
 	}
 	if then.Warm {
-		e.workers.Go(func() { e.launcher.Warm(e.Home.Spare()) })
+		e.workers.Go(e.launcher.Warm)
 	}
 	// Upkeep rides on the passes, so that it needs no timer of its own.
 	if wait := e.nextUpkeep.Sub(c.Now); wait <= 0 || wait > upkeep.Interval {

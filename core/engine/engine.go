@@ -95,7 +95,7 @@ func Start(options Options) (*Engine, error) {
 	e.runner.Origin, e.runner.Fate = e.Results.Origin, e.Results.Describe
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.launcher.OnFull = e.Tick
+	e.launcher.OnFull, e.launcher.Label = e.Tick, e.Home.Spare()
 	e.adoptAll()
 	e.timer = time.AfterFunc(0, e.Tick)
 	e.workers.Go(func() { e.upkeep.Run(e.ctx) })

@@ -84,6 +84,9 @@ func (j *job) gone() bool {
 	return len(j.family.members()) == 0
 }
 
+// provenGone is gone, where no descendant can hide.
+func (j *job) provenGone() bool { return j.reaper && j.childless.Load() }
+
 func (j *job) askLeader() {
 	if !j.reaper {
 		j.family.members() // remember them while their parents still lead to them

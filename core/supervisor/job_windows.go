@@ -100,6 +100,9 @@ func (j *job) members() []uintptr {
 func (j *job) gone() bool { return len(j.members()) == 0 }
 
 // askLeader sends Ctrl+Break, the only polite request there is. It goes to the whole group.
+// provenGone is false: a supervisor's events are for one round, so it takes no other.
+func (j *job) provenGone() bool { return false }
+
 func (j *job) askLeader() {
 	if !hasConsole() { // the desktop program has none, and borrows the job's
 		_, _, _ = kernel32().NewProc("AttachConsole").Call(uintptr(j.leader.PID))

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 
 	"errand/core/message"
 )
@@ -26,12 +27,13 @@ type order struct {
 
 // launched is a supervisor that this process started.
 type launched struct {
-	cmd    *exec.Cmd
-	input  io.WriteCloser
-	report *os.File // its standard output and error
+	cmd     *exec.Cmd
+	input   *os.File
+	report  *os.File // its standard output and error
+	reports *bufio.Reader
 }
 
-// launch starts a supervisor, which inherits the lock.
+// launch hands a round, and its lock, to a supervisor.
 func (l *Launcher) launch(dir string, lock *os.File, prepare func() (order, error)) (*launched, error) {
 	o, err := prepare()
 	if err != nil {
@@ -45,92 +47,118 @@ func (l *Launcher) launch(dir string, lock *os.File, prepare func() (order, erro
 	if err != nil {
 		return nil, notRecorded(err)
 	}
-	// The spec is written and flushed while the supervisor boots, which hides the cost. The
-	// supervisor does nothing until the handover, and that comes after.
-	flushed := make(chan error, 1)
-	go func() {
+	// The supervisor does nothing until the handover, and that comes after the flush.
+	flush := sync.OnceValue(func() error {
 		err := json.NewEncoder(spec).Encode(storedSpec{formatVersion, rand.Text(), bootID(), o.spec})
-		flushed <- cmp.Or(err, spec.Sync(), spec.Close())
-	}()
-	supervisor := l.takeSpare(dir)
-	if supervisor == nil {
-		supervisor, err = startSupervisor(l.program, dir, lock)
+		return cmp.Or(err, spec.Sync(), spec.Close())
+	})
+	label := dir
+	if o.spec.leavesNothing() {
+		label = l.Label
 	}
-	if err != nil && runtime.GOOS == "linux" {
-		// An upgrade has removed the file or is still writing it. Either build can supervise.
-		supervisor, err = startSupervisor("/proc/self/exe", dir, lock)
-	}
-	flushErr := <-flushed
-	if err != nil {
-		return nil, message.Error("supervisor.not-launched", err)
-	}
-	if flushErr != nil {
+	for {
+		supervisor := l.takeSpare()
+		isSpare := supervisor != nil
+		if !isSpare {
+			go func() { _ = flush() }() // booting hides its cost
+			supervisor, err = l.boot(label, lock)
+		}
+		if flushErr := flush(); err != nil {
+			return nil, message.Error("supervisor.not-launched", err)
+		} else if flushErr != nil {
+			supervisor.dismiss()
+			return nil, notRecorded(flushErr)
+		}
+		if handOver(supervisor.input, lock, handover) == nil || !isSpare { // if a new one has died, wait says so
+			return supervisor, nil
+		}
 		supervisor.dismiss()
-		return nil, notRecorded(flushErr)
 	}
-	_, _ = supervisor.input.Write(handover) // if the supervisor has died, wait says so
-	_ = supervisor.input.Close()
-	return supervisor, nil
 }
 
-// dismiss ends a supervisor that has been handed nothing.
+// dismiss ends a supervisor that has no round.
 func (l *launched) dismiss() {
 	_ = l.input.Close()
-	_ = l.cmd.Wait()
 	_ = l.report.Close()
+	_ = l.cmd.Wait()
 }
 
-func startSupervisor(program, dir string, lock *os.File) (*launched, error) {
+// boot starts a supervisor. The label is for people who run ps.
+func (l *Launcher) boot(label string, lock *os.File) (*launched, error) {
+	supervisor, err := startSupervisor(l.program, label, lock)
+	if err != nil && runtime.GOOS == "linux" {
+		// An upgrade has removed the file or is still writing it. Either build can supervise.
+		return startSupervisor("/proc/self/exe", label, lock)
+	}
+	return supervisor, err
+}
+
+func startSupervisor(program, label string, lock *os.File) (*launched, error) {
 	report, reportEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = reportEnd.Close() }()
-	cmd := exec.CommandContext(context.Background(), program, "__supervise", dir) // dir is for people who run ps
+	cmd := exec.CommandContext(context.Background(), program, "__supervise", label)
 	// One thread's worth of work; more would only make it start slower and hold more memory.
 	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
 	cmd.Stdout, cmd.Stderr = reportEnd, reportEnd
-	input, err := cmd.StdinPipe()
-	if err == nil {
-		err = startDetached(cmd, lock)
-	}
+	input, err := startDetached(cmd, lock)
 	if err != nil {
 		_ = report.Close()
 		return nil, err
 	}
-	return &launched{cmd, input, report}, nil
+	return &launched{cmd, input, report, bufio.NewReader(report)}, nil
+}
+
+// report is a supervisor's last word on a round.
+type report struct {
+	Result
+	Spare bool `json:"spare,omitempty"` // it waits for another
 }
 
 // wait gives the result as soon as the supervisor reports it, before that has exited.
-func (l *launched) wait(ctx context.Context) (Result, error) {
-	var result Result
-	done := make(chan error, 1)
+func (l *Launcher) wait(ctx context.Context, dir string, supervisor *launched) (Result, error) {
+	type outcome struct {
+		Result
+		err error
+	}
+	done := make(chan outcome, 1)
 	go func() {
-		var complaint []byte
-		for lines := bufio.NewReader(l.report); ; {
-			line, err := lines.ReadBytes('\n')
-			if bytes.HasPrefix(line, []byte("{")) && json.Unmarshal(line, &result) == nil {
-				done <- nil
-				_ = l.report.Close()
-				_ = l.cmd.Wait()
-				return
-			}
-			if len(complaint) == 0 {
-				complaint = bytes.TrimSpace(line)
-			}
-			if err != nil {
-				_ = l.report.Close()
-				_ = l.cmd.Wait()
-				done <- message.Error("supervisor.ended-early", l.cmd.ProcessState, fmt.Sprintf("%.300s", complaint))
-				return
-			}
+		switch said, complaint, ok := supervisor.read(); {
+		// Stop leaves its cause before it looks whether the round is over, so without one no wake-up is on its way.
+		case ok && said.Spare && stopCause(dir) == "":
+			l.keep(supervisor)
+			done <- outcome{said.Result, nil}
+		case ok:
+			done <- outcome{said.Result, nil}
+			supervisor.dismiss()
+		default:
+			supervisor.dismiss()
+			done <- outcome{err: message.Error("supervisor.ended-early", supervisor.cmd.ProcessState, fmt.Sprintf("%.300s", complaint))}
 		}
 	}()
 	select {
-	case err := <-done:
-		return result, err
+	case o := <-done:
+		return o.Result, o.err
 	case <-ctx.Done():
 		return Result{}, ctx.Err()
+	}
+}
+
+// read gives the next report, or else the first thing that the supervisor said before it ended.
+func (l *launched) read() (said report, complaint []byte, ok bool) {
+	for {
+		line, err := l.reports.ReadBytes('\n')
+		if bytes.HasPrefix(line, []byte("{")) && json.Unmarshal(line, &said) == nil {
+			return said, nil, true
+		}
+		if len(complaint) == 0 {
+			complaint = bytes.TrimSpace(line)
+		}
+		if err != nil {
+			return report{}, complaint, false
+		}
 	}
 }
 

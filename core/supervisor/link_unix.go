@@ -3,8 +3,10 @@
 package supervisor
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -62,15 +64,70 @@ func acquire(ctx context.Context, dir string) (*os.File, error) {
 }
 
 // startDetached starts the supervisor in a session of its own, out of reach of the app's terminal.
-func startDetached(cmd *exec.Cmd, lock *os.File) error {
-	cmd.ExtraFiles = []*os.File{lock}
+// Its input is a socket, which can carry a lock.
+func startDetached(cmd *exec.Cmd, _ *os.File) (input *os.File, err error) {
+	syscall.ForkLock.RLock()
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(pair[0])
+		syscall.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, err
+	}
+	input, theirs := os.NewFile(uintptr(pair[0]), "input"), os.NewFile(uintptr(pair[1]), "input")
+	defer func() { _ = theirs.Close() }()
+	cmd.Stdin, cmd.ExtraFiles = theirs, []*os.File{theirs} // the second keeps the lock's place
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return cmd.Start()
+	if err = cmd.Start(); err != nil {
+		_ = input.Close()
+	}
+	return input, err
 }
 
-// inheritLock keeps the lock from the job, and closes whatever else leaked from the app.
+// handOver sends the lock with the first byte. On its way it stays held, as by a process.
+func handOver(input, lock *os.File, handover []byte) error {
+	sent, err := 0, error(syscall.EINTR)
+	for errors.Is(err, syscall.EINTR) {
+		sent, err = syscall.SendmsgN(int(input.Fd()), handover, syscall.UnixRights(int(lock.Fd())), nil, 0)
+	}
+	if err == nil && sent < len(handover) {
+		_, err = input.Write(handover[sent:])
+	}
+	return err
+}
+
+// takeLock waits for a handover, puts its lock in lockDescriptor, and gives the rest to read. If the
+// input is no socket, the lock is there from the start.
+func takeLock(process) (input io.Reader, unlock func()) {
+	var first [1]byte
+	control := make([]byte, syscall.CmsgSpace(4))
+	n, size, err := 0, 0, error(syscall.EINTR)
+	for errors.Is(err, syscall.EINTR) {
+		n, size, _, _, err = syscall.Recvmsg(syscall.Stdin, first[:], control, 0)
+	}
+	if messages, _ := syscall.ParseSocketControlMessage(control[:max(size, 0)]); len(messages) == 1 {
+		locks, _ := syscall.ParseUnixRights(&messages[0])
+		for _, lock := range locks {
+			replaceLock(lock)
+			_ = syscall.Close(lock)
+		}
+	}
+	return io.MultiReader(bytes.NewReader(first[:max(n, 0)]), os.Stdin), sync.OnceFunc(func() {
+		_ = syscall.Flock(lockDescriptor, syscall.LOCK_UN)
+		replaceLock(syscall.Stdin)
+	})
+}
+
+func replaceLock(fd int) {
+	_ = unix.Dup2(fd, lockDescriptor) // both are open
+	syscall.CloseOnExec(lockDescriptor)
+}
+
+// closeInherited keeps the lock from the job, and closes whatever else leaked from the app.
 // What this process opened itself is marked close-on-exec, and what it inherited is not.
-func inheritLock(process) (unlock func()) {
+func closeInherited() {
 	syscall.CloseOnExec(lockDescriptor)
 	for _, fd := range numbersIn("/dev/fd") {
 		if fd <= lockDescriptor {
@@ -80,7 +137,6 @@ func inheritLock(process) (unlock func()) {
 			_ = syscall.Close(fd)
 		}
 	}
-	return sync.OnceFunc(func() { _ = syscall.Flock(lockDescriptor, syscall.LOCK_UN) })
 }
 
 // numbersIn lists the names in a folder that are numbers.
@@ -110,7 +166,7 @@ func restoreSignals() {
 	}
 }
 
-// listen delivers the first request; until it is called, Go drops the wake signal. SIGPIPE
+// listen delivers the first request, after which the supervisor takes no other round. SIGPIPE
 // is caught so that reporting to a dead app is a mere error.
 func listen(process) <-chan request {
 	signals := make(chan os.Signal, 8)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -111,13 +112,19 @@ func startOf(handle windows.Handle) uint64 {
 	return uint64(created.HighDateTime)<<32 | uint64(created.LowDateTime)
 }
 
-// startDetached gives the supervisor a hidden console of its own, and frees it from the
-// app's Job Object where that allows it.
-func startDetached(cmd *exec.Cmd, lock *os.File) error {
+// startDetached gives the supervisor its round's lock and a hidden console of its own, and frees it
+// from the app's Job Object where that allows it.
+func startDetached(cmd *exec.Cmd, lock *os.File) (input *os.File, err error) {
 	handle := windows.Handle(lock.Fd())
 	if err := windows.SetHandleInformation(handle, windows.HANDLE_FLAG_INHERIT, windows.HANDLE_FLAG_INHERIT); err != nil {
-		return err
+		return nil, err
 	}
+	theirs, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = theirs.Close() }()
+	cmd.Stdin = theirs
 	flags := uint32(windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP)
 	var limits windows.JOBOBJECT_BASIC_LIMIT_INFORMATION
 	if queryJob(0, windows.JobObjectBasicLimitInformation, &limits) == nil && limits.LimitFlags&windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK != 0 {
@@ -125,13 +132,23 @@ func startDetached(cmd *exec.Cmd, lock *os.File) error {
 	}
 	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", lockVariable, handle))
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: flags, AdditionalInheritedHandles: []syscall.Handle{syscall.Handle(handle)}}
-	return cmd.Start()
+	if err = cmd.Start(); err != nil {
+		_ = input.Close()
+	}
+	return input, err
 }
 
-// inheritLock need not keep the lock from the job: Go passes on only the handles it is told to.
-func inheritLock(self process) (unlock func()) {
+func handOver(input, _ *os.File, handover []byte) error {
+	_, err := input.Write(handover)
+	return err
+}
+
+// closeInherited need not keep the lock from the job: Go passes on only the handles it is told to.
+func closeInherited() {}
+
+func takeLock(self process) (input io.Reader, unlock func()) {
 	unlocked := self.event("unlocked")
-	return sync.OnceFunc(func() {
+	return os.Stdin, sync.OnceFunc(func() {
 		if handle, err := strconv.ParseUint(os.Getenv(lockVariable), 10, 64); err == nil {
 			_ = windows.CloseHandle(windows.Handle(handle))
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -16,37 +17,63 @@ import (
 // resultPatience is how long a result that can be neither stored nor reported is held on to.
 const resultPatience = time.Hour
 
-// Main is the supervisor process for the round that it is handed. watch makes a Watcher from Spec.Watch.
+// Main is the supervisor process, for the rounds that it is handed in turn. watch makes a Watcher from Spec.Watch.
 func Main(watch func(json.RawMessage) (Watcher, error)) int {
-	r := &round{self: identify(os.Getpid())}
-	unlock := inheritLock(r.self)
+	self := identify(os.Getpid())
+	closeInherited()
+	requests := listen(self)
 	// Reflection is slow the first time, so it is done while a spare waits anyway.
-	_ = json.Unmarshal([]byte("{}"), &r.spec)
-	dir, env, stdin, err := readHandover(os.Stdin)
-	if err == nil {
-		err = readJSON(dir, specFile, &r.spec)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "errand:", err)
-		return 2
-	}
-	r.dir, r.spec.Stdin = dir, stdin
-	result, err := r.supervise(env, watch)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "errand:", err)
-		return 1
-	}
-	if result.NoRoom { // not stored: the round is as good as new
-		_ = json.NewEncoder(os.Stdout).Encode(result)
+	_ = json.Unmarshal([]byte("{}"), new(storedSpec))
+	for first := true; ; first = false {
+		r := &round{self: self, requests: requests}
+		env, err := r.accept()
+		if err != nil && !first {
+			return 0
+		}
+		var result Result
+		if err == nil {
+			result, err = r.supervise(env, watch)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "errand:", err)
+			return 2
+		}
+		if result.NoRoom { // not stored: the round is as good as new
+			_ = json.NewEncoder(os.Stdout).Encode(result)
+			return 0
+		}
+		if r.deliver(result) {
+			continue
+		}
+		if r.kept {
+			r.addToMarker("over", "true")
+			// Kept children would die of a closed pipe at their next write.
+			r.output.readers.Wait()
+		}
 		return 0
 	}
-	deliver(dir, result, unlock)
-	if r.kept {
-		r.addToMarker("over", "true")
-		// Kept children would die of a closed pipe at their next write.
-		r.output.readers.Wait()
+}
+
+// accept waits for a round, and gives its environment.
+func (r *round) accept() (env []string, err error) {
+	handed := make(chan error, 1)
+	var variables []string
+	go func() {
+		var input io.Reader
+		var err error
+		input, r.unlock = takeLock(r.self)
+		r.dir, variables, r.spec.Stdin, err = readHandover(input)
+		handed <- err
+	}()
+	select {
+	case err = <-handed:
+	case <-r.requests: // no round is claimed yet, so the launcher can give it to another
+		return nil, message.Error("supervisor.system-ended")
 	}
-	return 0
+	if err == nil {
+		err = readJSON(r.dir, specFile, &r.spec)
+	}
+	return variables, err
 }
 
 // round is the supervisor's side of a round.
@@ -58,6 +85,8 @@ type round struct {
 	output   *output
 	input    *os.File // the writing end, if the job has any
 	kept     bool     // children were left running on purpose
+	clean    bool     // the job exited by itself, and nothing of it is left
+	unlock   func()
 }
 
 // request is a reason from outside to end the job.
@@ -102,15 +131,7 @@ func (r *round) supervise(env []string, watch func(json.RawMessage) (Watcher, er
 // follow watches the job until it and its descendants have ended.
 func (r *round) follow(j *job) Result {
 	began := awake()
-	// Listening takes a while to set up, so the job did not wait for it. A request from
-	// before now is in the stop file.
-	r.requests = listen(r.self)
-	var cause string
-	if _, err := os.Stat(filepath.Join(r.dir, stopFile)); err == nil && !j.hasExited() {
-		cause = r.causeOf(stopRequest)
-	} else {
-		cause = r.await(j, began)
-	}
+	cause := r.await(j, began)
 	if cause == "" && j.endedByTerm() {
 		// A shutdown signals every process, and the job's signal may have come first.
 		select {
@@ -140,6 +161,7 @@ func (r *round) follow(j *job) Result {
 		result.ExitCode, result.Signal = &j.code, j.signal
 	}
 	result.Tail, result.Watch = r.output.finish(r.kept)
+	r.clean = cause == "" && j.provenGone() && r.output.drained
 	result.EndedAt, result.Elapsed = task.At(time.Now()), awake()-began
 	return result
 }
@@ -203,21 +225,27 @@ func (r *round) nextLimit(began time.Duration) (cause string, left time.Duration
 }
 
 // deliver stores the result, lets go of the round and tells the launcher, if that still lives.
-func deliver(dir string, result Result, unlock func()) {
-	defer unlock()
-	if _, wanted := readStarted(dir); wanted {
-		_ = os.MkdirAll(dir, 0o700) // someone may have emptied runs/
-	}
+// It gives true if this process then waits for another round.
+func (r *round) deliver(result Result) (spare bool) {
+	dir := r.dir
+	defer r.unlock()
 	err := saveResult(dir, result)
-	if err == nil {
-		unlock()
+	if errors.Is(err, os.ErrNotExist) && HasStarted(dir) {
+		_ = os.MkdirAll(dir, 0o700) // someone has emptied runs/
+		err = saveResult(dir, result)
 	}
-	if json.NewEncoder(os.Stdout).Encode(result) == nil {
-		return // the app makes it durable, in the database
+	if spare = err == nil && r.clean && r.spec.leavesNothing(); spare {
+		r.addToMarker("over", "true")
+	}
+	if err == nil {
+		r.unlock()
+	}
+	if json.NewEncoder(os.Stdout).Encode(report{result, spare}) == nil {
+		return spare // the app makes it durable, in the database
 	}
 	for since := time.Now(); err != nil && time.Since(since) < resultPatience; err = saveResult(dir, result) {
 		if _, err := os.Stat(dir); err != nil {
-			return
+			return false
 		}
 		time.Sleep(time.Second)
 	}
@@ -225,4 +253,5 @@ func deliver(dir string, result Result, unlock func()) {
 		_ = file.Sync()
 		_ = file.Close()
 	}
+	return false
 }

@@ -29,7 +29,7 @@ type started struct {
 	Boot       string    `json:"boot,omitempty"` // the same
 	Supervisor process   `json:"supervisor,omitzero"`
 	Job        process   `json:"job,omitzero"`
-	Over       bool      `json:"over,omitempty"` // the supervisor lives on only for kept children
+	Over       bool      `json:"over,omitempty"` // the supervisor lives on, for kept children or another round
 }
 
 // markerPaths gives the marker in the round's folder and, if that is in a home, the second one.

@@ -29,6 +29,7 @@ type output struct {
 	changed chan struct{} // the Watcher has set or called off an end
 	relays  bool          // see Follower
 	stdout  os.FileInfo   // the pipe
+	drained bool          // the pipes have closed
 
 	mu          sync.Mutex
 	log, events *streamWriter
@@ -111,12 +112,15 @@ func (o *output) pipe(source int) (*os.File, error) {
 		return nil, err
 	}
 	o.readers.Go(func() {
-		for chunk := make([]byte, chunkSize); ; {
+		defer func() { _ = read.Close() }()
+		for chunk := make([]byte, 512); ; {
 			n, err := read.Read(chunk)
 			if err != nil {
 				return
 			}
-			o.take(source, chunk[:n])
+			if o.take(source, chunk[:n]); n == len(chunk) && n < chunkSize { // many jobs print next to nothing
+				chunk = make([]byte, chunkSize)
+			}
 		}
 	})
 	return write, nil
@@ -236,6 +240,7 @@ func (o *output) drain(childrenKept bool) {
 	for ; ticks > 0; ticks-- {
 		select {
 		case <-closed:
+			o.drained = true
 			return
 		case <-time.After(20 * time.Millisecond):
 		}

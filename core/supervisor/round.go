@@ -31,6 +31,9 @@ type Spec struct {
 	Watch        json.RawMessage `json:"watch,omitempty"`     // if set, a Watcher made from it reads the output
 }
 
+// leavesNothing is true if the round leaves nothing behind in its supervisor, which can then take another.
+func (s Spec) leavesNothing() bool { return len(s.Watch) == 0 && !s.KeepChildren }
+
 // The causes that the supervisor itself gives.
 const (
 	CauseSpawn       = "spawn"

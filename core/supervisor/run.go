@@ -61,7 +61,7 @@ func (l *Launcher) try(ctx context.Context, dir string, prepare func() (Spec, []
 			var supervisor *launched
 			if supervisor, failure = l.launch(dir, lock, prepared); failure == nil {
 				_ = lock.Close()
-				if result, failure = supervisor.wait(ctx); result.NoRoom {
+				if result, failure = l.wait(ctx, dir, supervisor); result.NoRoom {
 					failure = message.Error("supervisor.disk-full", result.Says())
 				} else if failure == nil {
 					return result, nil
@@ -171,12 +171,12 @@ func Stop(dir, cause string) error {
 	if err != nil {
 		unwrittenStops.LoadOrStore(dir, cause) // for a round that waits for room
 	}
-	// The supervisor writes its marker, listens and then looks for this file; this does the
+	// The supervisor listens, writes its marker and then looks for this file; this does the
 	// reverse, so one always sees the other. On a full disk the wake-up alone stops the job.
 	var spec storedSpec
 	_ = readJSON(dir, specFile, &spec)
 	marker, _ := readStarted(dir)
-	if boot := cmp.Or(spec.Boot, marker.Boot); (boot == "" || boot == bootID()) && wake(marker.Supervisor) && err != nil {
+	if boot := cmp.Or(spec.Boot, marker.Boot); (boot == "" || boot == bootID()) && !marker.Over && wake(marker.Supervisor) && err != nil {
 		return nil
 	}
 	if err != nil {

@@ -1,82 +1,95 @@
 package supervisor
 
 import (
-	"context"
-	"os"
-	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 )
 
-// spareLife is how long a spare waits for a round.
-const spareLife = 2 * time.Second
+const (
+	// spareLife is how long a spare waits for a round.
+	spareLife  = 5 * time.Second
+	mostSpares = 4
+)
 
 // Launcher runs rounds.
 type Launcher struct {
 	// OnFull, if set, is called when a round begins to wait for room on a disk.
 	OnFull func()
+	// Label is what ps shows for a supervisor that may see several rounds, in place of a round's folder.
+	Label string
 
 	program string   // the errand binary
 	waiting sync.Map // why each such round waits, by its folder
 
-	mu    sync.Mutex
-	spare *spare
+	mu     sync.Mutex
+	spares []spare
+	closed bool
 }
 
 // NewLauncher gives a launcher whose supervisors are the given program.
 func NewLauncher(program string) *Launcher { return &Launcher{program: program} }
 
-// spare is a supervisor that has booted and has no round yet. It holds the lock of a folder
-// of its own, and exits once its input is closed, as it also is when the app dies.
+// spare is a supervisor that has booted and has no round. Booting is most of what a start costs.
+// It exits once its input is closed, as it also is when the app dies.
 type spare struct {
 	*launched
-	dir    string
 	expiry *time.Timer
 }
 
-// Warm boots a supervisor for a round that is about to be due. Booting is most of what
-// would make a timed start late. If it fails, the round just starts its own.
-func (l *Launcher) Warm(dir string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	// Windows cannot rename the lock while it is open.
-	if l.spare != nil || runtime.GOOS == "windows" || os.MkdirAll(dir, 0o700) != nil {
+// Warm has a spare ready for a round that is about to be due. If it fails, the round just starts its own.
+func (l *Launcher) Warm() {
+	if runtime.GOOS == "windows" { // there a supervisor gets its round's lock at its start
 		return
 	}
-	_ = os.Remove(filepath.Join(dir, lockFile)) // an earlier spare may not have let go yet
-	lock, err := acquire(context.Background(), dir)
-	if err != nil {
-		return
+	supervisor := l.takeSpare()
+	if supervisor == nil {
+		supervisor, _ = l.boot(l.Label, nil)
 	}
-	defer func() { _ = lock.Close() }()
-	if started, err := startSupervisor(l.program, dir, lock); err == nil {
-		l.spare = &spare{started, dir, time.AfterFunc(spareLife, l.Close)}
+	if supervisor != nil {
+		l.keep(supervisor)
 	}
 }
 
-// takeSpare gives the spare a round whose lock the caller holds, or gives nil. The spare's
-// lock takes the place of the round's, so that file is never unlocked in between.
-func (l *Launcher) takeSpare(dir string) *launched {
+func (l *Launcher) keep(supervisor *launched) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := l.spare
-	if s == nil || os.Rename(filepath.Join(s.dir, lockFile), filepath.Join(dir, lockFile)) != nil {
+	if l.closed || len(l.spares) >= mostSpares {
+		go supervisor.dismiss()
+		return
+	}
+	l.spares = append(l.spares, spare{supervisor, time.AfterFunc(spareLife, func() { l.expire(supervisor) })})
+}
+
+func (l *Launcher) expire(supervisor *launched) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := slices.IndexFunc(l.spares, func(s spare) bool { return s.launched == supervisor }); i >= 0 {
+		l.spares = slices.Delete(l.spares, i, i+1)
+		go supervisor.dismiss()
+	}
+}
+
+// takeSpare gives the one that was used last, or nil.
+func (l *Launcher) takeSpare() *launched {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.spares) == 0 {
 		return nil
 	}
-	s.expiry.Stop()
-	l.spare = nil
-	return s.launched
+	last := l.spares[len(l.spares)-1]
+	l.spares = l.spares[:len(l.spares)-1]
+	last.expiry.Stop()
+	return last.launched
 }
 
-// Close ends the spare, if there is one. Rounds are not affected.
+// Close ends the spares. Rounds are not affected.
 func (l *Launcher) Close() {
 	l.mu.Lock()
-	s := l.spare
-	l.spare = nil
+	l.closed = true
 	l.mu.Unlock()
-	if s != nil {
-		s.expiry.Stop()
-		s.dismiss()
+	for supervisor := l.takeSpare(); supervisor != nil; supervisor = l.takeSpare() {
+		supervisor.dismiss()
 	}
 }

@@ -15,9 +15,10 @@ import (
 func (f fixture) warm() (*Launcher, *os.Process) {
 	self, _ := os.Executable()
 	l := NewLauncher(self)
-	l.Warm(filepath.Join(f.work, "spare"))
-	l.spare.expiry.Stop() // a loaded machine may take longer than its life
-	return l, l.spare.cmd.Process
+	f.t.Cleanup(l.Close)
+	l.Warm()
+	l.spares[0].expiry.Stop() // a loaded machine may take longer than its life
+	return l, l.spares[0].cmd.Process
 }
 
 func (f fixture) prepared(script string) func() (Spec, []string, error) {
@@ -46,11 +47,21 @@ func TestASparesRoundCanBeAdopted(t *testing.T) {
 	}
 }
 
-func TestADeadSpareIsReplaced(t *testing.T) {
+func TestDeadSparesAreReplaced(t *testing.T) {
 	f := newFixture(t)
-	l, spare := f.warm()
-	if err := spare.Kill(); err != nil {
-		t.Fatal(err)
+	l, _ := f.warm()
+	for len(l.spares) < mostSpares {
+		spare, err := l.boot("", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.keep(spare)
+	}
+	for _, spare := range l.spares {
+		if err := spare.cmd.Process.Kill(); err != nil {
+			t.Fatal(err)
+		}
+		spare.read()
 	}
 	if r, err := l.Run(t.Context(), f.dir, f.prepared("echo once")); err != nil || r.Tail != "once\n" {
 		t.Errorf("%+v, %v", r, err)

@@ -74,6 +74,7 @@ func awaitSleepers(a *rig.App, count int) {
 // supervisor may take a moment more.
 func wantNothingLeft(a *rig.App) {
 	a.T.Helper()
+	rig.Until(a.T, "the login shell", func() bool { return !slices.ContainsFunc(a.Processes(), rig.Process.AsksShell) })
 	if left := jobs(a); len(left) > 0 {
 		a.T.Errorf("left running: %v", left)
 	}

@@ -19,12 +19,18 @@ type Process struct {
 func (p Process) Round() string {
 	if len(p.Args) == 3 && p.Args[1] == "__supervise" {
 		// Its argument would not do: a spare has its round only from the lock that it holds.
-		if lock, err := os.Readlink(fmt.Sprintf("/proc/%d/fd/3", p.PID)); err == nil && filepath.Base(lock) == "lock" {
+		if lock, err := os.Readlink(fmt.Sprintf("/proc/%d/fd/3", p.PID)); err == nil && strings.TrimSuffix(filepath.Base(lock), " (deleted)") == "lock" {
 			return filepath.Dir(lock)
 		}
 		return p.Args[2]
 	}
 	return ""
+}
+
+// AsksShell is true for the login shell that a scheduler starts to learn its variables, and what that starts.
+func (p Process) AsksShell() bool {
+	variables := nulSeparated(fmt.Sprintf("/proc/%d/environ", p.PID))
+	return slices.ContainsFunc(variables, func(entry string) bool { return strings.HasPrefix(entry, "ERRAND_READING_ENV=") })
 }
 
 // Processes lists the supervisors and jobs that are alive, on Linux. They are known by this
