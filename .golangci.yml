@@ -50,6 +50,10 @@ linters:
             - { pkg: errand/core/workcopy, desc: *pure }
             - { pkg: errand/core/round, desc: *pure }
             - { pkg: errand/core/runner, desc: *pure }
+        front:
+          list-mode: strict # another import would put it behind most of the program's set-up
+          files: ["**/core/front/**", "**/core/host/layout/**", "!$test"]
+          allow: [errors$, io$, os$, slices$, strconv$, syscall$, unsafe$, errand/core/front$, errand/core/host/layout$]
         ways-in:
           files: ["**/core/api/**", "**/core/cli/**", "**/core/mcp/**", "**/core/taskfile/**", "**/core/importer/**", "!$test"]
           deny:

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"errand/core/cli"
+	_ "errand/core/front/first"
 	"errand/core/round"
 	"errand/core/supervisor"
 	"errand/tray"

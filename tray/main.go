@@ -16,6 +16,7 @@ import (
 
 	"errand/core/api"
 	"errand/core/app"
+	"errand/core/cli"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
@@ -50,7 +51,7 @@ func launch(hidden bool) error {
 	if err != nil {
 		return err
 	}
-	options := app.Options{Home: home}
+	options := app.Options{Home: home, Commands: cli.InApp}
 	var d *desktop
 	if ui.Connect() == nil {
 		d = newDesktop()

@@ -43,7 +43,7 @@ func serve(t *testing.T, home host.Home, port int, invoke func(context.Context, 
 	must(t, err)
 	server, err := Listen(home, port)
 	must(t, err)
-	must(t, server.Serve(scripted{invoke: invoke}, func() string { return "zh-CN" }))
+	must(t, server.Serve(Served{Backend: scripted{invoke: invoke}, Language: func() string { return "zh-CN" }}))
 	stop := func() {
 		must(t, server.Close())
 		release()

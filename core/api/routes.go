@@ -10,6 +10,7 @@ import (
 	"errand/core/api/autoqueue"
 	"errand/core/api/timeragent"
 	"errand/core/api/wire"
+	"errand/core/front"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
@@ -65,8 +66,9 @@ func (s *Server) authorized(r *http.Request) bool {
 		subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), []byte(s.Token())) == 1
 }
 
-func routes(backend ops.Backend) http.Handler {
-	mux := http.NewServeMux()
+func routes(served Served) http.Handler {
+	backend, mux := served.Backend, http.NewServeMux()
+	mux.Handle("POST "+front.Path, commandRoute(served))
 	mux.Handle("GET /health", wire.Handler(func(*http.Request) (wire.Reply, error) {
 		return wire.OK(map[string]bool{"ok": true}), nil
 	}))

@@ -69,9 +69,18 @@ func Listen(home host.Home, port int) (*Server, error) {
 // Port is the port that was bound.
 func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
 
-// Serve starts answering and tells clients where. It returns at once. language gives the setting.
-func (s *Server) Serve(backend ops.Backend, language func() string) error {
-	s.http.Handler = s.guard(withLanguage(routes(backend), language))
+// Served is what a server gives access to.
+type Served struct {
+	Backend  ops.Backend
+	Language func() string // the setting
+	// Commands runs those that Program, as front.Identify names it, passes on.
+	Commands Commands
+	Program  string
+}
+
+// Serve starts answering and tells clients where. It returns at once.
+func (s *Server) Serve(served Served) error {
+	s.http.Handler = s.guard(withLanguage(routes(served), served.Language))
 	s.http.ErrorLog = slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn)
 	go func() {
 		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 
+	"errand/core/api"
+	"errand/core/front"
 	"errand/core/supervisor"
 )
 
@@ -11,7 +13,10 @@ import (
 // each start that has room sets a file aside, whose block can be written over.
 func (a *App) serve() error {
 	spare := a.Home.Path(".address")
-	err := a.server.Serve(a.service, func() string { return a.engine.Settings().Language })
+	err := a.server.Serve(api.Served{
+		Backend: a.service, Language: func() string { return a.engine.Settings().Language },
+		Commands: a.Commands, Program: front.Identify(a.engine.Supervisor, a.Port()),
+	})
 	if info, _ := os.Stat(spare); err == nil && (info == nil || info.Size() == 0) {
 		_ = os.WriteFile(spare, []byte("\n"), 0o600) // else the next start tries again
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Home    host.Home
 	Port    *int    // in place of the setting
 	Desktop Desktop // nil when headless
+	// Commands is the command line, which imports this package.
+	Commands api.Commands
 	// Ready, if set, is told the port before the start is logged, so that its line comes first.
 	Ready func(port int)
 }

@@ -36,13 +36,14 @@ A prompt or file of - is read from standard input. TIME reads 90s, 10m, 2h or 1d
 	cmd.Flags().StringVarP(&path, "file", "f", "", "add the task in `FILE`, or replace the one of its name and folder")
 	cmd.Flags().BoolVar(&request.Paused, "paused", false, "add it paused")
 	dry := cmd.Flags().Bool("dry-run", false, "save nothing: check it, and show what its each line would start")
-	input := declareInput(cmd)
+	input := c.declareInput(cmd)
 	flags := c.declareFields(cmd)
 	cmd.RunE = c.verb(func(args []string) (err error) {
 		if path != "" && len(args) > 0 {
 			return misuse("usage.file-and-work")
 		}
-		if request.Task, err = flags.patch(splitAtDash(cmd, args)); err != nil {
+		words, program := splitAtDash(cmd, args)
+		if request.Task, err = c.patch(flags, words, program); err != nil {
 			return err
 		}
 		if request.Input, err = input(); err != nil {

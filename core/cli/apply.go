@@ -35,7 +35,7 @@ A task that exists is not run again, and keeps the secrets that its file leaves 
 		if names == nil {
 			return task.Refuse(task.NotFound, "apply.no-files", args[0])
 		}
-		request.Folder = absolute(folder)
+		request.Folder = c.absolute(folder)
 		for _, name := range names {
 			text, err := taskfile.ReadText(filepath.Join(folder, name))
 			if err != nil {

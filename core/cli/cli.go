@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"errand/core/api"
+	"errand/core/front"
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
@@ -42,12 +44,17 @@ func (e usageError) Says() message.Phrase { return message.Of(e.error) }
 // misuse makes a usageError.
 func misuse(code message.Code, args ...any) error { return usageError{message.Error(code, args...)} }
 
-// cli is one invocation.
+// cli is one invocation. A verb that the app may run, one of front.Verbs, reaches its process only through these fields.
 type cli struct {
 	ctx    context.Context
 	home   host.Home
-	client *api.Client // nil until a verb runs
+	client api.App // nil until a verb runs
+	inApp  bool
+	dir    string // the current folder, if it is not this process's
+	getenv func(string) string
+	stdin  io.Reader
 	out    *bufio.Writer
+	stderr io.Writer
 	screen screen
 	now    time.Time
 	json   bool
@@ -56,17 +63,33 @@ type cli struct {
 
 // Main runs the command line, given the arguments after the program's name.
 func Main(args []string) int {
-	c := &cli{ctx: context.Background(), out: bufio.NewWriterSize(os.Stdout, 64<<10), screen: findScreen(os.Stdout), now: time.Now()}
+	c := &cli{
+		ctx: context.Background(), now: time.Now(), getenv: os.Getenv,
+		stdin: os.Stdin, out: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr, screen: findScreen(os.Stdout),
+	}
+	if front.Unfinished != nil {
+		if status, done := c.awaitApp(front.Unfinished, args); done {
+			return status
+		}
+	}
 	root := c.root()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	cmd, err := root.ExecuteC()
+	if c.client == nil && err != nil { // cobra turned it down before any verb ran
+		err = usageError{err}
+		c.json = c.json || asksForJSON(args)
+	}
+	return c.finish(cmd, err)
+}
+
+func asksForJSON(args []string) bool { return slices.Contains(args, "--json") }
+
+// finish gives the exit code of a verb that has returned.
+func (c *cli) finish(cmd *cobra.Command, err error) int {
 	if flushErr := c.out.Flush(); err == nil {
 		err = flushErr
 	}
-	if c.client == nil && err != nil { // cobra turned it down before any verb ran
-		err = usageError{err}
-		c.json = c.json || slices.Contains(args, "--json")
-	} else if c.client != nil && cmd.Name() != cobra.ShellCompRequestCmd {
+	if c.client != nil && cmd.Name() != cobra.ShellCompRequestCmd {
 		c.noteVersion()
 	}
 	return c.fail(cmd, err)
@@ -83,6 +106,9 @@ func (c *cli) verb(work func(args []string) error) func(*cobra.Command, []string
 }
 
 func (c *cli) connect() (err error) {
+	if c.inApp {
+		return nil
+	}
 	c.home, err = host.FindHome()
 	c.client = api.NewClient(c.home)
 	return err
@@ -138,9 +164,9 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 	}
 	switch {
 	case c.json && status == exitUsage: // scripts rely on its two fields
-		_ = json.NewEncoder(os.Stderr).Encode(task.Error{Code: refusal.Code, Message: refusal.Message})
+		_ = json.NewEncoder(c.stderr).Encode(task.Error{Code: refusal.Code, Message: refusal.Message})
 	case c.json:
-		_ = json.NewEncoder(os.Stderr).Encode(refusal)
+		_ = json.NewEncoder(c.stderr).Encode(refusal)
 	case status == exitUsage:
 		c.note("usage.see-help", refusal, cmd.CommandPath())
 	default:

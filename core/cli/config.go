@@ -45,10 +45,10 @@ func (c *cli) config() *cobra.Command {
 		if *adopt && !task.SameKey(args[0], "inbox") {
 			return misuse("usage.take-existing")
 		} else if *adopt {
-			config, err := call(c, ops.InboxAdopt, ops.InboxFolder{Folder: absolute(args[1])})
+			config, err := call(c, ops.InboxAdopt, ops.InboxFolder{Folder: c.absolute(args[1])})
 			return c.saySetting(args[0], config, err)
 		}
-		return c.setSetting(args[0], anchorSetting(args[0], args[1]))
+		return c.setSetting(args[0], c.anchorSetting(args[0], args[1]))
 	})
 	unset := &cobra.Command{
 		Use: "unset KEY", Short: "Restore a default, or remove a preset or workspace", Args: takes(1, 1),
@@ -134,12 +134,12 @@ func (c *cli) saySetting(key string, config settings.Settings, err error) error 
 }
 
 // anchorSetting completes the relative path in a setting that takes one.
-func anchorSetting(key, value string) string {
+func (c *cli) anchorSetting(key, value string) string {
 	switch path := strings.Split(strings.ToLower(key), "."); {
 	case path[0] == "inbox", path[0] == "workspaces" && (len(path) == 2 || path[len(path)-1] == "workdir"):
-		return absolute(value)
+		return c.absolute(value)
 	case path[0] == "agents" && (len(path) == 2 || path[len(path)-1] == "command"):
-		return anchorProgram(value)
+		return c.anchorProgram(value)
 	}
 	return value
 }

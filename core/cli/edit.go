@@ -45,13 +45,13 @@ A run that has started keeps the definition that it started with.`,
 	for _, field := range task.Fields() {
 		keys = append(keys, field.Key)
 	}
-	offer(cmd, "unset", choices(keys...))
+	c.offer(cmd, "unset", choices(keys...))
 	return c.onTask(cmd, func(args []string) error {
 		words, program := splitAtDash(cmd, args)
 		if len(words) == 0 {
 			return misuse("usage.name-first")
 		}
-		patch, err := flags.patch(words[1:], program)
+		patch, err := c.patch(flags, words[1:], program)
 		if err != nil {
 			return err
 		}

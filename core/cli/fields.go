@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -67,17 +66,17 @@ func (c *cli) declareFields(cmd *cobra.Command) fieldFlags {
 			flag.NoOptDefVal, flag.DefValue = "true", "false"
 		case field.Enum != nil:
 			flag.Usage += ": " + strings.Join(field.Enum, ", ")
-			offer(cmd, field.Key, choices(field.Enum...))
+			c.offer(cmd, field.Key, choices(field.Enum...))
 		case field.Max > 0:
 			flag.Usage += fmt.Sprintf(" (%d-%d)", field.Min, field.Max)
 		case kind == reflect.Map || kind == reflect.Slice && field.Name != "command":
 			flag.Usage += "; repeatable"
 		}
 	}
-	offer(cmd, "after", c.completeTasks)
-	offer(cmd, "agent", c.completeAgents)
-	offer(cmd, "fallback", c.completeAgents)
-	offer(cmd, "workdir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	c.offer(cmd, "after", c.completeTasks)
+	c.offer(cmd, "agent", c.completeAgents)
+	c.offer(cmd, "fallback", c.completeAgents)
+	c.offer(cmd, "workdir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return flags
 }
 
@@ -91,7 +90,7 @@ func (c *cli) completeAgents(*cobra.Command, []string, string) ([]string, cobra.
 
 // patch gives the fields that the flags and the words after them set. Words after -- are
 // a command; one word before it is the prompt or, with --shell, the shell line.
-func (flags fieldFlags) patch(words, program []string) (task.Patch, error) {
+func (c *cli) patch(flags fieldFlags, words, program []string) (task.Patch, error) {
 	patch := task.Patch{}
 	for _, flag := range flags {
 		if flag.texts == nil {
@@ -118,7 +117,7 @@ func (flags fieldFlags) patch(words, program []string) (task.Patch, error) {
 		patch["prompt"] = words[0]
 	}
 	if patch["prompt"] == "-" {
-		prompt, err := readInput("prompt")
+		prompt, err := c.readInput("prompt")
 		if patch["prompt"] = prompt; err != nil {
 			return nil, err
 		}
@@ -145,8 +144,8 @@ func checkText(field string, texts []string) error {
 }
 
 // readInput reads a prompt or a reply from standard input.
-func readInput(field string) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), task.MaxPromptBytes+1))
+func (c *cli) readInput(field string) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(c.stdin, unicode.BOMOverride(transform.Nop)), task.MaxPromptBytes+1))
 	if len(data) > task.MaxPromptBytes {
 		return "", task.RefuseField(field, "usage.input-too-large", task.MaxPromptBytes>>20)
 	}
@@ -157,10 +156,10 @@ func readInput(field string) (string, error) {
 // current folder. A bare word that names a workspace stays.
 func (c *cli) anchor(patch task.Patch) error {
 	if allow, ok := patch["allow"].([]string); ok {
-		anchorAllow(allow)
+		c.anchorAllow(allow)
 	}
 	if program, ok := patch["cli"].(task.CLI); ok {
-		patch["cli"] = task.CLI{Command: anchorProgram(program.Command), Args: program.Args}
+		patch["cli"] = task.CLI{Command: c.anchorProgram(program.Command), Args: program.Args}
 	}
 	workdir, _ := patch["workdir"].(string)
 	if workdir == "" || settings.IsPath(workdir) {
@@ -172,32 +171,32 @@ func (c *cli) anchor(patch task.Patch) error {
 			return err
 		}
 	}
-	patch["workdir"] = absolute(workdir)
+	patch["workdir"] = c.absolute(workdir)
 	return nil
 }
 
-func anchorAllow(entries []string) {
+func (c *cli) anchorAllow(entries []string) {
 	for i, entry := range entries {
 		if folder, ok := strings.CutPrefix(entry, "path:"); ok {
-			entries[i] = "path:" + absolute(folder)
+			entries[i] = "path:" + c.absolute(folder)
 		}
 	}
 }
 
 // anchorProgram leaves a bare name to be found on the PATH.
-func anchorProgram(program string) string {
+func (c *cli) anchorProgram(program string) string {
 	if filepath.Base(program) == program {
 		return program
 	}
-	return absolute(program)
+	return c.absolute(program)
 }
 
 // absolute leaves a path that it cannot complete for the app to refuse.
-func absolute(path string) string {
+func (c *cli) absolute(path string) string {
 	if path == "" || settings.IsPath(path) {
 		return path
 	}
-	full, err := filepath.Abs(path)
+	full, err := filepath.Abs(filepath.Join(c.dir, path))
 	if err != nil {
 		return path
 	}

@@ -43,9 +43,9 @@ the command with --activate. The exit code is 1 if any row was refused.`,
 			return misuse("usage.empty-path")
 		}
 		if len(args) == 1 && args[0] != "-" {
-			request.Path = absolute(args[0])
+			request.Path = c.absolute(args[0])
 		} else if len(args) == 1 {
-			if request.Text, err = readInput("crontab"); err != nil {
+			if request.Text, err = c.readInput("crontab"); err != nil {
 				return err
 			}
 			if request.Text == "" { // the importer would take that to mean the user's own crontab

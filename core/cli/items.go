@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -16,7 +15,7 @@ import (
 )
 
 // declareInput adds --input. The function gives its item, or nil without the flag.
-func declareInput(cmd *cobra.Command) func() (*string, error) {
+func (c *cli) declareInput(cmd *cobra.Command) func() (*string, error) {
 	text := cmd.Flags().String("input", "", "hand the run `TEXT` as its item, and as a prompt's $ARGUMENTS; - reads standard input")
 	return func() (*string, error) {
 		if !cmd.Flags().Changed("input") {
@@ -24,7 +23,7 @@ func declareInput(cmd *cobra.Command) func() (*string, error) {
 		}
 		if *text == "-" {
 			// A little more than the limit is enough to be refused, and leaves room for a line ending.
-			data, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), 2*item.MaxBytes))
+			data, err := io.ReadAll(io.LimitReader(transform.NewReader(c.stdin, unicode.BOMOverride(transform.Nop)), 2*item.MaxBytes))
 			if *text = string(data); err != nil {
 				return nil, err
 			}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,18 +29,9 @@ func (c *cli) ls() *cobra.Command {
 				query.Archived = "only"
 			}
 			if !c.json {
-				debug.SetGCPercent(-1) // all that is read is needed until the process ends
 				return ask(c, ops.TaskRows, query, func(page ops.TaskRowPage) { c.drawTasks(page.Rows, query) })
 			}
-			var page struct{ Tasks json.RawMessage } // passed on unread: it may be many megabytes
-			if err := c.client.Call(c.ctx, ops.TaskList.Name, query, &page); err != nil {
-				return err
-			}
-			if c.screen.terminal {
-				return c.print(page.Tasks, nil)
-			}
-			_, err := c.out.Write(append(page.Tasks, '\n'))
-			return err
+			return c.printTasks(query)
 		}),
 	}
 	filters := []string{"agent", "command", "scheduled", "unscheduled", "paused", "failed", "approval"}
@@ -50,9 +40,25 @@ func (c *cli) ls() *cobra.Command {
 	cmd.Flags().StringVar(&query.Filter, "filter", "", "only one `KIND`: "+strings.Join(filters, ", "))
 	cmd.Flags().StringVar(&query.Order, "sort", "", "`ORDER`: created, newest, updated, name")
 	cmd.Flags().IntVarP(&query.Limit, "limit", "n", 0, "at most `N` tasks")
-	offer(cmd, "filter", choices(filters...))
-	offer(cmd, "sort", choices("created", "newest", "updated", "name"))
+	c.offer(cmd, "filter", choices(filters...))
+	c.offer(cmd, "sort", choices("created", "newest", "updated", "name"))
 	return cmd
+}
+
+func (c *cli) printTasks(query ops.TaskQuery) error {
+	if c.inApp || c.screen.terminal {
+		page, err := call(c, ops.TaskList, query)
+		if err != nil {
+			return err
+		}
+		return c.print(page.Tasks, nil)
+	}
+	var page struct{ Tasks json.RawMessage } // passed on unread: it may be many megabytes
+	if err := c.client.Call(c.ctx, ops.TaskList.Name, query, &page); err != nil {
+		return err
+	}
+	_, err := c.out.Write(append(page.Tasks, '\n'))
+	return err
 }
 
 func (c *cli) drawTasks(rows []ops.TaskRow, query ops.TaskQuery) {

@@ -36,7 +36,7 @@ On its own, errand opens the board, and starts the desktop app if needed.`,
 			return c.open(ops.Place{})
 		}),
 	}
-	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result, or the error, as JSON")
+	c.declareJSON(root)
 	root.Flags().BoolVarP(&version, "version", "v", false, "print the version")
 	root.SetFlagErrorFunc(suggestFlag)
 	c.addVerbs(root)
@@ -59,6 +59,10 @@ On its own, errand opens the board, and starts the desktop app if needed.`,
 		}
 	}
 	return root
+}
+
+func (c *cli) declareJSON(cmd *cobra.Command) {
+	cmd.PersistentFlags().BoolVar(&c.json, "json", false, "print the result, or the error, as JSON")
 }
 
 // subcommandOnly refuses a word that names none of a command's verbs.
@@ -198,7 +202,10 @@ func (c *cli) completeTasks(cmd *cobra.Command, _ []string, typed string) (names
 }
 
 // offer completes a flag. That fails only for a flag that is not declared.
-func offer(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+func (c *cli) offer(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if c.inApp { // cobra would keep it for good
+		return
+	}
 	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
 		panic(err)
 	}

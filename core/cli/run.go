@@ -57,7 +57,7 @@ func (c *cli) run() *cobra.Command {
 	queue := cmd.Flags().Bool("queue", false, "wait for a slot, like any queued run")
 	again := cmd.Flags().Int64("again", 0, "repeat the ended run with this `NUMBER`, with its item")
 	dry := cmd.Flags().Bool("dry-run", false, "only show what its each line would start now")
-	input := declareInput(cmd)
+	input := c.declareInput(cmd)
 	cmd.MarkFlagsMutuallyExclusive("input", "again", "dry-run")
 	cmd.MarkFlagsMutuallyExclusive("again", "queue")
 	return c.onTask(cmd, func(args []string) error {
@@ -113,11 +113,11 @@ func (c *cli) reply() *cobra.Command {
 			return misuse("usage.no-reply")
 		}
 		if request.Name, request.Text = args[0], strings.Join(args[1:], ""); request.Text == "-" {
-			if request.Text, err = readInput("text"); err != nil {
+			if request.Text, err = c.readInput("text"); err != nil {
 				return err
 			}
 		}
-		anchorAllow(request.Allow)
+		c.anchorAllow(request.Allow)
 		run, err := call(c, ops.RunReply, request)
 		if err != nil {
 			return err

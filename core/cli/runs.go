@@ -27,7 +27,7 @@ func (c *cli) runs() *cobra.Command {
 	cmd.Flags().StringVar(&query.Agent, "agent", "", "only the runs of one `AGENT`")
 	cmd.Flags().StringVar(&query.From, "from", "", "only runs that ended on this `DATE` or later")
 	cmd.Flags().StringVar(&query.To, "to", "", "only runs that ended on this `DATE` or earlier")
-	offer(cmd, "state", choices(states...))
+	c.offer(cmd, "state", choices(states...))
 	return c.onTask(cmd, func(args []string) error {
 		if query.Name = strings.Join(args, ""); c.json && !cmd.Flags().Changed("limit") {
 			query.Limit = 0

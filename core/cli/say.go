@@ -22,7 +22,7 @@ func (c *cli) line(text string) { _, _ = c.out.WriteString(text + "\n") }
 // note writes what is not part of the result, to standard error.
 func (c *cli) note(code message.Code, args ...any) {
 	_ = c.out.Flush()
-	fmt.Fprintln(os.Stderr, cleanText(c.language().Say(code, args...)))
+	_, _ = fmt.Fprintln(c.stderr, cleanText(c.language().Say(code, args...)))
 }
 
 // confirm asks the person at the terminal. A script is not asked.
@@ -104,7 +104,7 @@ func (c *cli) language() message.Language {
 		return message.English
 	}
 	if c.spoken == "" {
-		c.spoken = host.LanguageFor(c.languageSetting())
+		c.spoken = host.LanguageIn(c.languageSetting(), c.getenv)
 	}
 	return c.spoken
 }

@@ -26,7 +26,17 @@ func findScreen(file *os.File) screen {
 		return screen{}
 	}
 	columns, _, _ := term.GetSize(int(file.Fd()))
-	return screen{terminal: true, columns: columns, colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableColour(file)}
+	s := newScreen(max(columns, 0), os.Getenv)
+	s.colour = s.colour && enableColour(file)
+	return s
+}
+
+// newScreen takes the columns of a terminal, or less than none.
+func newScreen(columns int, getenv func(string) string) screen {
+	if columns < 0 {
+		return screen{}
+	}
+	return screen{terminal: true, columns: columns, colour: getenv("NO_COLOR") == "" && getenv("TERM") != "dumb"}
 }
 
 // tint is a colour or a weight.

@@ -33,7 +33,7 @@ Ctrl-C ends it. Running work carries on, and the next start picks it up.`,
 		}
 		ctx, restore := signal.NotifyContext(c.ctx, os.Interrupt, syscall.SIGTERM)
 		defer restore()
-		running, err := app.Start(app.Options{Home: c.home, Port: port, Ready: c.sayReady})
+		running, err := app.Start(app.Options{Home: c.home, Port: port, Commands: InApp, Ready: c.sayReady})
 		if errors.Is(err, host.ErrRunning) {
 			return task.Refuse(task.Conflict, "usage.already-running", c.home)
 		} else if err != nil {

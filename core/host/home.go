@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/host/layout"
 	"errand/core/message"
 )
 
@@ -19,15 +20,11 @@ type Home string
 
 // FindHome gives $ERRAND_HOME, else ~/.errand. It creates nothing.
 func FindHome() (Home, error) {
-	dir := os.Getenv("ERRAND_HOME")
-	if dir == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", message.Error("host.unknown-home", err)
-		}
-		dir = filepath.Join(user, ".errand")
+	dir, err := layout.Home()
+	if err != nil {
+		return "", message.Error("host.unknown-home", err)
 	}
-	dir, err := filepath.Abs(ExpandUser(dir))
+	dir, err = filepath.Abs(ExpandUser(dir))
 	return Home(dir), err
 }
 
@@ -51,10 +48,10 @@ func (h Home) Database() string { return h.Path("errand.db") }
 func (h Home) Backups() string { return h.Path("backups") }
 
 // TokenFile holds the HTTP token.
-func (h Home) TokenFile() string { return h.Path("token") }
+func (h Home) TokenFile() string { return h.Path(layout.Token) }
 
 // AddressFile tells clients where the running scheduler listens.
-func (h Home) AddressFile() string { return h.Path("address") }
+func (h Home) AddressFile() string { return h.Path(layout.Address) }
 
 // LogFile is the app's own log.
 func (h Home) LogFile() string { return h.Path("logs", "errand.log") }
@@ -75,7 +72,7 @@ func (h Home) Round(run int64, number int) string {
 	return filepath.Join(h.Run(run), strconv.Itoa(number))
 }
 
-// Spare is the folder of a supervisor that waits for its round.
+// Spare is what a supervisor that takes one round after another shows in place of a round's folder.
 func (h Home) Spare() string { return h.Path("spare") }
 
 // Work is the folder of a task that names none.

@@ -9,10 +9,12 @@ import (
 )
 
 // Language is "zh-CN" if the system speaks Chinese, else "en".
-func Language() string {
-	locale := cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))
+func Language() string { return localeLanguage(os.Getenv) }
+
+func localeLanguage(getenv func(string) string) string {
+	locale := cmp.Or(getenv("LC_ALL"), getenv("LC_MESSAGES"), getenv("LANG"))
 	if locale != "C" && locale != "POSIX" {
-		locale = cmp.Or(os.Getenv("LANGUAGE"), locale)
+		locale = cmp.Or(getenv("LANGUAGE"), locale)
 	}
 	if locale == "" {
 		locale = systemLanguage()

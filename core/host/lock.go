@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"errand/core/host/layout"
 	"errand/core/message"
 
 	"github.com/gofrs/flock"
@@ -33,7 +34,7 @@ func (h Home) Prepare() error {
 func (h Home) Lock() (release func(), err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	lock := flock.New(h.Path("lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	lock := flock.New(h.Path(layout.Lock), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	held, err := lock.TryLock()
 	if !held && err == nil {
 		held, err = lock.TryLockContext(ctx, 5*time.Millisecond)
@@ -52,7 +53,7 @@ func (h Home) Lock() (release func(), err error) {
 
 // Locked tells whether a scheduler is running on this home. It creates nothing.
 func (h Home) Locked() bool {
-	lock := flock.New(h.Path("lock"), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(h.Path(layout.Lock), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	_ = lock.Close()
 	return !free && err == nil
