@@ -53,7 +53,8 @@ func Open(home host.Home) (*Store, error) {
 	}
 	s.file, _ = file.Stat()
 	_ = file.Close()
-	s.writer = s.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
+	// On macOS a plain sync leaves the data in the drive's cache. Other systems ignore fullfsync.
+	s.writer = s.connect(1, "fullfsync(ON)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
 	s.Reader = s.connect(readers, "query_only(ON)")
 	if err := s.migrate(migrations); err != nil {
 		_ = s.Close()

@@ -94,6 +94,13 @@ func TestARunHappensOnceAndEndsOnce(t *testing.T) {
 	}
 }
 
+func TestCommitsAreSyncedThroughTheDrivesCache(t *testing.T) {
+	var level, full int
+	if err := open(t).writer.db.DB.QueryRow(`SELECT * FROM pragma_synchronous, pragma_fullfsync`).Scan(&level, &full); err != nil || level != 2 || full != 1 {
+		t.Errorf("synchronous %d, fullfsync %d, %v", level, full, err)
+	}
+}
+
 func TestHistoryIsInOrderOfTime(t *testing.T) {
 	s := open(t, "a")
 	recent, imported := newRun(1, task.Done, ""), newRun(2, task.Done, "")
