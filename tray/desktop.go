@@ -38,7 +38,7 @@ type desktop struct {
 
 func newDesktop() *desktop {
 	d := &desktop{}
-	d.shell = connectShell(d.Show)
+	d.shell = connectShell(&d.board)
 	beeep.AppName = "Errand"
 	d.notifier = newNotifier(d.language, func(m notification) error {
 		return d.shell.notify(m.place, func() error {
@@ -51,6 +51,12 @@ func newDesktop() *desktop {
 
 // Show implements app.Desktop.
 func (d *desktop) Show(place ops.Place) { d.board.Show(place) }
+
+// clicked shows the board for a click on the icon or in its menu.
+func (d *desktop) clicked(place ops.Place) {
+	place.Activation = d.shell.takeActivation()
+	d.Show(place)
+}
 
 // Notify implements app.Desktop.
 func (d *desktop) Notify(n task.Notice) { d.notifier.add(n) }
@@ -117,7 +123,7 @@ func (d *desktop) run(ctx context.Context, scheduler *app.App, hidden bool) {
 	}
 
 	tray := &icon{desktop: d}
-	systray.SetOnTapped(func() { d.Show(ops.Place{}) })
+	systray.SetOnTapped(func() { d.clicked(ops.Place{}) })
 	d.shell.showIcon(func() {
 		tray.build()
 		go tray.follow(ctx)

@@ -138,7 +138,7 @@ func (i *icon) act(ctx context.Context, e entry) {
 	var err error
 	switch e.action {
 	case showBoard:
-		i.Show(e.place)
+		i.clicked(e.place)
 	case togglePause:
 		_, err = ops.SettingsSet.Call(ctx, i.backend, ops.SettingsChange{Values: map[string]any{"paused": !e.checked}})
 	case openInbox:

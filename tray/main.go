@@ -116,7 +116,11 @@ func raise(ctx context.Context, home host.Home) error {
 		return message.Error("tray.other-headless", home, status.PID)
 	}
 	yieldForeground(status.PID)
-	if _, err = ops.AppShow.Call(ctx, other, ops.Place{}); err == nil {
+	var place ops.Place
+	if status.Version == host.Version { // another may refuse a field that it does not know
+		place.Activation = host.Activation()
+	}
+	if _, err = ops.AppShow.Call(ctx, other, place); err == nil {
 		fmt.Fprintln(os.Stderr, host.LanguageFor(other.Language()).Say("tray.raised", status.Version))
 	}
 	return err

@@ -17,6 +17,8 @@ const (
 	burstLimit  = 5 * time.Second        // or this long after its first
 	summaryRest = 15 * time.Second       // a flood makes no more than one summary in this time
 	stuckAfter  = 10 * time.Second
+
+	clickableKept = 200 // so many of the latest notifications still lead to their place
 )
 
 // A notification is what the desktop shows of one notice, or of a burst.

@@ -15,13 +15,16 @@ import (
 
 	"errand/core/message"
 	"errand/core/ops"
+	"errand/ui"
 )
 
 const (
-	iconFormat    = ".png"
-	panelName     = "org.kde.StatusNotifierWatcher"
-	notifierName  = "org.freedesktop.Notifications"
-	clickableKept = 200
+	iconFormat   = ".png"
+	panelName    = "org.kde.StatusNotifierWatcher"
+	notifierName = "org.freedesktop.Notifications"
+	// tokenTaker is where Errand answers the one call of the panel's that systray does not know.
+	tokenTaker = "app.errand.Activation"
+	giveToken  = "ProvideXdgActivationToken"
 )
 
 // sharedBus is the connection that systray and beeep both use. Neither can be handed one, and
@@ -41,6 +44,7 @@ type shell struct {
 	place     ops.Place // of the notification on its way
 	serial    uint32    // of the call that carries it
 	clickable []clickable
+	token     string // what the panel or the service sent ahead of the latest click
 }
 
 // A clickable is a notification that is on show, by its service's name and number for it.
@@ -50,17 +54,18 @@ type clickable struct {
 	place   ops.Place
 }
 
-func connectShell(open func(ops.Place)) *shell {
-	s := &shell{open: open}
+func connectShell(board *ui.Board) *shell {
+	s := &shell{open: board.Show}
 	bus, err := dbus.SessionBusPrivateNoAutoStartup(
-		dbus.WithSignalHandler(s), dbus.WithOutgoingInterceptor(s.addAction), dbus.WithIncomingInterceptor(s.noteID))
+		dbus.WithSignalHandler(s), dbus.WithOutgoingInterceptor(s.addAction), dbus.WithIncomingInterceptor(s.receive))
 	if err != nil {
 		return s
 	}
 	s.bus = bus
 	if bus.Auth(nil) != nil || bus.Hello() != nil ||
 		bus.AddMatchSignal(dbus.WithMatchMember("NameOwnerChanged"), dbus.WithMatchArg(0, panelName)) != nil ||
-		bus.AddMatchSignal(dbus.WithMatchSender(notifierName), dbus.WithMatchMember("ActionInvoked")) != nil {
+		bus.AddMatchSignal(dbus.WithMatchSender(notifierName), dbus.WithMatchInterface(notifierName)) != nil ||
+		bus.ExportMethodTable(map[string]any{giveToken: func(string) *dbus.Error { return nil }}, "/StatusNotifierItem", tokenTaker) != nil {
 		bus.Close()
 		return &shell{}
 	}
@@ -91,7 +96,7 @@ func (*shell) RemoveSignal(chan<- *dbus.Signal) {}
 
 // DeliverSignal implements dbus.SignalHandler. It runs in the connection's reader, so it must not wait.
 func (s *shell) DeliverSignal(_, name string, signal *dbus.Signal) {
-	var service, before, after, action string
+	var service, before, after, action, token string
 	var id uint32
 	switch {
 	case name == "NameOwnerChanged" && dbus.Store(signal.Body, &service, &before, &after) == nil && service == panelName && after != "":
@@ -101,11 +106,17 @@ func (s *shell) DeliverSignal(_, name string, signal *dbus.Signal) {
 				slog.Warn("the panel refused the tray icon", "error", call.Err)
 			}
 		}()
+	case name == "ActivationToken" && dbus.Store(signal.Body, &id, &token) == nil:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.token = token
 	case name == "ActionInvoked" && dbus.Store(signal.Body, &id, &action) == nil:
+		token = s.takeActivation()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, c := range s.clickable {
 			if c.id == id && c.service == signal.Sender {
+				c.place.Activation = token
 				s.open(c.place)
 			}
 		}
@@ -125,20 +136,39 @@ func (s *shell) notify(place ops.Place, send func() error) error {
 
 // addAction makes beeep's call to Notify clickable, and leaves how long it shows to the user's settings.
 func (s *shell) addAction(m *dbus.Message) {
-	const actions, expiry = 5, 7 // places among Notify's arguments
+	const actions, hints, expiry = 5, 6, 7 // places among Notify's arguments
 	if m.Headers[dbus.FieldMember].Value() != "Notify" || len(m.Body) <= expiry {
 		return
 	}
 	m.Body[actions], m.Body[expiry] = []string{"default", "Errand"}, int32(-1)
+	if given, ok := m.Body[hints].(map[string]dbus.Variant); ok && given != nil {
+		given["desktop-entry"] = dbus.MakeVariant("errand") // by which GNOME knows whose notification it is
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.serial = m.Serial()
 }
 
-// noteID reads the number that the service gave the notification, which beeep drops.
-func (s *shell) noteID(m *dbus.Message) {
+// receive sees each message in the order of its coming, whereas calls are then handled side by side.
+func (s *shell) receive(m *dbus.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if m.Type == dbus.TypeMethodCall && m.Headers[dbus.FieldMember].Value() == giveToken && dbus.Store(m.Body, &s.token) == nil {
+		m.Headers[dbus.FieldInterface] = dbus.MakeVariant(tokenTaker) // after an error, a panel sends no more
+	}
+	s.noteID(m)
+}
+
+// takeActivation gives the token of the click that has just come, if it had one. Each works once.
+func (s *shell) takeActivation() (token string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	token, s.token = s.token, ""
+	return token
+}
+
+// noteID reads the number that the service gave the notification, which beeep drops.
+func (s *shell) noteID(m *dbus.Message) {
 	c := clickable{place: s.place}
 	if m.Type == dbus.TypeMethodReply && m.Headers[dbus.FieldReplySerial].Value() == s.serial && dbus.Store(m.Body, &c.id) == nil {
 		c.service, _ = m.Headers[dbus.FieldSender].Value().(string)

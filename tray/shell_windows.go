@@ -7,9 +7,18 @@ import (
 
 	"fyne.io/systray"
 	"golang.org/x/sys/windows"
+
+	"errand/core/ops"
+	"errand/ui"
 )
 
 const iconFormat = ".ico"
+
+type shell struct{}
+
+func connectShell(*ui.Board) *shell { return &shell{} }
+
+func (*shell) notify(_ ops.Place, send func() error) error { return send() }
 
 // showIcon gives the tray a thread of its own: a window's messages reach only the thread that made it.
 func (*shell) showIcon(build func()) {

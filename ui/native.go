@@ -107,32 +107,35 @@ func errandReopen() { board.Show(ops.Place{}) }
 //export errandQuit
 func errandQuit() { board.OnQuit() }
 
+//export errandNotificationClicked
+func errandNotificationClicked(id *C.char) { board.OnNotification(C.GoString(id)) }
+
 func openFrame() (webview.WebView, error) {
 	if err := errors.Join(Connect(), findEngine()); err != nil {
 		return nil, err
 	}
 	icon := assets.Icon("errand.png")
 	view := webview.NewWindow(false, C.errand_new_frame(unsafe.Pointer(&icon[0]), C.int(len(icon))))
-	// webview_go wraps a null handle as if it had worked, and has no way to ask.
-	handle := reflect.ValueOf(view).Elem().Field(0).UnsafePointer()
-	if handle != nil && C.errand_adopt(handle) != 0 {
+	if handle(view) != nil && C.errand_adopt(handle(view)) != 0 {
 		return view, nil
 	}
 	closeFrame(view)
 	return nil, message.Error("window.no-web-view")
 }
 
-func closeFrame(view webview.WebView) {
-	view.Destroy()
-	C.errand_drop_frame()
+// handle is webview's own. webview_go wraps a null one as if it had worked, and has no way to ask.
+func handle(view webview.WebView) unsafe.Pointer {
+	return reflect.ValueOf(view).Elem().Field(0).UnsafePointer()
 }
+
+func closeFrame(view webview.WebView) { C.errand_drop_frame(handle(view)) }
 
 func runLoop()         { C.errand_run_loop() }
 func endLoop()         { C.errand_end_loop() }
-func raiseFrame()      { C.errand_raise() }
 func allowOneLoad()    { C.errand_allow_load() }
 func keepSignalsSafe() { C.errand_keep_signals_safe() }
 
+func raiseFrame(token string)       { withText(token, func(s *C.char) { C.errand_raise(s) }) }
 func setClipboard(text string)      { withText(text, func(s *C.char) { C.errand_copy(s) }) }
 func showFolderPicker(start string) { withText(start, func(s *C.char) { C.errand_pick_folder(s) }) }
 

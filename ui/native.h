@@ -19,9 +19,10 @@ void *errand_new_frame(const void *png, int size);
 int errand_adopt(void *webview);
 // errand_allow_load lets the next navigation through. Any other would hand the binding to a foreign page.
 void errand_allow_load(void);
-void errand_raise(void);
-// errand_drop_frame follows the web view's destruction.
-void errand_drop_frame(void);
+// errand_raise takes the desktop's activation token, which may be empty.
+void errand_raise(const char *token);
+// errand_drop_frame destroys the web view, given webview's handle, and its window.
+void errand_drop_frame(void *webview);
 
 void errand_keep_signals_safe(void);
 void errand_copy(const char *text);
@@ -36,6 +37,10 @@ void errandCrashed(void);
 void errandPicked(char *folder);
 void errandReopen(void);
 void errandQuit(void);
+void errandNotificationClicked(char *identifier);
+
+// webview provides this.
+void webview_destroy(void *webview);
 
 #ifdef __cplusplus
 }

@@ -8,11 +8,14 @@
 
 #include "native.h"
 
+// beeep sends notifications by the older of the two interfaces, so their clicks come by that.
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+
 static NSWindow *frame;
 static WKWebView *view;
 static BOOL loadAllowed;
 
-@interface ErrandDelegate : NSObject <NSApplicationDelegate, NSWindowDelegate, WKNavigationDelegate>
+@interface ErrandDelegate : NSObject <NSApplicationDelegate, NSWindowDelegate, NSUserNotificationCenterDelegate, WKNavigationDelegate>
 @end
 
 @implementation ErrandDelegate
@@ -30,6 +33,16 @@ static BOOL loadAllowed;
 
 - (void)applicationWillTerminate:(NSNotification *)notification {
 	errandQuit();
+}
+
+- (void)userNotificationCenter:(NSUserNotificationCenter *)center didActivateNotification:(NSUserNotification *)notification {
+	errandNotificationClicked((char *)notification.identifier.UTF8String);
+	[center removeDeliveredNotification:notification];
+}
+
+// Else none is shown while the board is in front.
+- (BOOL)userNotificationCenter:(NSUserNotificationCenter *)center shouldPresentNotification:(NSUserNotification *)notification {
+	return YES;
 }
 
 - (BOOL)windowShouldClose:(NSWindow *)window {
@@ -93,6 +106,8 @@ int errand_connect(void) {
 		delegate = [ErrandDelegate new];
 		NSApplication.sharedApplication.delegate = delegate;
 		NSApp.mainMenu = menuBar();
+		// Outside a bundle, notifications are Terminal's.
+		if (NSBundle.mainBundle.bundleIdentifier) NSUserNotificationCenter.defaultUserNotificationCenter.delegate = delegate;
 		// App Nap would delay the scheduler's timer while no window shows.
 		noNap = [NSProcessInfo.processInfo beginActivityWithOptions:NSActivityUserInitiatedAllowingIdleSystemSleep
 		                                                     reason:@"Running tasks on time"];
@@ -140,20 +155,26 @@ int errand_adopt(void *webview) {
 
 void errand_allow_load(void) { loadAllowed = YES; }
 
-void errand_raise(void) {
+void errand_raise(const char *token) {
 	[NSApp setActivationPolicy:NSApplicationActivationPolicyRegular];
 	if (frame.miniaturized) [frame deminiaturize:nil];
 	[frame makeKeyAndOrderFront:nil];
 	[NSApp activateIgnoringOtherApps:YES];
 }
 
-void errand_drop_frame(void) {
-	// webview leaves its handler in place, pointing at what it has just freed.
+void errand_drop_frame(void *webview) {
+	// webview would leave its handler in place, pointing at what it has freed.
 	[view.configuration.userContentController removeScriptMessageHandlerForName:@"external"];
 	view.navigationDelegate = nil;
 	view = nil;
 	[frame setFrameAutosaveName:@""]; // frees the name for the next window
-	[frame close];
+	[frame orderOut:nil];
+	// Its answers to the page's last calls may still be in the queue, and they use it.
+	NSWindow *closed = frame;
+	dispatch_async(dispatch_get_main_queue(), ^{
+		webview_destroy(webview);
+		[closed close];
+	});
 	frame = nil;
 	[NSApp setActivationPolicy:NSApplicationActivationPolicyAccessory];
 }

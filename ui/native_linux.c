@@ -6,6 +6,9 @@
 #ifdef GDK_WINDOWING_X11
 #include <gdk/gdkx.h>
 #endif
+#ifdef GDK_WINDOWING_WAYLAND
+#include <gdk/gdkwayland.h>
+#endif
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -131,8 +134,15 @@ int errand_adopt(void *webview) {
 
 void errand_allow_load(void) { load_allowed = TRUE; }
 
-void errand_raise(void) {
+void errand_raise(const char *token) {
 	guint32 now = GDK_CURRENT_TIME;
+#ifdef GDK_WINDOWING_WAYLAND
+	GdkDisplay *display = gtk_widget_get_display(GTK_WIDGET(frame));
+	if (GDK_IS_WAYLAND_DISPLAY(display)) {
+		gtk_widget_show(GTK_WIDGET(frame)); // GTK spends the token only on a window that is shown already
+		if (*token) gdk_wayland_display_set_startup_notification_id(display, token);
+	}
+#endif
 #ifdef GDK_WINDOWING_X11
 	// The click happened in the panel. Without a fresh time, the window manager takes this for focus stealing.
 	gtk_widget_realize(GTK_WIDGET(frame));
@@ -143,6 +153,7 @@ void errand_raise(void) {
 	}
 #endif
 	gtk_window_present_with_time(frame, now);
+	if (*token && now != GDK_CURRENT_TIME) gdk_notify_startup_complete_with_id(token); // ends X11's busy pointer
 }
 
 static gboolean return_memory(gpointer unused) {
@@ -152,7 +163,8 @@ static gboolean return_memory(gpointer unused) {
 	return G_SOURCE_REMOVE;
 }
 
-void errand_drop_frame(void) {
+void errand_drop_frame(void *webview) {
+	webview_destroy(webview);
 	g_clear_object(&picker);
 	gtk_widget_destroy(GTK_WIDGET(frame));
 	frame = NULL;

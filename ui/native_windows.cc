@@ -166,12 +166,15 @@ int errand_adopt(void *webview) {
 
 void errand_allow_load(void) { load_allowed = true; }
 
-void errand_raise(void) {
+void errand_raise(const char *) {
 	ShowWindow(frame, IsIconic(frame) ? SW_RESTORE : SW_SHOW);
 	SetForegroundWindow(frame);
 }
 
-void errand_drop_frame(void) { frame = nullptr; }
+void errand_drop_frame(void *webview) {
+	webview_destroy(webview);
+	frame = nullptr;
+}
 
 void errand_keep_signals_safe(void) {}
 

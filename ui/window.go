@@ -31,6 +31,8 @@ type Board struct {
 	OnClose   func()      // the user has closed the window; must not block
 	OnFailure func(error) // the window could not be opened; runs on the main thread
 	OnQuit    func()      // macOS is about to end the program
+	// OnNotification is given the identifier of a notification that was clicked on macOS. It must not block.
+	OnNotification func(id string)
 
 	// The rest belongs to the main thread.
 	view      webview.WebView // nil while closed
@@ -61,6 +63,8 @@ func (b *Board) Stop() {
 
 // Show opens or raises the window, at a place if one is given. It returns at once.
 func (b *Board) Show(place ops.Place) {
+	token := place.Activation
+	place.Activation = ""
 	OnMainThread(func() {
 		if b.view == nil {
 			if err := b.open(place); err != nil {
@@ -71,7 +75,7 @@ func (b *Board) Show(place ops.Place) {
 			b.session.goTo(place)
 		}
 		b.closing = nil
-		raiseFrame()
+		raiseFrame(token)
 	})
 }
 

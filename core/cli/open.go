@@ -37,6 +37,7 @@ func (c *cli) openVerb() *cobra.Command {
 
 // open shows the board, and starts the desktop app if nothing runs.
 func (c *cli) open(place ops.Place) error {
+	place.Activation = host.Activation()
 	_, err := call(c, ops.AppShow, place)
 	if hasCode(err, task.Unavailable) {
 		err = c.startDesktop(place)

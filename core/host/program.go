@@ -98,6 +98,11 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// Activation is the token, if any, with which the desktop lets the program that it has just started raise a window.
+func Activation() string {
+	return cmp.Or(os.Getenv("XDG_ACTIVATION_TOKEN"), os.Getenv("DESKTOP_STARTUP_ID"))
+}
+
 // Open shows a folder in the file manager, or a web address in the browser.
 func Open(pathOrURL string) error {
 	if !filepath.IsAbs(pathOrURL) && !strings.HasPrefix(strings.ToLower(pathOrURL), "http") {

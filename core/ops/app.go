@@ -148,6 +148,8 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`
 	Path    string `json:"path,omitempty"` // where an agent was found
 	IsAgent bool   `json:"isAgent,omitempty"`
+	// Commands are shell lines that carry the fix out, for the user to paste.
+	Commands []string `json:"commands,omitempty"`
 	// Unconfined is set on the sandbox's finding where checks run with all the user's rights.
 	Unconfined bool `json:"unconfined,omitempty"`
 
@@ -187,6 +189,8 @@ type Place struct {
 	View string `json:"view,omitempty" enum:"today,review,tasks,queue,history,settings,new"`
 	Task string `json:"task,omitempty"`
 	Run  int64  `json:"run,omitempty"`
+	// Activation is the desktop's token for the click that led here. On Wayland no window comes to the front without one.
+	Activation string `json:"activation,omitempty"`
 }
 
 // Quit says what becomes of running work. Leave, the default, lets it go on for the next
