@@ -18,10 +18,15 @@ contents:
   - packager: deb
     src: build/out/stage/errand/share/zsh/site-functions/_errand
     dst: /usr/share/zsh/vendor-completions/_errand
+  - { packager: deb, src: build/packaging/apparmor/profile, dst: /usr/share/errand/apparmor-profile }
+deb:
+  triggers:
+    interest_noawait: [/etc/apparmor.d/abi] # AppArmor 4 may come later, with the next Ubuntu
 recommends: [git, bubblewrap, socat, xdg-utils]
 overrides:
   deb:
     depends: ["libc6 (>= ${GLIBC})", libstdc++6, libgtk-3-0t64 | libgtk-3-0, libwebkit2gtk-4.1-0]
+    scripts: { postinstall: build/packaging/apparmor/postinst, postremove: build/packaging/apparmor/postrm }
   rpm:
     # By library, since Fedora and openSUSE name the packages differently.
     depends:

@@ -78,6 +78,7 @@ type Sandbox struct {
 	// Bundled is true if it brings its own programs. If not, it needs the system's, and on Linux those in Needs too.
 	Bundled bool
 	Needs   []string
+	Nests   bool // on Linux it makes a second user namespace inside bubblewrap's
 
 	Grants       bool // a granted command runs outside it
 	ChecksPaths  bool // it refuses outright a command that names a hidden file

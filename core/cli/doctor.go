@@ -62,6 +62,9 @@ func (c *cli) drawFindings(diagnosis ops.Diagnosis) {
 		} else if fix != "" {
 			t.add(cell{}, cell{}, cell{fix, dim})
 		}
+		for _, command := range finding.Commands {
+			t.add(cell{}, cell{}, text(command))
+		}
 	}
 	c.draw(t)
 }

@@ -81,16 +81,19 @@ func Sandbox(ctx context.Context, env []string) []ops.Finding {
 func findSandbox(ctx context.Context, env []string) ops.Finding {
 	f := ops.Finding{Topic: "sandbox", Level: problem, Unconfined: sandbox.Available(ctx, env) != nil}
 	if _, lack := sandbox.Confiner(ctx, env); lack != nil && !f.Unconfined {
+		f.Commands = lack.Commands
 		return f.Saying(message.New("doctor.landlock-only", lack.Cause), message.New("doctor.to-let", lack.Fix))
 	} else if lack != nil {
-		if runtime.GOOS == "windows" {
+		if f.Commands = lack.Commands; runtime.GOOS == "windows" {
 			f.Level = absent
 		}
 		return f.Saying(message.New("doctor.no-sandbox", task.AllowUnconfined, lack.Cause), message.New("doctor.to-confine", lack.Fix))
 	}
 	for _, adapter := range builtin.All {
 		traits := adapter.Traits()
-		if lack := sandbox.Lacks(ctx, env, task.Value(traits.Sandbox).Needs); lack != nil {
+		own := task.Value(traits.Sandbox)
+		if lack := sandbox.Lacks(ctx, env, own.Needs, own.Nests); lack != nil {
+			f.Commands = lack.Commands
 			return f.Saying(message.New("doctor.sandbox-lacks", traits.Title, lack.Cause), message.Sentence(lack.Fix))
 		}
 	}

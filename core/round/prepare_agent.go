@@ -133,7 +133,7 @@ func (r *builder) fitSandbox(req *agent.Request, watch *watchConfig) error {
 // findLack notes what keeps the CLI from confining commands on this machine.
 func (r *builder) findLack(ctx context.Context, req *agent.Request, watch *watchConfig) {
 	traits := req.Traits()
-	lack := sandbox.Lacks(ctx, r.safeEnv(), traits.Sandbox.Needs)
+	lack := sandbox.Lacks(ctx, r.safeEnv(), traits.Sandbox.Needs, traits.Sandbox.Nests)
 	if traits.Sandbox.Borrowed {
 		lack = sandbox.Available(ctx, r.safeEnv())
 	}

@@ -82,7 +82,7 @@ func TestAProjectsFilesGiveNoRights(t *testing.T) {
 		written.WriteString(content)
 	}
 	for part, want := range map[string]bool{
-		`model: "haiku"`: true, `tools: ["Read"]`: true, "Read(/" + req.Folder + "/a)": true, "Bash(rm *)": true, "Edit(./b)": true,
+		`model: "haiku"`: true, `tools: ["Read"]`: true, "Read(/" + req.Folder + "/a)": true, "Bash(rm *)": true, "PowerShell(rm *)": true, "Edit(./b)": true,
 		"allowed-tools": false, "\nhooks": false, "\n{hooks": false, "permissionMode": false, "mcpServers": false, "Secret": false, "curl": false, "LD_PRELOAD": false,
 	} {
 		if strings.Contains(written.String(), part) != want {

@@ -67,6 +67,12 @@ func RemoveTree(path string) error {
 func (s *Sandbox) AddCaches(ctx context.Context) error {
 	c := &caches{Sandbox: s, files: s.projectFiles()}
 	err := cmp.Or(c.beginRun(), s.coverGitCredentials(ctx))
+	if err == nil && runtime.GOOS == "darwin" {
+		var temp string
+		if temp, err = darwinTemp(ctx); err == nil {
+			err = c.addDarwinFolders(temp)
+		}
+	}
 	if err == nil && s.grounds.Mountable && runtime.GOOS == "linux" {
 		trial := *s
 		trial.Inner, trial.Outer = maps.Clone(s.Inner), maps.Clone(s.Outer)
@@ -91,6 +97,7 @@ func (s *Sandbox) AddCaches(ctx context.Context) error {
 type caches struct {
 	*Sandbox
 	files   map[string][]string
+	fresh   bool // this is the run's first round
 	layered bool
 	mounts  View
 }
@@ -101,6 +108,7 @@ func (c *caches) beginRun() error {
 	if readSmall(mark) == c.grounds.Run {
 		return nil
 	}
+	c.fresh = true
 	for _, path := range []string{filepath.Dir(mark), filepath.Join(c.Cache, "envs"), filepath.Join(c.Cache, "tmp")} {
 		if err := cmp.Or(RemoveTree(path), c.makeFolder(path)); err != nil {
 			return err
@@ -114,7 +122,7 @@ func (c *caches) uses(markers string) bool {
 }
 
 // downloads is true if any round of the run can fetch packages.
-func (c *caches) downloads() bool { return c.Network || len(c.Hosts) > 0 || c.grounds.Spec.Setup != "" }
+func (c *caches) downloads() bool { return c.Connects() || c.grounds.Spec.Setup != "" }
 
 // set gives commands a variable, unless the task has chosen its value.
 func (c *caches) set(variables, value string) {

@@ -24,6 +24,11 @@ func (v View) Try(ctx context.Context, env []string) error {
 	if err != nil {
 		return message.Error("sandbox.not-installed", "bubblewrap")
 	}
+	if systemHas(stockProfile) {
+		if _, lack := Nester(ctx, env); lack != nil {
+			return message.Error("sandbox.no-mounts")
+		}
+	}
 	var flags []string
 	for _, m := range v {
 		if m.Layer == "" {

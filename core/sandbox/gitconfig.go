@@ -76,7 +76,7 @@ func (s *Sandbox) coverGitCredentials(ctx context.Context) error {
 	if common == "" || !gitCredential().MatchString(text) || s.grantForReading(config) {
 		return nil
 	}
-	if _, lack := Confiner(ctx, s.OuterEnv()); lack != nil {
+	if _, lack := Nester(ctx, s.OuterEnv()); lack != nil {
 		return nil
 	}
 	cover := private(s.Cache, "git-config")

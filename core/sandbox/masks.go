@@ -50,7 +50,7 @@ func (s *Sandbox) Flatten(ctx context.Context) {
 	var hidden []string
 	for _, folder := range s.Having(Hide) {
 		inside := func(path string) bool { return Inside(path, folder) }
-		if _, lack := Confiner(ctx, s.OuterEnv()); folder != home || runtime.GOOS != "linux" || lack != nil || !slices.ContainsFunc(readable, inside) {
+		if _, lack := Nester(ctx, s.OuterEnv()); folder != home || runtime.GOOS != "linux" || lack != nil || !slices.ContainsFunc(readable, inside) {
 			hidden = append(hidden, around(folder, slices.DeleteFunc(slices.Clone(readable), func(path string) bool { return !inside(path) || s.Mode(filepath.Dir(path)) != Hide }))...)
 			continue
 		}

@@ -44,6 +44,9 @@ func (p Policy) Writable() []string {
 	return paths
 }
 
+// Connects is true if a command may reach any host at all.
+func (p Policy) Connects() bool { return p.Network || len(p.Hosts) > 0 }
+
 // Ancestry runs from the root of the git checkout down to the working folder.
 func (p Policy) Ancestry() []string {
 	folders := []string{p.Folder}

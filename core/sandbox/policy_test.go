@@ -113,6 +113,16 @@ func TestSeatbeltProfileQuotesPathsAndPutsTheInnerLast(t *testing.T) {
 	}
 }
 
+func TestSeatbeltOpensTrustdOnlyWithAHost(t *testing.T) {
+	for closed, policies := range map[bool][]Policy{true: {{}}, false: {{Network: true}, {Hosts: []string{"example.com"}}}} {
+		for _, p := range policies {
+			if profile := seatbeltProfile(p); strings.Contains(profile, "trustd") != closed {
+				t.Errorf("%+v: %s", p, profile)
+			}
+		}
+	}
+}
+
 func TestTracesOutliveNeitherACrashNorTheLastRound(t *testing.T) {
 	folder, cache := View(nil).Resolve(t.TempDir()), filepath.Join(t.TempDir(), "cache", "job")
 	in := func(name string) string { return filepath.Join(folder, name) }

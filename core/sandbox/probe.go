@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -18,7 +17,8 @@ import (
 // Lack is why there is no sandbox, and what would give one. Both are parts of a sentence.
 type Lack struct {
 	Cause, Fix message.Phrase
-	Broken     bool // the program is there, but the system does not let it work
+	Broken     bool     // the program is there, but the system does not let it work
+	Commands   []string // shell lines that carry the fix out
 }
 
 // Confiner finds the program that confines a process here: bwrap or sandbox-exec.
@@ -34,11 +34,8 @@ func Confiner(ctx context.Context, env []string) (string, *Lack) {
 		if err != nil {
 			return "", &Lack{Cause: message.New("sandbox.not-installed", "bubblewrap"), Fix: message.New("sandbox.install-all")}
 		}
-		if err := probe(ctx, path); err != nil {
-			return "", &Lack{
-				Broken: true, Cause: message.New("sandbox.cannot-start", fmt.Sprintf("%.200s", err)),
-				Fix: message.New("sandbox.allow-namespaces"),
-			}
+		if err := probe(ctx, path, isolation(false)); err != nil {
+			return "", cannotStart(path, err)
 		}
 		return path, nil
 	}
@@ -46,8 +43,13 @@ func Confiner(ctx context.Context, env []string) (string, *Lack) {
 }
 
 // Lacks is nil if the system has a sandbox and, on Linux, the programs that a CLI needs beside it.
-func Lacks(ctx context.Context, env, needs []string) *Lack {
-	if _, lack := Confiner(ctx, env); lack != nil || runtime.GOOS != "linux" {
+// A CLI that nests makes a second user namespace inside bubblewrap's.
+func Lacks(ctx context.Context, env, needs []string, nests bool) *Lack {
+	find := Confiner
+	if nests {
+		find = Nester
+	}
+	if _, lack := find(ctx, env); lack != nil || runtime.GOOS != "linux" {
 		return lack
 	}
 	for _, program := range needs {
@@ -58,16 +60,17 @@ func Lacks(ctx context.Context, env, needs []string) *Lack {
 	return nil
 }
 
-// worked holds when each bwrap last passed the probe. A failure is not kept, so a cure counts at once.
+// worked holds when each bwrap last passed each probe. A failure is not kept, so a cure counts at once.
 var worked sync.Map
 
-func probe(ctx context.Context, bwrap string) error {
-	if at, known := worked.Load(bwrap); known && time.Since(at.(time.Time)) < time.Minute {
+func probe(ctx context.Context, bwrap string, flags []string) error {
+	key := bwrap + strings.Join(flags, " ")
+	if at, known := worked.Load(key); known && time.Since(at.(time.Time)) < time.Minute {
 		return nil
 	}
-	err := try(ctx, bwrap, isolation(false))
+	err := try(ctx, bwrap, flags)
 	if err == nil {
-		worked.Store(bwrap, time.Now())
+		worked.Store(key, time.Now())
 	}
 	return err
 }

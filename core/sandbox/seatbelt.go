@@ -17,6 +17,9 @@ func seatbeltProfile(p Policy) string {
 	if p.Network {
 		profile.WriteString(`(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))`)
 	}
+	if !p.Connects() { // it checks certificates, and fetches whatever address one names
+		profile.WriteString(`(deny mach-lookup (global-name "com.apple.trustd.agent"))`)
+	}
 	for _, rule := range p.Rules() {
 		switch rule.Mode {
 		case Write:

@@ -32,7 +32,7 @@ func (Adapter) Traits() agent.Traits {
 			Settings: `$agent/settings.json $agent/settings.local.json $config/Claude/claude_desktop_config.json $support/Claude/claude_desktop_config.json`,
 		},
 		Sandbox: &agent.Sandbox{
-			Needs: []string{"socat"}, Grants: true, ChecksPaths: true, OwnLocalhost: true,
+			Needs: []string{"socat"}, Nests: true, Grants: true, ChecksPaths: true, OwnLocalhost: true,
 			Devices: ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc",
 			Litter: `.claude/.cc-writes .claude/agents .claude/commands .claude/hooks .claude/launch.json .claude/loop.md .claude/output-styles .claude/routines
 				.claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json .claude/skills .claude/workflows .claude`,

@@ -116,7 +116,7 @@ func settings(r agent.Request) agent.Object {
 	}
 	unconfined := []string{}
 	for _, prefix := range r.Commands {
-		allow = append(allow, "Bash("+prefix+")", "Bash("+prefix+" *)")
+		allow = slices.Concat(allow, inBothShells("Bash("+prefix+")"), inBothShells("Bash("+prefix+" *)"))
 		unconfined = append(unconfined, prefix, prefix+" *")
 	}
 	for _, tool := range []string{"WebFetch", "WebSearch"} {
@@ -162,10 +162,19 @@ func settings(r agent.Request) agent.Object {
 		settings["sandbox"] = agent.Object{
 			"enabled": true, "failIfUnavailable": true, "autoAllowBashIfSandboxed": true, "allowUnsandboxedCommands": false,
 			"excludedCommands": unconfined, "filesystem": files, "network": network, "credentials": agent.Object{"envVars": withheld},
+			"enableWeakerNetworkIsolation": r.Connects(), // opens macOS's trustd, without which Go programs accept no certificate
 		}
 	}
 	settings["permissions"] = agent.Object{"allow": allow, "ask": ask, "deny": deny, "additionalDirectories": folders}
 	return settings
+}
+
+// inBothShells adds to a rule for Bash its twin for PowerShell, which is a tool of its own and the usual one on Windows.
+func inBothShells(rule string) []string {
+	if rest, ok := strings.CutPrefix(rule, "Bash"); ok && (rest == "" || rest[0] == '(') {
+		return []string{rule, "PowerShell" + rest}
+	}
+	return []string{rule}
 }
 
 // rules covers a path and all below it. Rules are patterns as in .gitignore, with

@@ -78,23 +78,23 @@ func (Adapter) CommandName(r agent.Request, name string) string {
 
 // restrictAsProject adds the project's deny and ask rules to the round's settings.
 func restrictAsProject(r agent.Request, settings agent.Object) {
-	extend := func(section any, name string, more []string, rewrite func(string) string) {
+	extend := func(section any, name string, more []string, rewrite func(string) []string) {
 		if part, ok := section.(agent.Object); ok && len(more) > 0 {
 			list, _ := part[name].([]string)
 			for _, entry := range more {
-				list = append(slices.Clip(list), rewrite(entry))
+				list = append(slices.Clip(list), rewrite(entry)...)
 			}
 			part[name] = list
 		}
 	}
 	box, _ := settings["sandbox"].(agent.Object)
 	for _, folder := range r.ProjectFolders() {
-		rule := func(rule string) string { return anchored(rule, folder, folder != r.Folder) }
-		path := func(path string) string {
+		rule := func(rule string) []string { return inBothShells(anchored(rule, folder, folder != r.Folder)) }
+		path := func(path string) []string {
 			if filepath.IsAbs(path) || strings.HasPrefix(path, "~") {
-				return path
+				return []string{path}
 			}
-			return filepath.Join(folder, path)
+			return []string{filepath.Join(folder, path)}
 		}
 		for _, name := range []string{"settings.json", "settings.local.json"} {
 			var own struct {
@@ -109,7 +109,7 @@ func restrictAsProject(r agent.Request, settings agent.Object) {
 			extend(settings["permissions"], "ask", own.Permissions.Ask, rule)
 			extend(box["filesystem"], "denyRead", own.Sandbox.Filesystem.DenyRead, path)
 			extend(box["filesystem"], "denyWrite", own.Sandbox.Filesystem.DenyWrite, path)
-			extend(box["network"], "deniedDomains", own.Sandbox.Network.DeniedDomains, strings.TrimSpace)
+			extend(box["network"], "deniedDomains", own.Sandbox.Network.DeniedDomains, strings.Fields)
 		}
 	}
 }

@@ -2,9 +2,12 @@
 package codex
 
 import (
+	"runtime"
+
 	"errand/core/agent"
 	"errand/core/message"
 	"errand/core/sandbox"
+	"errand/core/task"
 )
 
 // Adapter implements agent.Adapter.
@@ -30,7 +33,20 @@ func (Adapter) Traits() agent.Traits {
 }
 
 // Fit implements agent.Adapter.
-func (Adapter) Fit(agent.Request, *sandbox.Sandbox) error { return nil }
+func (Adapter) Fit(r agent.Request, _ *sandbox.Sandbox) error { return fit(r, runtime.GOOS) }
+
+// fit refuses a round in which Codex could do nothing. On Windows only its elevated sandbox can hide a
+// path, and with another or none it refuses every command. Errand does not switch that one on, since
+// its first start asks for an administrator.
+func fit(r agent.Request, system string) error {
+	if system != "windows" || r.Level == task.Full {
+		return nil
+	}
+	if kind := readConfig(r).Windows.Sandbox; kind == "" || kind == "unelevated" {
+		return message.Error("agent.codex-not-elevated")
+	}
+	return nil
+}
 
 // Dialect implements agent.Adapter.
 func (Adapter) Dialect() agent.Dialect { return &dialect{} }

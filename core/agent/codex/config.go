@@ -16,6 +16,7 @@ type userConfig struct {
 	Keeps     string              `toml:"cli_auth_credentials_store"`
 	Plugins   map[string]struct{ Enabled bool }
 	Notify    []string
+	Windows   struct{ Sandbox string }
 	Hooks     agent.Object
 	Variables struct {
 		Exclude []string
