@@ -52,3 +52,16 @@ func TestASuccessEndsTheWaitForASignIn(t *testing.T) {
 	a.rerun("by-hand", "done") // which does not queue it a third time
 	equal(t, "calls", len(a.calls("refused")), 2)
 }
+
+func TestANewKeyEndsTheWaitForTheOldOne(t *testing.T) {
+	a := serve(t)
+	a.Set("env", "ANTHROPIC_API_KEY=old")
+	a.script("refused", "error 401 invalid x-api-key | done", nil)
+	a.ends("refused", "failed auth")
+	a.script("waits", "done", nil)
+	a.WaitFor("waits", task.Pending, task.ReasonHeld)
+	a.Set("env", "ANTHROPIC_API_KEY=new")
+	a.Wait("waits")
+	a.ends("refused", "done")
+	equal(t, "held agents", len(rig.Do(a.App, ops.AppToday, ops.None{}).Agents), 0)
+}

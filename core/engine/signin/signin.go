@@ -56,8 +56,31 @@ func Worked(c *change.Change, w *work.Work, name string) error {
 	if len(c.Agents[name].SignOuts) == 0 {
 		return nil
 	}
-	_, err := release(c, name, accountOf(c, w.Snapshot.Spec, name), false)
-	return err
+	works := accountOf(c, w.Snapshot.Spec, name)
+	for _, account := range slices.Sorted(maps.Keys(c.Agents[name].SignOuts)) {
+		if account != works && !replaced(c, name, account, works) {
+			continue
+		}
+		if _, err := release(c, name, account, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaced is true if the user has mended a refused key by giving another: a task that it failed
+// now signs in as works, and nothing waits for the old one.
+func replaced(c *change.Change, name, account, works string) bool {
+	for live := range c.Runs.All() {
+		if c.Accounts[live.ID] == account {
+			return false
+		}
+	}
+	out := c.Agents[name].SignOuts[account]
+	return slices.ContainsFunc(append([]int64{out.First}, out.Failed...), func(id int64) bool {
+		_, t, err := c.RunAndTask(id)
+		return err == nil && accountOf(c, c.Resolve(t.Spec), name) == works
+	})
 }
 
 // Resume is for a user who says that they have signed in, to one agent or to all.
