@@ -58,8 +58,14 @@ func (r Request) ToSubscription(key string) Billing {
 // ToStoredKey bills a key that the CLI keeps itself.
 func ToStoredKey() Billing { return Billing{To: message.New("account.stored-key")} }
 
-// ToStoredSignIn bills a sign-in of the CLI's whose kind cannot be told.
-func ToStoredSignIn() Billing { return Billing{To: message.New("account.stored-sign-in")} }
+// ToStoredSignIn bills a sign-in of the CLI's whose kind cannot be told, and not the key, if one
+// is named, that came only from the user's profile.
+func (r Request) ToStoredSignIn(key string) Billing {
+	if key == "" || r.Getenv(key) == "" {
+		return Billing{To: message.New("account.stored-sign-in")}
+	}
+	return Billing{To: message.New("account.stored-sign-in-not-key", key), SetAside: []string{key}}
+}
 
 // ToProvider bills a cloud or a gateway.
 func ToProvider(name string) Billing {

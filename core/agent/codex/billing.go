@@ -22,19 +22,21 @@ func (Adapter) Bill(r agent.Request) agent.Billing {
 	}
 	agent.Decode(r.View.ReadFile(filepath.Join(r.Home, "auth.json")), &stored)
 	subscribed := stored.Tokens != nil && (stored.Mode == "chatgpt" || stored.Key == "")
+	// A keyring cannot be read without asking the user. One who has Codex use it is taken to have signed in.
+	inKeyring := user.Keeps == "keyring" || user.Keeps == "auto" && stored.Tokens == nil && stored.Key == ""
 	switch {
 	case provider.Key != "" && r.Getenv(provider.Key) != "":
 		return r.ToKey(provider.Key)
 	case user.Provider != "" && user.Provider != "openai" && !provider.UsesSignIn:
 		return agent.ToProvider(user.Provider)
-	case r.Gives(apiKey) || r.Getenv(apiKey) != "" && !subscribed:
+	case r.Gives(apiKey) || r.Getenv(apiKey) != "" && !subscribed && !inKeyring:
 		return r.ToKey(apiKey)
+	case inKeyring:
+		return r.ToStoredSignIn(apiKey)
 	case subscribed:
 		return r.ToSubscription(apiKey)
 	case stored.Key != "":
 		return agent.ToStoredKey()
-	case user.Keeps != "" && user.Keeps != "file":
-		return agent.ToStoredSignIn()
 	}
 	return agent.Billing{}
 }

@@ -31,7 +31,7 @@ func (Adapter) Bill(r agent.Request) agent.Billing {
 	case (method == "" || method == "gemini-api-key") && r.Getenv(apiKey) != "":
 		return r.ToKey(apiKey)
 	case method != "":
-		return agent.ToStoredSignIn()
+		return r.ToStoredSignIn("")
 	}
 	return agent.Billing{}
 }
