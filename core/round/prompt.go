@@ -78,6 +78,9 @@ func (r *builder) writePrompt(req *agent.Request) {
 		req.Rules = paragraphs(req.Rules, r.context(req.Adapter, inherited), reply)
 	}
 	if p.Briefed && req.Session != "" {
+		if req.FreshRules && needsTask { // the session has kept nothing of the rules that its first round gave them in
+			req.Rules = paragraphs(req.Rules, render("replies", told{Earlier: r.toldReplies().Earlier}))
+		}
 		req.Prompt = cmp.Or(paragraphs(cue, r.replies(false)), render("continue", nil))
 		return
 	}

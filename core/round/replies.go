@@ -170,15 +170,22 @@ type told struct{ Earlier, New []task.Reply }
 
 // replies words those that wait and, for a session that has not heard them, those that were taken.
 func (r *builder) replies(newSession bool) string {
-	var t told
+	t := r.toldReplies()
+	if !newSession {
+		t.Earlier = nil
+	}
+	return render("replies", t)
+}
+
+func (r *builder) toldReplies() (t told) {
 	for _, reply := range r.job.Replies {
 		if reply.Waits() {
 			t.New = append(t.New, reply)
-		} else if newSession && !reply.Opens {
+		} else if !reply.Opens {
 			t.Earlier = append(t.Earlier, reply)
 		}
 	}
-	return render("replies", t)
+	return t
 }
 
 // Talk implements supervisor.Talker.

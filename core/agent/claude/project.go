@@ -52,7 +52,7 @@ func defused(file agent.ProjectFile) string {
 	var head strings.Builder
 	for _, name := range harmless {
 		if value := fields[name]; value != nil {
-			fmt.Fprintf(&head, "%s: %s\n", name, strings.ReplaceAll(agent.Encode(value), "---", "--"))
+			fmt.Fprintf(&head, "%s: %s\n", name, strings.ReplaceAll(agent.Encode(value), "---", `--\u002d`)) // three dashes would end it, even within a line
 		}
 	}
 	if folder := filepath.Dir(file.Path); filepath.Base(file.Path) == skillFile {
