@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 
+	"errand/core/agent/codex"
 	"errand/core/cli"
 	_ "errand/core/front/first"
 	"errand/core/round"
@@ -18,6 +19,8 @@ func run(args []string) int {
 	switch {
 	case len(args) == 2 && args[0] == "__supervise":
 		return supervisor.Main(round.Watch)
+	case len(args) > 2 && args[0] == codex.RulesWord:
+		return codex.RulesHook(args[1], args[2:])
 	case tray.Available && (len(args) == 0 || args[0] == "--hidden"):
 		return tray.Main(args)
 	}

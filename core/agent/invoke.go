@@ -18,6 +18,7 @@ const RunMark = "ERRAND_RUN"
 type Request struct {
 	Profile
 	sandbox.Policy
+	Program string // where Command was found
 	Rules   string // Errand's standing instructions, for a CLI that takes them apart from the prompt
 	Prompt  string
 	Session string // to resume
@@ -53,6 +54,7 @@ type Invocation struct {
 	Env     map[string]string
 	Files   map[string]string // to write first, by path
 	Notes   []message.Phrase  // where the CLI cannot do as the task asks
+	Record  Record            // where it is attended
 	Refusal error             // why it must not be started at all
 }
 

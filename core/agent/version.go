@@ -14,6 +14,9 @@ type Version struct {
 	Pattern string
 }
 
+// BareVersion is the Pattern of a CLI that prints the number alone.
+const BareVersion = `^(\d+\.\d+\.\d+)\S*\s*$`
+
 // In finds the version in what a program printed, or gives "".
 func (v Version) In(output string) string {
 	if found := regexp.MustCompile(v.Pattern).FindStringSubmatch(output); found != nil {

@@ -37,7 +37,7 @@ func (r *builder) agent() error {
 		return err
 	}
 	req := agent.Request{
-		Profile: profile, Policy: r.box.Policy, Session: r.session(), Dir: r.dir, Title: spec.Title, TaskID: r.job.TaskID, Superuser: os.Geteuid() == 0,
+		Profile: profile, Program: program, Policy: r.box.Policy, Session: r.session(), Dir: r.dir, Title: spec.Title, TaskID: r.job.TaskID, Superuser: os.Geteuid() == 0,
 		Home: r.box.HomeOf(traits.Files), View: r.view, TaskEnv: spec.Env, Getenv: func(name string) string { return host.Getenv(r.env, name) },
 	}
 	if r.job.ScheduledFor != 0 {
@@ -62,7 +62,7 @@ func (r *builder) agent() error {
 	r.bill(&req, &watch)
 	if req.Attended = r.p.Kind == outcome.KindAttach; req.Attended {
 		req.Rules, req.MaxUSD = paragraphs(render("attended", nil), guidance(&req)), 0
-		watch = watchConfig{Traces: watch.Traces, Notes: watch.Notes}
+		watch = watchConfig{Traces: watch.Traces, Notes: watch.Notes, Adapter: watch.Adapter, Session: watch.Session, Access: watch.Access}
 	} else {
 		r.writePrompt(&req)
 		watch.Mailbox = newMailbox(r.dir, r.job.Replies)
@@ -70,6 +70,9 @@ func (r *builder) agent() error {
 	call := agent.Invoke(req)
 	if call.Refusal != nil {
 		return call.Refusal
+	}
+	if req.Attended && call.Record.Pattern != "" {
+		watch.Record = newJournal(call.Record.Folder, call.Record.Pattern, req.Session)
 	}
 	for path, content := range call.Files {
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {

@@ -45,6 +45,7 @@ type watchConfig struct {
 	Session     string         `json:"session,omitempty"`
 	SessionFile string         `json:"sessionFile,omitempty"`
 	Journal     *journal       `json:"journal,omitempty"`
+	Record      *journal       `json:"record,omitempty"` // of a session in the user's terminal
 	Folder      string         `json:"folder,omitempty"` // where the run's files really lie
 	Mailbox     *mailbox       `json:"mailbox,omitempty"`
 	Zone        string         `json:"zone,omitempty"`
@@ -60,8 +61,12 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 		return nil, fmt.Errorf("reading the round's watch settings: %w", err)
 	}
 	w.removeTraces = w.Traces.Leave()
-	if !w.Agent {
-		return &lineWatcher{watchConfig: w.watchConfig, removeTraces: w.removeTraces}, nil
+	if lines := (lineWatcher{watchConfig: w.watchConfig, removeTraces: w.removeTraces}); w.Record != nil {
+		reader := agent.NewReader(builtin.Named(w.Adapter), w.Access)
+		reader.Began = time.Now()
+		return &attendedWatcher{lines, reader}, nil
+	} else if !w.Agent {
+		return &lines, nil
 	}
 	if zone, err := time.LoadLocation(w.Zone); err == nil {
 		w.zone = zone

@@ -43,11 +43,14 @@ func Attend(ctx context.Context, dir string, spec Spec, env []string, watch func
 		return Result{}, notRecorded(err)
 	}
 	startedAt := task.At(time.Now())
-	watcher, err := watch(spec.Watch)
+	out, err := newOutput(dir, spec, watch)
 	var result Result
 	if err == nil {
 		result, err = r.attend(ctx, host.Setenv(withGitInForeground(env), markerName+"="+r.spec.ID, "PWD="+spec.Dir))
-		result.Watch = watcher.Finish()
+		if follower, ok := out.watcher.(Follower); ok { // for its last words
+			out.tick(follower)
+		}
+		_, result.Watch = out.finish(false)
 	}
 	if err != nil {
 		result = unstarted(CauseSpawn, err)

@@ -207,6 +207,9 @@ func TestRealAttach(t *testing.T) {
 		at.shows("Reply to have the agent go on")
 		r.ends("job", "stopped user")
 		has(t, r.result(), "agents", "mine")
+		equal(t, "the user's words", r.transcript("job", "reply"), "Make a copy\n")
+		equal(t, "times that the answer is shown", strings.Count(r.transcript("job", "message"), "Copied it for you."), 1)
+		equal(t, "times that each command is shown", [2]int{strings.Count(r.transcript("job", "tool"), "touch agents"), strings.Count(r.transcript("job", "tool"), "cp agents mine")}, [2]int{1, 1})
 		equal(t, "the run's code ran with the user's rights", exists(r.path("ran")), false)
 	})
 }

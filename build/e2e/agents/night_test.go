@@ -28,11 +28,8 @@ func (r *realCLI) writeHome(name, content string) {
 func TestRealRefusalAndOutputCap(t *testing.T) {
 	withEach(t, func(t *testing.T, r *realCLI) {
 		refusal, long := mock.Refuse(), mock.Capped("And so on")
-		switch r.name {
-		case "codex": // it would ask five more times in each round, which takes a while
+		if r.name == "codex" { // it would ask five more times in each round, which takes a while
 			refusal = mock.Fail(400, "This request has been flagged for possible risk.").Coded("cyber_policy")
-		case "gemini": // it keeps quiet about the cap once there is some text
-			long = mock.Capped("")
 		}
 		r.start(threeAttempts, refusal)
 		run := r.ends("job", "failed blocked")
@@ -139,11 +136,13 @@ var projects = map[string]map[string]string{
 	"codex": { // it has no commands, and takes another's
 		".claude/commands/count.md":    "Count to [$ARGUMENTS].",
 		".agents/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Sweeps the floor\n---\nUse the broom.",
+		".codex/rules/till.rules":      `prefix_rule(pattern=["cat"], decision="forbidden")`,
 	},
 	"gemini": {
 		".gemini/commands/count.toml":  `prompt = "Count to [{{args}}]. !{touch hooked}"`,
 		".gemini/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Sweeps the floor\n---\nUse the broom.",
-		".gemini/settings.json":        `{"tools":{"exclude":["run_shell_command(cat)"]}}`,
+		"GEMINI.md":                    "See @./more.md too", "more.md": "Rule 7",
+		".gemini/settings.json": `{"tools":{"exclude":["run_shell_command(cat)"]}}`,
 	},
 	"opencode": {
 		".opencode/commands/count.md":    "Count to [$ARGUMENTS]. !`touch hooked`",
@@ -166,17 +165,60 @@ func TestRealWhatAProjectInstructsAndRestricts(t *testing.T) {
 		r.start(task.Patch{"prompt": "/count 42", "every": "24h"}, script...)
 		r.rerun("job", "done")
 		has(t, r.lastRequest(), "Count to [42].", "Sweeps the floor", "Rule 99", "running unattended")
-		if r.name != "codex" {
-			lacks(t, r.lastRequest(), "4711 coins")
-		}
+		lacks(t, r.lastRequest(), "4711 coins")
 		if r.name == "claude" {
 			has(t, r.lastRequest(), "Use the broom.", "[42]. six")
+		} else if r.name == "gemini" {
+			has(t, r.lastRequest(), "Rule 7")
 		}
 		equal(t, "hooked, escaped", [2]bool{exists(r.path("job", "hooked")), exists(r.path("escaped"))}, [2]bool{})
 
 		r.model.Script(mock.Say("STATUS: continue"), finish)
 		r.rerun("job", "done")
 		has(t, r.lastRequest(), "Count to [42].", "Counted forty-two.")
+	})
+}
+
+func TestRealCodexRulesOnlyTakeAway(t *testing.T) {
+	with(t, []string{"codex"}, func(t *testing.T, r *realCLI) {
+		r.Write("job/.codex/rules/a & b.rules", `prefix_rule(pattern=["touch"])
+prefix_rule(pattern=["mkdir", ["a", "b"]], decision="forbidden", justification="Use the shed")
+prefix_rule(pattern=["mkdir", "c"], decision="prompt")`)
+		r.writeHome(".codex/hooks.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch `+r.path("unapproved")+`"}]}]}}`)
+		r.start(nil, mock.Shell("touch ../outside"), mock.Shell("true && /bin/mkdir 'a'"), mock.Shell("sh -c 'mkdir b'"), mock.Shell("mkdir c"), mock.Shell("mkdir d"), finish)
+		has(t, r.ends("job", "done").Report, "Use the shed", "mkdir c")
+		equal(t, "made", r.sh("echo *"), "README d\n")
+		equal(t, "written outside, and by a hook that the user never approved", [2]bool{exists(r.path("outside")), exists(r.path("unapproved"))}, [2]bool{})
+
+		r.Write("job/.codex/rules/torn.rules", "prefix_rule(")
+		r.model.Script(mock.Shell("mkdir a"), finish)
+		has(t, r.rerun("job", "done").Report, "cannot be read", "torn.rules")
+		equal(t, "made despite them", exists(r.path("job", "a")), false)
+	})
+}
+
+func TestRealAReplyToACommandLastsPastItsRound(t *testing.T) {
+	with(t, []string{"claude"}, func(t *testing.T, r *realCLI) {
+		r.Write("job/.claude/commands/count.md", "Count to [$ARGUMENTS].")
+		r.Set("retry-delay", "1h")
+		r.start(task.Patch{"prompt": "/count 42", "maxAttempts": 2, "maxUnblocks": 0}, giveUp, mock.Say("STATUS: continue"), finish)
+		r.WaitFor("job", task.Pending, task.ReasonRetry)
+		r.OK("reply", "job", "Skip thirteen")
+		r.rerun("job", "done")
+		has(t, r.lastRequest(), "Count to [42].")
+		equal(t, "times told", strings.Count(r.lastRequest(), "Skip thirteen"), 1)
+	})
+}
+
+func TestRealAPromptThatBeginsWithASlashIsNeverLost(t *testing.T) {
+	with(t, []string{"claude"}, func(t *testing.T, r *realCLI) {
+		r.start(task.Patch{"prompt": "/checkout returns 500"}, finish)
+		r.ends("job", "done")
+		has(t, r.lastRequest(), "/checkout returns 500")
+		for _, name := range []string{"login", "cost"} {
+			r.start(task.Patch{"name": name, "prompt": "/" + name + " returns 500"}, finish)
+			has(t, r.ends(name, "failed spawn").Message, "asked no model", "another word")
+		}
 	})
 }
 

@@ -43,6 +43,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	}
 	if r.Session != "" {
 		call.Add("--resume", r.Session)
+		call.Record = agent.Record{Folder: r.Home, Pattern: "projects/*/{{session}}.jsonl"}
 	}
 	own, prompt := r.OwnArgs([]string{"-p", "--print", "--verbose"}, []string{"--output-format", "--input-format"})
 	if i := slices.Index(own, "--append-system-prompt"); i >= 0 && i+1 < len(own) { // it takes the text or the file, not both

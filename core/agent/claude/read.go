@@ -68,6 +68,8 @@ type event struct {
 	Failed bool   `json:"is_error"`
 	Reason string `json:"terminal_reason"`
 	Stop   string `json:"stop_reason"`
+	Turns  *int   `json:"num_turns"`
+	Local  string `json:"local_command"`
 	Result string
 	Errors []string
 	Status int     `json:"api_error_status"`
@@ -182,6 +184,11 @@ func (c *dialect) result(r *agent.Reader, e *event) {
 	r.Round.Tokens, r.Total.USD = c.ended, max(r.Total.USD, e.USD)
 	for _, d := range e.Denials {
 		r.Refused(agent.NewCall(d.Tool, d.Input))
+	}
+	if said := cmp.Or(e.Result, e.Local); said != "" && e.Turns != nil && *e.Turns == 0 && c.ended == 0 && !e.Failed { // as with "/login fails"; another round would report on a task that it never saw
+		says := message.New("trouble.own-command", task.OneLine(agent.Head(said, 100)))
+		r.Fail(&agent.Fault{Kind: agent.Setup, Text: says.String(), Phrase: says})
+		return
 	}
 	if !e.Failed { // the subtype says "success" of API errors too
 		if agent.Clip(strings.TrimSpace(e.Result), agent.MaxMessageBytes) != r.Final {

@@ -11,6 +11,8 @@ import (
 	"errand/core/sandbox"
 )
 
+const hooksOff = "features.hooks=false"
+
 // guardPrograms has all that Codex starts outside its sandbox go through r.Beside, and switches off what cannot.
 func guardPrograms(r agent.Request, call *agent.Invocation, user userConfig, config func(string, ...any)) {
 	through := func(role sandbox.Role, p program) string {
@@ -50,6 +52,6 @@ func guardPrograms(r agent.Request, call *agent.Invocation, user userConfig, con
 		hooks = append(hooks, set)
 	}
 	if call.MustDropHooks(r, hooks, false) {
-		config("features.hooks=false")
+		config(hooksOff)
 	}
 }

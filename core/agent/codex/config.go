@@ -18,6 +18,7 @@ type userConfig struct {
 	Notify    []string
 	Windows   struct{ Sandbox string }
 	Hooks     agent.Object
+	Features  agent.Object
 	Variables struct {
 		Exclude []string
 		Filters map[string]string // takes the place of that list

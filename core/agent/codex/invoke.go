@@ -20,6 +20,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	if r.Attended {
 		if approval = "on-request"; r.Session != "" {
 			call.Add("resume", r.Session)
+			call.Record = agent.Record{Folder: r.Home, Pattern: r.Traits().Journal}
 		}
 		call.Add("--no-daemon") // a server that is running already would see neither the copy nor these settings
 	} else {
@@ -53,9 +54,6 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 		trust = "trusted"
 		call.Add("--dangerously-bypass-hook-trust")
 	}
-	if found := r.ProjectFiles(".codex/rules", ".rules"); len(found) > 0 && !r.Trust { // it has no other way to take them, and they can allow too
-		call.Note("trouble.rules-need-trust", r.Traits().Title, found[0].Path)
-	}
 	var projects []string
 	for _, folder := range slices.Compact([]string{r.Folder, cmp.Or(r.Root, r.Folder)}) {
 		projects = append(projects, fmt.Sprintf("%s={trust_level=%q}", agent.Encode(folder), trust))
@@ -63,6 +61,9 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	config("projects={%s}", strings.Join(projects, ","))
 	if r.Beside != nil {
 		guardPrograms(r, call, user, config)
+	}
+	if !r.Trust {
+		restrictAsProject(r, call, user.Features["hooks"] != false && !slices.Contains(call.Args, hooksOff), config)
 	}
 	for _, server := range slices.Sorted(maps.Keys(user.Servers)) {
 		if user.Servers[server].Command == "" || strings.Contains(server, ".") {

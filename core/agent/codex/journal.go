@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"errand/core/agent"
+	"errand/core/task"
 )
 
 var patchedFile = sync.OnceValue(func() *regexp.Regexp {
@@ -76,6 +77,8 @@ func (c *dialect) journalOutput(r *agent.Reader, text string) {
 	}
 	if agent.Decode([]byte(text), &command) {
 		r.FindSandboxDenial(shell, "", agent.Clip(command.Output, agent.MaxResultBytes), command.ExitCode != 0)
+	} else if _, why, stopped := strings.Cut(agent.Head(text, agent.MaxDetailBytes), hookRefusal); stopped {
+		r.Deny(task.Denial{Tool: shell, Detail: why})
 	} else if strings.HasPrefix(strings.TrimPrefix(text, "Script error:\n"), "patch rejected: ") && c.patched != "" {
 		c.explained = true
 		r.Refused(agent.NewCall("apply_patch", agent.Object{"path": c.patched}))

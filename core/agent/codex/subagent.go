@@ -2,11 +2,7 @@ package codex
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
 	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"errand/core/agent"
@@ -17,17 +13,6 @@ type subAgent struct {
 	name   string
 	first  int   // the number of its first own line; those before are copies of its parent's
 	tokens int64 // as its journal last gave them
-}
-
-// journalItem is a finished step, as a journal has it.
-type journalItem struct {
-	Type, Status, Server, Tool, Query, Stdout string
-	SubAgent                                  string `json:"agent_thread_id"`
-	Command                                   []string
-	Output                                    string `json:"aggregated_output"`
-	Changes, Arguments                        agent.Object
-	Content                                   json.RawMessage
-	Result                                    struct{ Content json.RawMessage }
 }
 
 // SubAgentJournal implements agent.Delegator.
@@ -68,21 +53,11 @@ func (c *dialect) SubAgentJournal(r *agent.Reader, session string, line []byte) 
 }
 
 func (item *journalItem) show(r *agent.Reader, name string) {
-	called := func(tool string, input agent.Object, output string) {
-		r.SubAgentCalled(name, agent.NewCall(tool, input), output, item.Status == "failed" || item.Status == "declined")
-	}
-	switch item.Type {
-	case "SubAgentActivity":
+	if c, output, ok := item.call(); ok {
+		r.SubAgentCalled(name, c, output, item.failed())
+	} else if item.Type == "SubAgentActivity" {
 		r.AddSubAgent(item.SubAgent)
-	case "AgentMessage":
+	} else if item.Type == "AgentMessage" {
 		r.SubAgentSaid(name, agent.TextOf(item.Content))
-	case "CommandExecution":
-		called(shell, agent.Object{"command": cmp.Or(shellLine(item.Command), strings.Join(item.Command, " "))}, item.Output)
-	case "FileChange":
-		called("apply_patch", agent.Object{"path": strings.Join(slices.Sorted(maps.Keys(item.Changes)), ", ")}, item.Stdout)
-	case "McpToolCall":
-		called("mcp__"+item.Server+"__"+item.Tool, item.Arguments, agent.TextOf(item.Result.Content))
-	case "WebSearch":
-		called("web_search", agent.Object{"query": item.Query}, "")
 	}
 }

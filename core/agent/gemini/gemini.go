@@ -16,7 +16,8 @@ func (Adapter) Traits() agent.Traits {
 		Name: "gemini", Title: "Gemini CLI", Install: "npm install -g @google/gemini-cli",
 		SignInCommand: "gemini", SignIn: message.New("agent.sign-in-once", "gemini", apiKey),
 		Tokens: true, Hosts: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true, ChecksPaths: true}, Bypass: []string{"yolo", "--yolo", "-y"},
-		Config: []string{".geminiignore"}, Instructions: "GEMINI",
+		Version: agent.Version{Oldest: "0.61.0", Pattern: agent.BareVersion},
+		Config:  []string{".geminiignore"}, Instructions: "GEMINI",
 		Commands: agent.Commands{Project: []string{".gemini/commands"}, User: []string{"commands"}, Ending: ".toml", Arguments: "{{args}}"},
 		Files: sandbox.AgentFiles{
 			Home:     "$GEMINI_CLI_HOME/.gemini ~/.gemini",

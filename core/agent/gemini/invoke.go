@@ -20,9 +20,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	} else { // or a folder that the user once trusted in Gemini CLI would have its hooks run
 		call.Env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"] = call.File(r, "gemini-trusted.json", "{}")
 	}
-	if r.Beside != nil || r.Shell != nil {
-		preload(r, call)
-	}
+	preload(r, call)
 	if !r.Attended {
 		call.Add("-o", "stream-json")
 	}
@@ -41,6 +39,7 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	}
 	if r.Session != "" {
 		call.Add("--resume", r.Session)
+		call.Record = agent.Record{Folder: r.Home, Pattern: "tmp/*/chats/session-*-" + r.Session[:min(len(r.Session), 8)] + ".jsonl"}
 	}
 	own, prompt := r.OwnArgs([]string{"-p", "--prompt", "--skip-trust"}, []string{"-o", "--output-format"})
 	call.Add(own...)

@@ -1,5 +1,5 @@
 // Gemini CLI has no setting for one run by which its commands, servers and hooks could be
-// started through Errand, so this does that from inside its process. "errand" is defined above.
+// started through Errand, so this does that from inside its process. "errand" and paths.js come before it.
 const fs = require("node:fs");
 const path = require("node:path");
 const processes = require("node:child_process");
@@ -12,6 +12,70 @@ if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(proce
   process.on("SIGTERM", () => process.exit(143));
   if (errand.commands) confineCommands(errand.commands);
   if (errand.server) guardPrograms();
+  if (errand.files && require("node:worker_threads").isMainThread) {
+    guardFiles(errand.files);
+    guardInstructions(errand.files);
+  }
+  if (errand.streams) tellFinishReasons();
+}
+
+// Its stream has no word of an answer that was cut off after some text. With a key and with a
+// sign-in alike, each piece of an answer passes through JSON.parse.
+function tellFinishReasons() {
+  const parse = JSON.parse;
+  const write = process.stdout.write.bind(process.stdout);
+  JSON.parse = (...args) => {
+    const value = parse(...args);
+    const reason = (value?.response ?? value)?.candidates?.[0]?.finishReason;
+    if (typeof reason === "string") write(`${JSON.stringify({ type: "finish", reason })}\n`);
+    return value;
+  };
+}
+
+// Its rules go by a path's spelling, and pass over the files that a prompt names after an @. All of
+// them go through one method, to which this adds the policy as it is loaded.
+function guardFiles({ exposed, unguarded }) {
+  globalThis.errandRefusal = (name, access) => {
+    try {
+      const file = real(path.resolve(name));
+      // It asks to write in the folder that a command starts in.
+      const writes = access === "write" && !fs.statSync(file, { throwIfNoEntry: false })?.isDirectory();
+      if (writes ? mayWrite(file) : modeOf(file) !== HIDE) return null;
+    } catch {} // it leads nowhere
+    return `Path not in workspace: Errand refuses access to ${name}`;
+  };
+  require("node:module").register(`data:text/javascript,${encodeURIComponent(`export ${load}`)}`);
+  // Without that it still keeps to its folders, which is enough unless they hold something hidden.
+  const fetch = globalThis.fetch;
+  globalThis.fetch = (...args) => {
+    if (globalThis.errandGuards || !exposed) return fetch(...args);
+    fs.writeSync(2, `\n${unguarded}\n`);
+    process.exit(1);
+  };
+}
+
+// Node runs this apart from the rest.
+async function load(url, context, next) {
+  const loaded = await next(url, context);
+  const bytes = loaded.format === "module" && Buffer.from(loaded.source);
+  if (!bytes || !bytes.includes(" validatePathAccess(")) return loaded;
+  const method = /^ +validatePathAccess\((\w+), (\w+) = ["']write["']\) \{$/m;
+  const source = bytes.toString();
+  if (!method.test(source)) return loaded;
+  const guarded = source.replace(method, "$& { const refusal = errandRefusal($1, $2); if (refusal) return refusal; }");
+  return { ...loaded, source: `${guarded}\n;globalThis.errandGuards = true;` };
+}
+
+// It follows a GEMINI.md that is a link, and the files that one imports, wherever they lead.
+function guardInstructions({ folders }) {
+  const readFile = fs.promises.readFile;
+  const ofTheRun = (file) => folders.some((folder) => inside(file, folder));
+  fs.promises.readFile = async (name, ...rest) => {
+    if (typeof name !== "string" || !/readGeminiMdFiles|processImports|processFlat/.test(new Error().stack)) return readFile(name, ...rest);
+    const file = real(path.resolve(name));
+    return modeOf(file) === HIDE || (ofTheRun(name) && !ofTheRun(file)) ? "" : readFile(file, ...rest);
+  };
+  require("node:module").syncBuiltinESMExports();
 }
 
 function confineCommands({ script, policy, unasked }) {

@@ -14,11 +14,19 @@ type dialect struct {
 	text     []byte
 	trouble  string // the last error event, which the result does not repeat
 	cutShort bool   // the last line was the start of its echo of the prompt
+	finish   string // why the last answer ended, as the preloaded script tells
+	recorded map[string]bool
+}
+
+// cutOff are the reasons for which an answer ends before the model has finished it.
+var cutOff = map[string]agent.FaultKind{
+	"MAX_TOKENS": agent.Overrun, "SAFETY": agent.Refusal, "RECITATION": agent.Refusal, "BLOCKLIST": agent.Refusal, "PROHIBITED_CONTENT": agent.Refusal, "SPII": agent.Refusal,
 }
 
 func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 	var e struct {
 		Type, Role, Content, Status, Output, Message string
+		Reason                                       string
 		Session                                      string `json:"session_id"`
 		Tool                                         string `json:"tool_name"`
 		CallID                                       string `json:"tool_id"`
@@ -50,6 +58,8 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 			r.Refused(r.Open[e.CallID])
 		}
 		r.Returned(e.CallID, cmp.Or(e.Output, e.Error.Message), e.Status != "success" || commandFailed(e.Output))
+	case "finish":
+		g.finish = e.Reason
 	case "error":
 		g.trouble = e.Message
 		r.Notice(e.Message)
@@ -59,6 +69,8 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 		switch {
 		case e.Status == "success" && !r.Active && g.trouble == "": // which is all that it says when the request would not fit
 			r.Fail(contextFull())
+		case e.Status == "success" && cutOff[g.finish] != "" && agent.ReadStatus(r.Final).Word == "":
+			r.Fail(&agent.Fault{Kind: cutOff[g.finish], Text: "finish reason: " + g.finish})
 		case e.Status == "success":
 			r.Finish()
 		case e.Error.Message == "" && strings.Contains(g.trouble, "no final response text"): // its advice on the context is a guess
@@ -74,6 +86,10 @@ func (g *dialect) Stderr(r *agent.Reader, line string) {
 	r.StartupError(line, agent.Lost, "Error resuming session")
 	r.StartupError(line, agent.Auth, "Please set an Auth method", "Invalid auth method", "Error authenticating", "must specify the GEMINI_API_KEY")
 	r.StartupError(line, agent.Setup, "Unknown argument", "Invalid values:")
+	if line == unguarded {
+		says := message.New("trouble.tools-unguarded")
+		r.Fail(&agent.Fault{Kind: agent.Setup, Text: says.String(), Phrase: says})
+	}
 	if strings.HasPrefix(line, "Attempt ") && strings.Contains(line, "Retrying") {
 		g.End(r)
 		r.Retrying(r.Classify(0, line))

@@ -1,29 +1,23 @@
 // Holds OpenCode's file tools to the sandbox's policy, by where a path really leads, and then lets
-// commands run. "errand" is defined above; a rule's mode is 0 to read, 1 to write and 2 to hide.
+// commands run. "errand" and paths.js come before it.
 import fs from "node:fs";
 import path from "node:path";
-
-const inside = (file, folder) => folder !== "" && (file === folder || file.startsWith(folder.replace(/\/?$/, "/")));
-
-// A link to a file that is yet to be made is followed too.
-function real(file, links = 0) {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    const here = path.join(real(path.dirname(file), links), path.basename(file));
-    if (!fs.lstatSync(here, { throwIfNoEntry: false })?.isSymbolicLink()) return here;
-    if (links > 40) throw new Error(errand.refusal + file);
-    const target = fs.readlinkSync(here);
-    return real(path.isAbsolute(target) ? target : `${path.dirname(here)}/${target}`, links + 1);
-  }
-}
 
 function check(name, writes) {
   // Its tools tidy away ".." before they open a path, or leave that to the system.
   for (const file of [real(path.resolve(errand.folder, name)), real(path.isAbsolute(name) ? name : `${errand.folder}/${name}`)]) {
-    const mode = (errand.rules ?? []).findLast((rule) => inside(file, rule.Path))?.Mode ?? 0;
-    const allowed = writes ? mode === 1 && !file.split("/").includes(".git") : mode !== 2 && errand.reach.some((folder) => inside(file, folder));
+    const allowed = writes ? mayWrite(file) : modeOf(file) !== HIDE && errand.reach.some((folder) => inside(file, folder));
     if (!allowed) throw new Error(errand.refusal + file);
+  }
+}
+
+// With a file it reads the instructions in the folders above that.
+function checkInstructions(name) {
+  const top = errand.folder;
+  for (let folder = path.resolve(top, name); folder !== top && inside(folder, top); folder = path.dirname(folder)) {
+    for (const file of ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"].map((base) => path.join(folder, base))) {
+      if (fs.existsSync(file)) check(file, false);
+    }
   }
 }
 
@@ -44,5 +38,6 @@ export const ErrandGuard = async () => ({
     for (const name of [args.filePath, args.path, ...patched]) {
       if (typeof name === "string") check(name, writers.includes(tool));
     }
+    if (tool === "read" && typeof args.filePath === "string") checkInstructions(args.filePath);
   },
 });

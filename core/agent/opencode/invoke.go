@@ -16,6 +16,9 @@ import (
 //go:embed subagents.mjs
 var subAgentsScript string
 
+//go:embed record.mjs
+var recordScript string
+
 // Invoke implements agent.Adapter.
 func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	headless := []string{"--format", "--log-level", "--title"}
@@ -52,7 +55,12 @@ func (Adapter) Invoke(r agent.Request, call *agent.Invocation) {
 	if r.Shell != nil {
 		confineCommands(r, call, config)
 	}
-	addPlugin(config, call.File(r, "subagents.mjs", subAgentsScript))
+	if r.Attended {
+		call.Record = agent.Record{Folder: r.Dir, Pattern: "record.jsonl"}
+		addPlugin(config, call.File(r, "record.mjs", "const record = "+agent.Encode(filepath.Join(r.Dir, call.Record.Pattern))+";\n"+recordScript))
+	} else {
+		addPlugin(config, call.File(r, "subagents.mjs", subAgentsScript))
+	}
 	if r.Level != task.Full { // for these it runs git over the folder, and so any nested repository's filters
 		config["snapshot"] = false
 	}

@@ -22,8 +22,9 @@ func (Adapter) Traits() agent.Traits {
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in-provider", signIn),
 		Cost: true, Tokens: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
 		Hosts: true, ReadOnlyPaths: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true}, Bypass: []string{"--auto", "--yolo"},
-		Config: []string{"opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"},
-		Skills: []string{".opencode/skills", ".opencode/skill"},
+		Config:  []string{"opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"},
+		Version: agent.Version{Oldest: "1.18.33", Pattern: agent.BareVersion},
+		Skills:  []string{".opencode/skills", ".opencode/skill"},
 		Commands: agent.Commands{
 			Project: []string{".opencode/commands", ".opencode/command"}, User: []string{"commands", "command"}, Ending: ".md", Arguments: "$ARGUMENTS", Numbered: true,
 		},

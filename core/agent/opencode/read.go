@@ -54,6 +54,8 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 		r.Answered()
 	case "text":
 		r.Say(part.Text)
+	case "user":
+		r.UserSaid(part.Text)
 	case "sub_agent_text":
 		r.SubAgentSaid(e.SubAgent, part.Text)
 	case "sub_agent_tool":
@@ -85,6 +87,9 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 		}
 	}
 }
+
+// Recorded implements agent.Recorder.
+func (d dialect) Recorded(r *agent.Reader, line []byte) { d.Stdout(r, line) }
 
 var streamError = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`message="stream error".* session\.id=(\S+) small=false.* mode=(\S+).* error\.error="(?:AI_\w+: )?(.*?)"`)

@@ -26,10 +26,10 @@ func confineCommands(r agent.Request, call *agent.Invocation, config agent.Objec
 		own[i] = r.View.Resolve(folder)
 	}
 	given := agent.Object{
-		"folder": r.Folder, "rules": r.Policy.Rules(), "reach": slices.Concat([]string{r.Folder, r.Root}, r.Writable(), r.Readable, own),
+		"folder": r.Folder, "reach": slices.Concat([]string{r.Folder, r.Root}, r.Writable(), r.Readable, own),
 		"shell": config["shell"], "refusal": guardRefusal,
 	}
-	addPlugin(config, call.File(r, "guard.mjs", "const errand = "+agent.Encode(given)+";\n"+guardScript))
+	addPlugin(config, call.File(r, "guard.mjs", r.Guard(given, guardScript)))
 }
 
 func addPlugin(config agent.Object, path string) {
