@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"errand/core/engine"
+	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/store"
@@ -76,6 +77,7 @@ func (s *Service) shrink() {
 	s.store.Shrink()
 	runtime.GC() // empties the pools, which hold on to their buffers through one collection
 	debug.FreeOSMemory()
+	host.ReleaseCode()
 }
 
 // Handle says what an operation does.

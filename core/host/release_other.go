@@ -1,0 +1,6 @@
+//go:build !linux
+
+package host
+
+// ReleaseCode leaves it to the system.
+func ReleaseCode() {}
