@@ -76,7 +76,7 @@ func Start(options Options) (*Engine, error) {
 		Options: options, launcher: supervisor.NewLauncher(options.Supervisor), Unsaved: make(chan task.Notice, 1),
 		envReady: make(chan struct{}), idle: make(chan struct{}), memory: change.NewMemory(task.At(options.Now())),
 	}
-	e.storage.gauge.Home = e.Home
+	e.storage.gauge.Home, e.memory.Boot = e.Home, supervisor.BootID()
 	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now}
 	e.upkeep = upkeep.New(upkeep.Options{
 		Home: e.Home, Store: e.Store, Files: e.runner, Failed: e.Tick, // that shows the problem if the database is damaged

@@ -23,6 +23,7 @@ func (e *Engine) supervise(w *work.Work) {
 	}
 	played, err := e.runner.Play(e.ctx, runner.Round{
 		Job: w.Job(e.Home, e.Settings(), e.Zone()), Run: w.Run.Run, Number: w.Run.Round, Progress: w.Progress, Copy: w.Snapshot.Worktree,
+		Boot: w.Snapshot.Boot,
 	})
 	if err == nil {
 		w.Snapshot.Worktree = played.Copy

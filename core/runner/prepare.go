@@ -167,7 +167,9 @@ func (r *Runner) process(ctx context.Context, due *Round, dir string) (_ supervi
 		defer r.caches.RUnlock()
 		_ = os.Chtimes(job.Cache, time.Now(), time.Now()) // Trim goes by this; a first round has yet to make it
 	}
-	return round.Prepare(job, due.Progress, dir, env)
+	spec, env, err := round.Prepare(job, due.Progress, dir, env)
+	spec.Recorded = due.Boot != ""
+	return spec, env, err
 }
 
 // withBranches names the branches of earlier runs that had a worktree of database format 1.

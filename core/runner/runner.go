@@ -64,6 +64,7 @@ type Round struct {
 	Number   int
 	Progress outcome.Progress
 	Copy     *workcopy.Copy // nil for a run in the folder itself
+	Boot     string         // see supervisor.Spec.Recorded
 }
 
 // Outcome is the same run after that round.
@@ -79,9 +80,13 @@ type Outcome struct {
 func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
 	o := Outcome{Round: due}
 	began := time.Now()
-	err := r.prepare(ctx, &o.Round)
+	dir := r.Home.Round(o.Run.ID, o.Number)
+	err := r.whenThereIsRoom(ctx, o.Run.ID, func() error { return supervisor.Recall(dir, o.Boot) })
+	if err == nil {
+		err = r.prepare(ctx, &o.Round)
+	}
 	o.Progress.Try.Elapsed += time.Since(began).Truncate(time.Millisecond)
-	if dir := r.Home.Round(o.Run.ID, o.Number); err == nil && o.Progress.Kind == outcome.KindAttach {
+	if err == nil && o.Progress.Kind == outcome.KindAttach {
 		o.Result, err = r.attend(ctx, &o.Round, dir)
 	} else if err == nil {
 		o.Result, err = r.Launcher.Run(ctx, dir, func() (supervisor.Spec, []string, error) { return r.process(ctx, &o.Round, dir) })

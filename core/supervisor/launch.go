@@ -49,8 +49,11 @@ func (l *Launcher) launch(dir string, lock *os.File, prepare func() (order, erro
 	}
 	// The supervisor does nothing until the handover, and that comes after the flush.
 	flush := sync.OnceValue(func() error {
-		err := json.NewEncoder(spec).Encode(storedSpec{formatVersion, rand.Text(), bootID(), o.spec})
-		return cmp.Or(err, spec.Sync(), spec.Close())
+		err := json.NewEncoder(spec).Encode(storedSpec{formatVersion, rand.Text(), BootID(), o.spec})
+		if err == nil && !o.spec.Recorded {
+			err = spec.Sync()
+		}
+		return cmp.Or(err, spec.Close())
 	})
 	label := dir
 	if o.spec.leavesNothing() {

@@ -23,8 +23,8 @@ const lockVariable = "ERRAND_LOCK_HANDLE"
 
 var fullErrors = []error{windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL, windows.ERROR_DISK_QUOTA_EXCEEDED}
 
-// bootID is unknown here, so the start marker is flushed instead.
-func bootID() string { return "" }
+// BootID is unknown here, so the start marker is flushed instead.
+func BootID() string { return "" }
 
 // acquire takes the round's lock, waiting for any supervisor that holds it. The lock is the
 // file's one handle that may write, which unlike a range lock can be inherited.

@@ -105,7 +105,7 @@ func (p process) json() string { return fmt.Sprintf(`{"pid":%d,"start":%d}`, p.P
 func awaitUnlocked(ctx context.Context, dir string) error {
 	for {
 		marker, _ := readStarted(dir)
-		if _, err := os.Stat(filepath.Join(dir, resultFile)); err == nil || marker.ID == "" || marker.Over || marker.Boot != bootID() || !marker.Supervisor.alive() {
+		if _, err := os.Stat(filepath.Join(dir, resultFile)); err == nil || marker.ID == "" || marker.Over || marker.Boot != BootID() || !marker.Supervisor.alive() {
 			return nil
 		}
 		select {

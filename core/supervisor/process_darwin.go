@@ -9,7 +9,8 @@ import (
 
 const awakeClock = unix.CLOCK_UPTIME_RAW
 
-var bootID = sync.OnceValue(func() string {
+// BootID names this start of the machine.
+var BootID = sync.OnceValue(func() string {
 	id, _ := unix.Sysctl("kern.bootsessionuuid")
 	return id
 })

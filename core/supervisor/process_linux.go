@@ -12,7 +12,8 @@ import (
 
 const awakeClock = unix.CLOCK_MONOTONIC
 
-var bootID = sync.OnceValue(func() string {
+// BootID names this start of the machine.
+var BootID = sync.OnceValue(func() string {
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	return string(bytes.TrimSpace(id))
 })

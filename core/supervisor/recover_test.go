@@ -107,9 +107,9 @@ func TestRecoveryFromWhatIsOnDisk(t *testing.T) {
 		cause string // "" means that the job is launched
 	}{
 		"half a spec":                {map[string]string{specFile: `{"vers`}, ""},
-		"spec of this boot":          {map[string]string{specFile: spec(bootID())}, ""},
+		"spec of this boot":          {map[string]string{specFile: spec(BootID())}, ""},
 		"spec of an earlier boot":    {map[string]string{specFile: spec("earlier")}, CauseInterrupted},
-		"empty marker":               {map[string]string{specFile: spec(bootID()), startedFile: ""}, CauseInterrupted},
+		"empty marker":               {map[string]string{specFile: spec(BootID()), startedFile: ""}, CauseInterrupted},
 		"result torn by a power cut": {map[string]string{resultFile: "\x00\x00"}, CauseInterrupted},
 		"stopped before the reboot":  {map[string]string{specFile: spec("earlier"), stopFile: "user\n"}, "user"},
 	} {
@@ -129,7 +129,7 @@ func TestReusedProcessIDIsLeftAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		boot  string
 		shift uint64
-	}{"same boot": {bootID(), 1}, "same start time in another boot": {"earlier", 0}} {
+	}{"same boot": {BootID(), 1}, "same start time in another boot": {"earlier", 0}} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			stranger := exec.Command("sleep", "600")

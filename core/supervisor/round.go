@@ -29,6 +29,8 @@ type Spec struct {
 	Interrupt    bool            `json:"interrupt,omitempty"` // ask the job to end as Ctrl+C does, not with SIGTERM
 	LogLimit     int64           `json:"logLimit,omitempty"`  // bytes kept of each stream; 0 is 64 MiB
 	Watch        json.RawMessage `json:"watch,omitempty"`     // if set, a Watcher made from it reads the output
+	// Recorded saves a flush: the caller has BootID on disk with the round, and calls Recall before it adopts that.
+	Recorded bool `json:"-"`
 }
 
 // leavesNothing is true if the round leaves nothing behind in its supervisor, which can then take another.

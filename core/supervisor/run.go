@@ -3,6 +3,7 @@ package supervisor
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -121,9 +122,9 @@ func recoverResult(dir string) (result Result, over bool) {
 		return result, true
 	}
 	var spec storedSpec
-	// The start marker is not flushed, so a power cut can lose it. The spec is flushed first.
+	// The start marker is not flushed, so a power cut can lose it. The spec is flushed first, or recalled.
 	marker, begun := readStarted(dir)
-	rebooted := readJSON(dir, specFile, &spec) == nil && spec.Boot != bootID() || marker.ID != "" && marker.Boot != bootID()
+	rebooted := readJSON(dir, specFile, &spec) == nil && spec.Boot != BootID() || marker.ID != "" && marker.Boot != BootID()
 	cause := stopCause(dir)
 	switch {
 	case rebooted:
@@ -142,6 +143,15 @@ func recoverResult(dir string) (result Result, over bool) {
 	}
 	_ = saveResult(dir, result)
 	return result, true
+}
+
+// Recall makes up for a spec that a power cut may have lost, given the boot in which its round was recorded.
+func Recall(dir, boot string) error {
+	if boot == "" || boot == BootID() || readJSON(dir, specFile, new(storedSpec)) == nil {
+		return nil
+	}
+	spec, _ := json.Marshal(storedSpec{Version: formatVersion, Boot: boot}) // it holds nothing that could fail
+	return cmp.Or(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, specFile), spec, 0o600))
 }
 
 func interrupted(dir string, marker started, why message.Phrase) Result {
@@ -176,7 +186,7 @@ func Stop(dir, cause string) error {
 	var spec storedSpec
 	_ = readJSON(dir, specFile, &spec)
 	marker, _ := readStarted(dir)
-	if boot := cmp.Or(spec.Boot, marker.Boot); (boot == "" || boot == bootID()) && !marker.Over && wake(marker.Supervisor) && err != nil {
+	if boot := cmp.Or(spec.Boot, marker.Boot); (boot == "" || boot == BootID()) && !marker.Over && wake(marker.Supervisor) && err != nil {
 		return nil
 	}
 	if err != nil {

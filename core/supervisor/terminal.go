@@ -36,7 +36,7 @@ func Attend(ctx context.Context, dir string, spec Spec, env []string, watch func
 	if _, over := recoverResult(dir); over {
 		return Result{}, message.Error("steering.too-late")
 	}
-	r := &round{dir: dir, self: identify(os.Getpid()), spec: storedSpec{formatVersion, rand.Text(), bootID(), spec}}
+	r := &round{dir: dir, self: identify(os.Getpid()), spec: storedSpec{formatVersion, rand.Text(), BootID(), spec}}
 	r.requests = listen(r.self)
 	stored, _ := json.Marshal(r.spec) // it holds nothing that could fail
 	if err := cmp.Or(os.WriteFile(filepath.Join(dir, specFile), stored, 0o600), r.mark()); err != nil {

@@ -3,7 +3,9 @@
 package procs
 
 import (
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,6 +107,23 @@ func powerCut(a *rig.App) {
 		must(a.T, err)
 		must(a.T, os.WriteFile(path, regexp.MustCompile(`"boot":"`).ReplaceAll(spec, []byte("${0}earlier")), 0o600))
 		must(a.T, os.Remove(filepath.Join(filepath.Dir(path), "started")))
+	}
+}
+
+func TestAPowerCutThatLosesEveryFileOfARoundRepeatsNothing(t *testing.T) {
+	a := serve(t)
+	script(a, "command", gated)
+	awaitOutput(a, "command", "before")
+	powerCut(a)
+	must(t, errors.Join(os.RemoveAll(a.Home.Path("runs")), os.RemoveAll(a.Home.Path("started"))))
+	db, err := sql.Open("sqlite", a.Home.Database())
+	must(t, err)
+	_, err = db.Exec(`UPDATE details SET snapshot = replace(snapshot, '"boot":"', '"boot":"earlier')`)
+	must(t, errors.Join(err, db.Close()))
+	a.Write("go", "")
+	a.Start()
+	if run := want(a, "command", task.Failed, task.ReasonInterrupted); a.Read("ran") != "ran\n" {
+		t.Errorf("ran %q: %s", a.Read("ran"), run.Message)
 	}
 }
 

@@ -23,6 +23,7 @@ const (
 type Memory struct {
 	Stored
 
+	Boot       string    // names this start of the machine, where the system does
 	FoundAgent string    // the default agent; empty until the environment is known
 	Watching   task.Time // since when due times have been watched; earlier ones were missed
 	LastPass   task.Time // when the last change was committed

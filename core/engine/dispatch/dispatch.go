@@ -94,7 +94,12 @@ func nextRound(c *change.Change, t *store.Task, w *work.Work) error {
 	run.Round++
 	outcome.Begin(&run.Run, w.Progress)
 	w.Details.Rounds = append(w.Details.Rounds, task.Round{Number: run.Round, Kind: w.Progress.Kind, StartedAt: c.Now})
+	w.Snapshot.Boot = ""
 	switch w.Progress.Kind {
+	case outcome.KindCommand:
+		if w.Snapshot.Worktree == nil {
+			w.Snapshot.Boot = c.Boot
+		}
 	case outcome.KindAttach:
 		run.Deadline = 0 // that is for work that nobody watches
 	case outcome.KindAgent:

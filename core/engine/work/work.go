@@ -34,6 +34,9 @@ type Snapshot struct {
 	Folder   string         `json:"folder"`
 	Worktree *workcopy.Copy `json:"worktree,omitempty"`
 	Given    outcome.Given  `json:"given,omitzero"`
+	// Boot is the machine's start in which the latest round was given out, if that had nothing to
+	// prepare. It stands in for the flush of the round's own folder.
+	Boot string `json:"boot,omitempty"`
 	// DefaultAgent is set when nothing names the agent, so it may still change while waiting.
 	DefaultAgent bool `json:"-"`
 }
