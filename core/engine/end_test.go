@@ -168,7 +168,7 @@ func TestASlowCommandIsNoticedWithACheckAndAfterARestart(t *testing.T) {
 
 func TestOneNoticeForEachSignOut(t *testing.T) {
 	w := newWorld(t)
-	const script = `cat >/dev/null; if [ -e signed-in ]; then echo '{"type":"result","result":"STATUS: done"}'
+	const script = `read -r prompt; if [ -e signed-in ]; then echo '{"type":"result","result":"STATUS: done"}'
 		else echo '{"type":"result","is_error":true,"api_error_status":401,"result":"No"}'; fi`
 	program := filepath.Join(w.dir, "claude")
 	if err := os.WriteFile(program+".sh", []byte("#!/bin/sh\n"+script), 0o600); err != nil {
