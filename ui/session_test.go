@@ -27,7 +27,7 @@ type pageMessage struct {
 
 // A bench stands on both sides of a session, as its window and as its scheduler.
 type bench struct {
-	ops.Caller
+	ops.Backend
 	*session
 	t        *testing.T
 	messages chan pageMessage

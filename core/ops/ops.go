@@ -21,6 +21,8 @@ type Backend interface {
 	// Subscribe delivers the newest revision after each change to tasks, runs or settings,
 	// until ctx ends. A slow reader misses revisions in between and never blocks anything.
 	Subscribe(ctx context.Context) <-chan int64
+	// Histories is task.list for a caller that wants all of it, but not in memory at once.
+	Histories(ctx context.Context, q TaskQuery) ([]HistoryPage, error)
 }
 
 // Op is one operation.

@@ -107,14 +107,28 @@ func (s *Service) Invoke(ctx context.Context, name string, request []byte) (any,
 	})
 }
 
-func (s *Service) perform(ctx context.Context, name string, read func(reflect.Type) (any, error)) (reply any, err error) {
+func (s *Service) perform(ctx context.Context, name string, read func(reflect.Type) (any, error)) (any, error) {
 	h, ok := s.handlers[name]
 	if !ok {
 		return nil, task.Refuse(task.NotFound, "request.unknown-operation", message.Quote(name, 60))
 	}
+	return guard(ctx, s, name, func(ctx context.Context) (any, error) {
+		request, err := read(h.request)
+		if err == nil {
+			err = checkRequest(reflect.ValueOf(request))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return h.perform(ctx, request)
+	})
+}
+
+// guard is what surrounds every call: Close waits for it, and its failure or panic becomes a refusal.
+func guard[Reply any](ctx context.Context, s *Service, name string, call func(context.Context) (Reply, error)) (reply Reply, err error) {
 	// Not RLock: an operation may call another, which must not queue up behind Close.
 	if s.closed.Err() != nil || !s.calls.TryRLock() {
-		return nil, task.ErrQuitting
+		return reply, task.ErrQuitting
 	}
 	defer s.calls.RUnlock()
 	defer s.rest.Reset(restAfter)
@@ -131,14 +145,7 @@ func (s *Service) perform(ctx context.Context, name string, read func(reflect.Ty
 			err = task.AsError(s.store.Explain(err))
 		}
 	}()
-	request, err := read(h.request)
-	if err == nil {
-		err = checkRequest(reflect.ValueOf(request))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return h.perform(ctx, request)
+	return call(ctx)
 }
 
 const maxRequestID = 256

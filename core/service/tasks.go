@@ -128,6 +128,18 @@ func (s *Service) listTasks(_ context.Context, q ops.TaskQuery) (page ops.TaskPa
 	return page, nil
 }
 
+// Histories implements ops.Backend.
+func (s *Service) Histories(ctx context.Context, q ops.TaskQuery) ([]ops.HistoryPage, error) {
+	keys, err := guard(ctx, s, ops.TaskList.Name, func(context.Context) ([][]int64, error) { return s.store.KeysInPages(q) })
+	pages := make([]ops.HistoryPage, len(keys))
+	for i := range pages {
+		pages[i] = func() ([]ops.History, error) {
+			return guard(ctx, s, ops.TaskList.Name, func(context.Context) ([]ops.History, error) { return s.store.Histories(keys[i], q.Runs, q.Output) })
+		}
+	}
+	return pages, err
+}
+
 func (s *Service) listRows(_ context.Context, q ops.TaskQuery) (ops.TaskRowPage, error) {
 	rows, total, err := s.store.ListRows(q)
 	if err == nil {

@@ -1,9 +1,9 @@
 package autoqueue
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -77,14 +77,14 @@ func (s *stream) current(ctx context.Context, archived bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := wire.Encode(wire.Long{Body: state})
-	if err != nil {
+	text := bytes.NewBufferString("data: ")
+	if err := state.Encode(text); err != nil {
 		return nil, err
 	}
 	if s.messages == nil {
 		s.messages = map[bool]message{}
 	}
-	s.messages[archived] = message{status.Revision, fmt.Appendf(nil, "data: %s\n\n", data)}
+	s.messages[archived] = message{status.Revision, append(text.Bytes(), "\n\n"...)}
 	return s.messages[archived].text, nil
 }
 

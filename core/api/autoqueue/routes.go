@@ -19,7 +19,7 @@ const (
 
 type object = map[string]any
 
-type door struct{ ops.Caller }
+type door struct{ ops.Backend }
 
 // Register adds the routes. As in the plugin, only config looks at the method.
 func Register(mux *http.ServeMux, backend ops.Backend) {
@@ -89,7 +89,7 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 	key, _ = patch["name"].(string)
 	reply := object{"ok": false, "key": key, "error": err.Error()}
 	if t, runs, err := d.find(r.Context(), key); err == nil {
-		row, body := newRow(t.Task, runs, t.Folder), []rune(bodyOf(t.Spec))
+		row, body := detailRow(t, runs), []rune(bodyOf(t.Spec))
 		reply["existing"] = object{
 			"status": row["status"], "cron": row["cron"], "schedule": row["schedule"],
 			"body": string(body[:min(len(body), existingLength)]), "createdAt": t.CreatedAt,

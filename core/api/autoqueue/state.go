@@ -27,50 +27,54 @@ func (d door) getState(r *http.Request) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	state, err := d.state(r.Context(), status, wantsArchived(r))
-	return wire.OK(wire.Long{Body: state}), err
+	return wire.OK(state), err
 }
 
-func (d door) state(ctx context.Context, status ops.Status, archived bool) (object, error) {
+func (d door) state(ctx context.Context, status ops.Status, archived bool) (wire.List, error) {
 	query := ops.TaskQuery{Order: "updated", Runs: stateRuns}
 	if archived {
 		query.Archived = "also"
 	}
-	page, listErr := ops.TaskList.Call(ctx, d, query)
+	pages, listErr := d.Histories(ctx, query)
 	running, runningErr := ops.RunList.Call(ctx, d, ops.RunQuery{State: task.Running})
 	current, err := ops.SettingsGet.Call(ctx, d, ops.None{})
 	if err := cmp.Or(listErr, runningErr, err); err != nil {
-		return nil, err
+		return wire.List{}, err
 	}
-	rows := make([]object, len(page.Tasks))
-	for i, t := range page.Tasks {
-		var runs []task.Run
-		for _, run := range page.Runs[t.Name] {
-			runs = append(runs, run.Run)
+	show := func(t *ops.History) any {
+		var last ops.BriefRun
+		if len(t.Runs) > 0 {
+			last = t.Runs[0]
 		}
-		for _, run := range running.Runs { // a long run lies below the times that overlapped it
-			if run.Task == t.Name && len(runs) > 0 && run.ID < runs[len(runs)-1].ID {
-				runs = append(runs, run)
+		for i := range running.Runs { // a long run lies below the times that overlapped it
+			if run := &running.Runs[i]; run.Task == t.Name && len(t.Runs) > 0 && run.ID < t.Runs[len(t.Runs)-1].ID {
+				t.Runs = append(t.Runs, ops.Brief(*run))
 			}
 		}
 		folder := cmp.Or(current.Resolve(t.Spec, "").Workdir, host.Home(status.Home).Work(t.Name))
-		rows[i] = newRow(t, runs, host.ExpandUser(folder))
-		t.Name, t.Title = "", "" // a list fills the title in, and the file had neither
-		rows[i]["raw"] = string(taskfile.Format(t.Spec))
+		row := newRow(t, last, host.ExpandUser(folder))
+		t.Name, t.Title = "", "" // the file had neither
+		row["raw"] = string(taskfile.Format(t.Spec))
+		return row
 	}
 	config := showConfig(current)
-	return object{"revision": status.Revision, "tasks": rows, "config": object{
+	return wire.List{Name: "tasks", Pages: pages, Show: show, Beside: object{"revision": status.Revision, "config": object{
 		"maxConcurrent": current.MaxConcurrent, "webhook": config["webhook"], "queueDir": config["queueDir"], "workspace": config["workspace"],
-	}}, nil
+	}}}, nil
 }
 
 // find gives a task and its runs, newest first.
-func (d door) find(ctx context.Context, key string) (ops.TaskDetail, []task.Run, error) {
+func (d door) find(ctx context.Context, key string) (ops.TaskDetail, []ops.BriefRun, error) {
 	found, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: key})
 	if err != nil {
 		return found, nil, err
 	}
 	page, err := ops.RunList.Call(ctx, d, ops.RunQuery{Name: found.Name, Page: ops.Page{Limit: detailRuns}})
-	return found, page.Runs, err
+	runs := make([]ops.BriefRun, len(page.Runs))
+	for i, run := range page.Runs {
+		runs[i] = ops.Brief(run)
+	}
+	return found, runs, err
 }
 
 func (d door) detail(r *http.Request) (wire.Reply, error) {
@@ -83,14 +87,14 @@ func (d door) detail(r *http.Request) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	reports := object{"goal": bodyOf(t.Spec)}
-	if i := slices.IndexFunc(runs, func(r task.Run) bool { return !r.State.Live() && r.StartedAt != 0 }); i >= 0 {
+	if i := slices.IndexFunc(runs, func(r ops.BriefRun) bool { return !r.State.Live() && r.StartedAt != 0 }); i >= 0 {
 		run, err := ops.RunGet.Call(r.Context(), d, ops.RunRef{Run: runs[i].ID})
 		if err != nil {
 			return wire.Reply{}, err
 		}
 		reports["result"], reports["report"] = cmp.Or(run.Words, run.Output), run.Report
 	}
-	row := newRow(t.Task, runs, t.Folder)
+	row := detailRow(t, runs)
 	row["reports"] = reports
 	return wire.OK(object{"ok": true, "task": row}), nil
 }
@@ -105,10 +109,15 @@ type execution struct {
 	Error     string    `json:"error,omitempty"`
 }
 
-// newRow shows a task as a row of the ledger, given its runs newest first.
-func newRow(t task.Task, runs []task.Run, folder string) object {
-	executions := []execution{}
-	for _, run := range slices.Backward(runs) {
+// detailRow is newRow for what find gives.
+func detailRow(t ops.TaskDetail, runs []ops.BriefRun) object {
+	return newRow(&ops.History{Task: t.Task, Runs: runs}, ops.Brief(task.Value(t.LastRun)), t.Folder)
+}
+
+// newRow shows a task as a row of the ledger. last is its newest run, or zero.
+func newRow(t *ops.History, last ops.BriefRun, folder string) object {
+	executions := make([]execution, 0, len(t.Runs))
+	for _, run := range slices.Backward(t.Runs) {
 		if run.State == task.Skipped || run.StartedAt == 0 && run.State != task.Failed {
 			continue
 		}
@@ -124,9 +133,9 @@ func newRow(t task.Task, runs []task.Run, folder string) object {
 		}
 		executions = append(executions, e)
 	}
-	last := task.Value(cmp.Or(liveRun(runs), t.LastRun))
+	last = *cmp.Or(liveRun(t.Runs), &last)
 	row := object{
-		"key": t.Name, "status": status(t, last), "body": bodyOf(t.Spec), "workDir": folder,
+		"key": t.Name, "status": status(&t.Task, last), "body": bodyOf(t.Spec), "workDir": folder,
 		"workspace": nil, "agentPreset": nil, "sessionId": orNull(last.SessionID), "goalRef": nil,
 		"attempts": last.Attempts, "blockedResumes": last.Unblocks, "executions": executions,
 		"createdAt": t.CreatedAt, "updatedAt": max(t.UpdatedAt, last.StartedAt, last.EndedAt), "archivedAt": t.ArchivedAt,
@@ -142,7 +151,7 @@ func newRow(t task.Task, runs []task.Run, folder string) object {
 	return row
 }
 
-func status(t task.Task, last task.Run) task.State {
+func status(t *task.Task, last ops.BriefRun) task.State {
 	switch {
 	case last.State.Live():
 		return last.State
@@ -155,10 +164,10 @@ func status(t task.Task, last task.Run) task.State {
 	}
 }
 
-func awaitsItsTime(t task.Task) bool { return t.NextRunAt != 0 && !t.Paused && !t.Archived }
+func awaitsItsTime(t *task.Task) bool { return t.NextRunAt != 0 && !t.Paused && !t.Archived }
 
 // liveRun prefers the oldest, which is the one that runs while another waits behind it.
-func liveRun(runs []task.Run) *task.Run {
+func liveRun(runs []ops.BriefRun) *ops.BriefRun {
 	for i := range slices.Backward(runs) {
 		if runs[i].State.Live() {
 			return &runs[i]

@@ -44,7 +44,7 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	t, err := ops.TaskCreate.Call(r.Context(), d, ops.NewTask{Task: patch, Paused: enabled != nil && !*enabled})
-	return wire.Reply{Status: http.StatusCreated, Body: map[string]job{"job": newJob(t, nil)}}, err
+	return wire.Reply{Status: http.StatusCreated, Body: map[string]*job{"job": newJob(&ops.History{Task: t})}}, err
 }
 
 // fillTimeout gives a job that has none timer-agent's, unless it follows the profile's.

@@ -61,12 +61,11 @@ type execution struct {
 
 const maxExecutions = 200
 
-// newJob shows a task, given its runs newest first.
-func newJob(t task.Task, runs []ops.RunWithOutput) job {
-	j := job{
+func newJob(t *ops.History) *job {
+	j := &job{
 		ID: t.ID, Title: t.Heading(), Description: t.Description, Prompt: strings.TrimSpace(t.Prompt), Status: "idle",
 		Workdir: t.Workdir, Session: t.Session, Model: t.Model, Effort: t.Effort, Tool: t.Agent, CLI: t.CLI,
-		CreatedAt: int64(t.CreatedAt), UpdatedAt: int64(t.UpdatedAt), Executions: []execution{},
+		CreatedAt: int64(t.CreatedAt), UpdatedAt: int64(t.UpdatedAt), Executions: make([]execution, 0, len(t.Runs)),
 	}
 	if !t.IsAgent() {
 		j.Kind, j.Args = "command", new("")
@@ -86,7 +85,7 @@ func newJob(t task.Task, runs []ops.RunWithOutput) job {
 	} else {
 		j.Inbox, j.TargetProject = true, t.Workdir
 	}
-	j.addHistory(runs)
+	j.addHistory(t.Runs)
 	if t.Archived {
 		j.Status = "archived"
 	}
@@ -96,7 +95,7 @@ func newJob(t task.Task, runs []ops.RunWithOutput) job {
 func olderPriority(p int) int { return (p + 1) / 2 }
 
 // addHistory leaves out runs that never started, which timer-agent does not record.
-func (j *job) addHistory(runs []ops.RunWithOutput) {
+func (j *job) addHistory(runs []ops.BriefRun) {
 	for _, run := range slices.Backward(runs) {
 		if run.State == task.Pending && run.StartedAt == 0 {
 			if run.Trigger == task.ByHand {

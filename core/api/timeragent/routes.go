@@ -12,11 +12,11 @@ import (
 	"errand/core/task"
 )
 
-type door struct{ ops.Caller }
+type door struct{ ops.Backend }
 
 // Register adds the routes.
-func Register(mux *http.ServeMux, c ops.Caller) {
-	d := door{c}
+func Register(mux *http.ServeMux, backend ops.Backend) {
+	d := door{backend}
 	names := map[string]string{"every": "intervalMinutes", "at": "runAt", "timeout": "timeoutMs", "agent": "tool"}
 	for pattern, handle := range map[string]wire.Handler{
 		"GET /v1/jobs":                        d.list,
@@ -45,26 +45,29 @@ func acknowledge(status int) wire.Reply {
 	return wire.Reply{Status: status, Body: map[string]bool{"ok": true}}
 }
 
+func (d door) jobs(ctx context.Context, only string) ([]ops.HistoryPage, error) {
+	return d.Histories(ctx, ops.TaskQuery{Name: only, Archived: "also", Runs: maxExecutions, Output: true})
+}
+
 func (d door) list(r *http.Request) (wire.Reply, error) {
-	page, err := ops.TaskList.Call(r.Context(), d, ops.TaskQuery{Archived: "also", Runs: maxExecutions, Output: true})
-	jobs := make([]job, len(page.Tasks))
-	for i, t := range page.Tasks {
-		jobs[i] = newJob(t, page.Runs[t.Name])
-	}
-	return wire.OK(wire.Long{Body: map[string]any{"jobs": jobs}}), err
+	pages, err := d.jobs(r.Context(), "")
+	return wire.OK(wire.List{Name: "jobs", Pages: pages, Show: func(t *ops.History) any { return newJob(t) }}), err
 }
 
 // show replies with a job as it now stands.
 func (d door) show(ctx context.Context, id string) (wire.Reply, error) {
-	page, err := ops.TaskList.Call(ctx, d, ops.TaskQuery{Name: id, Archived: "also", Runs: maxExecutions, Output: true})
+	var found []ops.History
+	pages, err := d.jobs(ctx, id)
+	if err == nil && len(pages) > 0 {
+		found, err = pages[0]()
+	}
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	if len(page.Tasks) == 0 {
+	if len(found) == 0 {
 		return wire.Reply{}, task.Refuse(task.NotFound, "timeragent.deleted")
 	}
-	t := page.Tasks[0]
-	return wire.OK(map[string]job{"job": newJob(t, page.Runs[t.Name])}), nil
+	return wire.OK(map[string]*job{"job": newJob(&found[0])}), nil
 }
 
 func (d door) delete(r *http.Request) (wire.Reply, error) {

@@ -105,13 +105,20 @@ func Encode(body any) ([]byte, error) {
 
 // Send writes the reply.
 func (r Reply) Send(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	if list, ok := r.Body.(List); ok {
+		if err := list.send(w); err != nil {
+			refusal := task.AsError(err)
+			Reply{status(refusal.Code), map[string]string{"error": refusal.Message}}.Send(w) // only the older APIs have lists
+		}
+		return
+	}
 	data, err := Encode(r.Body)
 	if err != nil {
 		Reply{http.StatusInternalServerError, task.AsError(err)}.Send(w)
 		return
 	}
 	data = append(data, '\n')
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
 	w.WriteHeader(r.Status)
 	_, _ = w.Write(data) // a caller that has gone cannot be told
