@@ -60,6 +60,10 @@ type Engine struct {
 	envReady chan struct{}
 	env      []string
 
+	due        dueTimes
+	replanner  sync.Mutex  // held by whoever takes a replan's steps
+	replanning atomic.Bool // a worker does, or is about to
+
 	mu         sync.Mutex
 	timer      *time.Timer
 	memory     *change.Memory
@@ -81,7 +85,7 @@ func Start(options Options) (*Engine, error) {
 	e.upkeep = upkeep.New(upkeep.Options{
 		Home: e.Home, Store: e.Store, Files: e.runner, Failed: e.Tick, // that shows the problem if the database is damaged
 		Now:   func() time.Time { return e.Now().In(e.Zone()) },
-		Prune: func() error { return runs.PruneRoots(e.Store, e.Home, e.Settings()) },
+		Prune: func() error { return runs.PruneRoots(e.Store, e.Home, e.Settings()) }, GiveWay: e.GiveWay,
 	})
 	e.runner.Untidy = e.upkeep.Sweep
 	if err := e.load(e.Store.Reader); err != nil {

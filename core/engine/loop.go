@@ -42,7 +42,9 @@ func (e *Engine) Do(plan func(*Change) error) error {
 	}
 	e.stale, e.memory.LastPass = false, c.Now
 	e.settings.Store(c.Settings)
+	e.due.follow(c)
 	e.act(c)
+	e.followReplan()
 	if wrote {
 		e.storage.unsaved = message.Phrase{}
 		e.Changed.Tick()

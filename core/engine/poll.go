@@ -4,16 +4,21 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
+	"time"
 
 	"errand/core/engine/change"
 	"errand/core/engine/polls"
 	"errand/core/engine/work"
+	"errand/core/item"
 	"errand/core/message"
 	"errand/core/outcome"
 	"errand/core/round"
 	"errand/core/store"
 	"errand/core/task"
 )
+
+// stepItems is how many new items one change stores.
+const stepItems = 500
 
 // poll sees an each line to its end, away from the lock. So is the look-up of its items, most of which are known.
 func (e *Engine) poll(p change.Poll) {
@@ -25,6 +30,13 @@ func (e *Engine) poll(p change.Poll) {
 	if err != nil {
 		polled = outcome.Polled{Failure: message.Of(e.Store.Explain(err))}
 	}
+	listed := len(fresh) + len(held)
+	for ; len(fresh) > stepItems; fresh = fresh[stepItems:] {
+		if e.GiveWay(Step); !e.persist(func(c *Change) error { return polls.Hold(c, p, fresh[:stepItems]) }) {
+			return
+		}
+	}
+	e.GiveWay(time.Duration(listed)*time.Microsecond + time.Duration(min(listed, item.Cap(&p.Spec)))*time.Millisecond)
 	if e.persist(func(c *Change) error { return polls.Record(c, p, polled, fresh, held) }) {
 		e.runner.DropPoll(p.ID)
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -28,6 +29,19 @@ func (e *Engine) Look(see func(View)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	see(e.view(task.At(e.Now()), e.Zone()))
+}
+
+// LookAtEach is Look for each of a list that may be long. Things may change in between.
+func (e *Engine) LookAtEach(count int, see func(v View, i int)) {
+	const atOnce = 1000
+	for from := 0; from < count; from += atOnce {
+		e.Look(func(v View) {
+			for i := from; i < min(from+atOnce, count); i++ {
+				see(v, i)
+			}
+		})
+		runtime.Gosched() // to whoever has waited meanwhile
+	}
 }
 
 // ViewOf is Look from inside a change.
@@ -84,6 +98,12 @@ func (v View) IsLive(run int64) bool { return v.memory.Runs.Get(run) != nil }
 
 // Resolve fills in a definition's defaults.
 func (v View) Resolve(spec task.Spec) task.Spec { return v.memory.Resolve(spec) }
+
+// DefaultAgent is the one for tasks that name none.
+func (v View) DefaultAgent() string { return v.memory.DefaultAgent() }
+
+// Live counts the runs that have not ended.
+func (v View) Live() int { return v.memory.Runs.Len() }
 
 // Status fills in what only the engine knows.
 func (v View) Status(s *ops.Status) {

@@ -23,6 +23,7 @@ type Conditions struct {
 	OverBudget   bool
 	NoShareLeft  bool      // what remains of the day's budget is set aside
 	Tomorrow     task.Time // when the next day's begins
+	QueueHeld    bool      // for a moment, while many tasks are changed
 }
 
 // Gates is what stands between waiting runs and a start, at one instant. The dispatcher

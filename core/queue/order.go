@@ -53,7 +53,7 @@ func (g *Gates) Ready() (runs []*Run) {
 		}
 	}
 	var best ranked
-	if g.slotsUsed < g.Settings.MaxConcurrent && g.Settings.Dispatch && !g.Settings.Paused && g.queueOpens == 0 && !g.NoRoom {
+	if g.slotsUsed < g.Settings.MaxConcurrent && g.Settings.Dispatch && !g.Settings.Paused && g.queueOpens == 0 && !g.NoRoom && !g.QueueHeld {
 		for _, run := range g.runs.queued {
 			if r := g.rank(run); (best.Run == nil || startsBefore(r, best) < 0) && g.WaitOf(run).Reason == "" {
 				best = r

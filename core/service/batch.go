@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"errand/core/engine"
 	"errand/core/engine/tasks"
@@ -50,6 +52,7 @@ func (s *Service) whenStopped(ctx context.Context, names []string, try func(read
 
 func (s *Service) deleteTask(ctx context.Context, r ops.Name) (ops.None, error) {
 	return ops.None{}, s.whenStopped(ctx, []string{r.Name}, func(ready func(*engine.Change) error) error {
+		s.engine.GiveWay(s.weighDeletion(r.Name))
 		_, err := change(s, ops.TaskDelete, r, func(c *engine.Change, r ops.Name) (ops.None, error) {
 			t, err := c.Task(r.Name)
 			if err = cmp.Or(err, ready(c)); err != nil {
@@ -61,7 +64,7 @@ func (s *Service) deleteTask(ctx context.Context, r ops.Name) (ops.None, error) 
 	})
 }
 
-const maxBatch = 10_000
+const maxBatch, stepNames = 10_000, 32
 
 func (s *Service) batch(ctx context.Context, r ops.Batch) (reply ops.BatchReply, err error) {
 	do := map[string]tasks.Action{
@@ -83,16 +86,40 @@ func (s *Service) batch(ctx context.Context, r ops.Batch) (reply ops.BatchReply,
 	} else if len(r.Names) > maxBatch {
 		return reply, task.Refuse(task.TooLarge, "request.batch-too-large", maxBatch)
 	}
+	if len(r.Names) > stepNames {
+		defer s.engine.HoldQueue()()
+	}
+	reply.Results = []ops.BatchResult{}
+	for step := r; ; {
+		done, err := s.batchStep(ctx, step, do)
+		if err != nil {
+			return ops.BatchReply{}, err
+		}
+		if reply.Results = append(reply.Results, done.Results...); len(reply.Results) >= len(r.Names) {
+			return reply, nil
+		}
+		// Each step has an id of its own, so that a repeat goes on where a crash left off.
+		if step.Names = r.Names[len(reply.Results):]; r.RequestID != "" {
+			step.RequestID, step.Names = fmt.Sprint(r.RequestID, "\x00", len(reply.Results)), step.Names[:min(stepNames, len(step.Names))]
+		}
+	}
+}
+
+// batchStep acts on the first few of a batch's tasks.
+func (s *Service) batchStep(ctx context.Context, r ops.Batch, do tasks.Action) (reply ops.BatchReply, err error) {
+	names := r.Names[:min(stepNames, len(r.Names))]
 	var mustStop []string
+	takes := time.Duration(len(names)) * perTask
 	if r.Action == "delete" {
-		mustStop = r.Names
+		mustStop, takes = names, s.weighDeletion(names...)
 	}
 	err = s.whenStopped(ctx, mustStop, func(ready func(*engine.Change) error) (err error) {
-		reply, err = change(s, ops.TaskBatch, r, func(c *engine.Change, r ops.Batch) (ops.BatchReply, error) {
+		s.engine.GiveWay(takes)
+		reply, err = change(s, ops.TaskBatch, r, func(c *engine.Change, _ ops.Batch) (ops.BatchReply, error) {
 			if err := ready(c); err != nil {
 				return ops.BatchReply{}, err
 			}
-			return eachTask(c, r.Names, do)
+			return eachTask(c, names, do)
 		})
 		return err
 	})

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"errand/core/engine"
 	"errand/core/engine/inspect"
@@ -19,6 +20,7 @@ import (
 func (s *Service) createTask(_ context.Context, r ops.NewTask) (task.Task, error) {
 	r.Task = s.engine.Settings().Respell(r.Task)
 	seen := s.engine.Inspector().Folder(task.Spec{}, r.Task)
+	s.engine.GiveWay(weighPatch(r.Task))
 	return s.withRemarks(r.Task)(change(s, ops.TaskCreate, r, func(c *engine.Change, r ops.NewTask) (task.Task, error) {
 		if err := tasks.Admit(c, seen); err != nil {
 			return task.Task{}, err
@@ -33,7 +35,7 @@ func (s *Service) createTask(_ context.Context, r ops.NewTask) (task.Task, error
 
 func (s *Service) updateTask(_ context.Context, r ops.TaskChange) (task.Task, error) {
 	r.Task = s.engine.Settings().Respell(r.Task)
-	seen := s.inspectFolder(r)
+	seen := s.prepareChange(r)
 	return s.withRemarks(r.Task)(change(s, ops.TaskUpdate, r, func(c *engine.Change, r ops.TaskChange) (task.Task, error) {
 		return s.act(c, r.Name, func(c *engine.Change, t *store.Task) error {
 			if err := tasks.Admit(c, seen); err != nil {
@@ -52,7 +54,7 @@ func (s *Service) checkTask(_ context.Context, r ops.TaskChange) (resolved task.
 // checked hands use the definition that a change would lead to, and the stored task, which is empty for a new one.
 func (s *Service) checked(r ops.TaskChange, use func(*engine.Change, *store.Task, task.Spec) error) error {
 	r.Task = s.engine.Settings().Respell(r.Task)
-	seen := s.inspectFolder(r)
+	seen := s.prepareChange(r)
 	return s.engine.Do(func(c *engine.Change) (err error) {
 		t := &store.Task{}
 		if r.Name != "" {
@@ -75,8 +77,8 @@ func (s *Service) checked(r ops.TaskChange, use func(*engine.Change, *store.Task
 	})
 }
 
-// inspectFolder leaves a request that is wrong in itself for the change to refuse.
-func (s *Service) inspectFolder(r ops.TaskChange) inspect.Folder {
+// prepareChange looks at the folder, and gives way. It leaves a request that is wrong in itself for the change to refuse.
+func (s *Service) prepareChange(r ops.TaskChange) inspect.Folder {
 	var old task.Spec
 	if t, _ := s.store.FindTask(r.Name); t != nil {
 		old = t.Spec
@@ -84,7 +86,9 @@ func (s *Service) inspectFolder(r ops.TaskChange) inspect.Folder {
 		return inspect.Folder{}
 	}
 	patch, _ := r.Over(old, r.Task)
-	return s.engine.Inspector().Folder(old, patch)
+	seen := s.engine.Inspector().Folder(old, patch)
+	s.engine.GiveWay(weighPatch(patch) + time.Duration(len(old.Prompt))*perByte)
+	return seen
 }
 
 // withRemarks adds to the reply to a change what will go wrong, and what in the patch may not be meant.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"errand/core/engine"
 	"errand/core/engine/inspect"
@@ -13,7 +14,6 @@ import (
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
-	"errand/core/store"
 	"errand/core/task"
 	"errand/core/taskfile"
 )
@@ -36,28 +36,26 @@ func (s *Service) applyFiles(_ context.Context, r ops.Application) (ops.Applied,
 	if err != nil {
 		return ops.Applied{}, err
 	}
+	var takes time.Duration
+	for _, w := range wanted {
+		takes += weighPatch(w.Patch)
+	}
+	s.engine.GiveWay(takes)
 	applied, err := change(s, ops.TaskApply, r, func(c *engine.Change, r ops.Application) (ops.Applied, error) {
-		applied := ops.Applied{Rows: make([]ops.AppliedRow, len(wanted)), Others: []string{}, DryRun: r.DryRun}
+		applied := ops.Applied{Rows: make([]ops.AppliedRow, len(wanted)), DryRun: r.DryRun}
 		if err := tasks.Apply(c, wanted); err != nil {
 			return applied, err
 		}
-		hasFile := map[string]bool{}
 		for i, w := range wanted {
-			applied.Rows[i], hasFile[w.Row.Name] = w.Row, true
+			applied.Rows[i] = w.Row
 		}
-		err := c.EachTask(func(t *store.Task) error {
-			if !hasFile[t.Name] && !t.Archived {
-				applied.Others = append(applied.Others, t.Name)
-			}
-			return nil
-		})
-		if err == nil && r.DryRun {
-			err = errDryRun
+		if r.DryRun {
+			return applied, errDryRun
 		}
-		return applied, err
+		return applied, nil
 	})
-	if errors.Is(err, errDryRun) {
-		err = nil
+	if err == nil || errors.Is(err, errDryRun) {
+		applied.Others, err = s.tasksWithout(applied.Rows)
 	}
 	for i := range applied.Rows {
 		if row := &applied.Rows[i]; err == nil && row.Outcome != "unchanged" {
@@ -67,6 +65,21 @@ func (s *Service) applyFiles(_ context.Context, r ops.Application) (ops.Applied,
 		}
 	}
 	return applied, err
+}
+
+// tasksWithout names the tasks, outside the archive, that have none of the files.
+func (s *Service) tasksWithout(files []ops.AppliedRow) ([]string, error) {
+	hasFile, names := map[string]bool{}, []string{}
+	for _, file := range files {
+		hasFile[file.Name] = true
+	}
+	rows, _, err := s.store.ListRows(ops.TaskQuery{})
+	for i := range rows {
+		if !hasFile[rows[i].Name] {
+			names = append(names, rows[i].Name)
+		}
+	}
+	return names, err
 }
 
 // readFiles does all that needs no lock: it parses the files, and looks at their folders.

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"strings"
+	"time"
 
 	"errand/core/engine"
 	"errand/core/engine/tasks"
@@ -38,15 +39,27 @@ func (s *Service) serveRuns() {
 		return s.engine.Attach(ctx, id, ref.Run == 0)
 	})
 	Handle(s, ops.RunMarkRead, func(_ context.Context, r ops.ReadMark) (ops.None, error) {
+		if r.All {
+			return ops.None{}, s.engine.InSteps(markAllRead)
+		}
+		s.engine.GiveWay(time.Duration(len(r.Runs)) * perRun)
 		return ops.None{}, s.engine.Do(func(c *engine.Change) error {
-			if r.All {
-				c.Tx.MarkRead()
-			} else if len(r.Runs) > 0 {
+			if len(r.Runs) > 0 {
 				c.Tx.MarkRead(r.Runs...)
 			}
 			return nil
 		})
 	})
+}
+
+func markAllRead(c *engine.Change) (done bool, err error) {
+	const stepRuns = 200
+	ids, err := c.Tx.SomeUnread(stepRuns)
+	if done = len(ids) < stepRuns; done {
+		ids = nil // which is all
+	}
+	c.Tx.MarkRead(ids...)
+	return done, err
 }
 
 // currentRun gives 0 for a task that has not run yet.
@@ -78,13 +91,9 @@ func findRun(r *store.Reader, ref ops.RunRef) (int64, error) {
 }
 
 func (s *Service) explain(lists ...[]task.Run) {
-	s.engine.Look(func(v engine.View) {
-		for _, runs := range lists {
-			for i := range runs {
-				v.Explain(&runs[i])
-			}
-		}
-	})
+	for _, runs := range lists {
+		s.engine.LookAtEach(len(runs), func(v engine.View, i int) { v.Explain(&runs[i]) })
+	}
 }
 
 // offer is explain for one run, with its actions. Those need its task, which is why lists go without.
@@ -161,6 +170,9 @@ func (s *Service) diffRun(ctx context.Context, ref ops.RunRef) (diff ops.Diff, e
 }
 
 func (s *Service) listQueue(_ context.Context, page ops.Page) (queue ops.Queue, err error) {
+	var live int
+	s.engine.Look(func(v engine.View) { live = v.Live() })
+	s.engine.GiveWay(time.Duration(live) * perWaiting)
 	s.engine.Look(func(v engine.View) { queue = v.Queue(page) })
 	ids := make([]int64, len(queue.Waiting))
 	for i := range queue.Waiting {
@@ -168,13 +180,12 @@ func (s *Service) listQueue(_ context.Context, page ops.Page) (queue ops.Queue, 
 	}
 	runs, err := s.store.RunsByID(ids)
 	still := queue.Waiting[:0]
-	s.engine.Look(func(v engine.View) {
-		for _, waiting := range queue.Waiting {
-			if run := runs[waiting.Run.ID]; run != nil && run.State == task.Pending {
-				v.Explain(run)
-				waiting.Run = *run
-				still = append(still, waiting)
-			}
+	s.engine.LookAtEach(len(queue.Waiting), func(v engine.View, i int) {
+		waiting := queue.Waiting[i]
+		if run := runs[waiting.Run.ID]; run != nil && run.State == task.Pending {
+			v.Explain(run)
+			waiting.Run = *run
+			still = append(still, waiting)
 		}
 	})
 	queue.Waiting = still

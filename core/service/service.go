@@ -36,6 +36,7 @@ type Service struct {
 	closed   context.Context
 	close    context.CancelFunc
 	calls    sync.RWMutex // held for reading by each call, so that Close can wait for them
+	sweeping sync.Mutex   // held by a change of settings that looks at every task
 }
 
 type handler struct {

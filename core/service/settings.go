@@ -26,12 +26,12 @@ const (
 
 func (s *Service) serveSettings() {
 	Handle(s, ops.SettingsGet, func(context.Context, ops.None) (settings.Settings, error) { return s.engine.Settings().Masked(), nil })
-	handleChange(s, ops.SettingsRename, func(c *engine.Change, r ops.NewName) (settings.Settings, error) {
-		next, err := tasks.RenameSetting(c, r.From, r.To)
-		if err != nil {
-			return settings.Settings{}, err
-		}
-		return next.Masked(), nil
+	Handle(s, ops.SettingsRename, func(_ context.Context, r ops.NewName) (settings.Settings, error) {
+		return s.sweep(func() (settings.Settings, error) {
+			return change(s, ops.SettingsRename, r, func(c *engine.Change, r ops.NewName) (settings.Settings, error) {
+				return masked(tasks.RenameSetting(c, r.From, r.To))
+			})
+		})
 	})
 	Handle(s, ops.InboxAdopt, s.adoptInbox)
 	Handle(s, ops.SchedulePreview, s.preview)
@@ -71,12 +71,51 @@ func (s *Service) adoptInbox(ctx context.Context, r ops.InboxFolder) (settings.S
 	return next, err
 }
 
-// configure does all that touches the disk before the change, which holds the engine.
+// sweep makes a change of settings that reaches every task. It waits for any other, and returns once all have followed.
+func (s *Service) sweep(change func() (settings.Settings, error)) (settings.Settings, error) {
+	s.sweeping.Lock()
+	defer s.sweeping.Unlock()
+	if err := s.engine.FinishReplan(); err != nil {
+		return settings.Settings{}, err
+	}
+	s.engine.GiveWay(engine.Step)
+	next, err := change()
+	if err == nil {
+		_ = s.engine.FinishReplan() // the change stands, and the engine goes on with what is left
+	}
+	return next, err
+}
+
+func masked(next *settings.Settings, err error) (settings.Settings, error) {
+	if err != nil {
+		return settings.Settings{}, err
+	}
+	return next.Masked(), nil
+}
+
 func (s *Service) configure(r ops.SettingsChange, prepareInbox func(*settings.Settings) error) (settings.Settings, error) {
+	old := s.engine.Settings()
+	if next, err := old.With(r.Values); err != nil || !tasks.ReachesTasks(old, next) {
+		return s.surveyAndSave(r, false, prepareInbox)
+	}
+	return s.sweep(func() (settings.Settings, error) {
+		defer s.engine.NoteSaves()()
+		return s.surveyAndSave(r, true, prepareInbox)
+	})
+}
+
+// surveyAndSave does all that touches the disk, or every task, before the change, which holds the engine.
+func (s *Service) surveyAndSave(r ops.SettingsChange, vet bool, prepareInbox func(*settings.Settings) error) (settings.Settings, error) {
 	var seen inspect.Survey
 	old := s.engine.Settings()
 	if next, err := old.With(r.Values); err == nil { // else the change refuses it
-		if seen = s.engine.Inspector().Survey(s.store.Reader, next); seen.Err == nil && next.Inbox != old.Inbox {
+		if seen = s.engine.Inspector().Survey(s.store.Reader, next); seen.Err == nil && vet {
+			var agent string
+			s.engine.Look(func(v engine.View) { agent = v.DefaultAgent() })
+			seen.Err, seen.Vetted = tasks.Vet(s.store.EachTask, old, next, agent), true
+			s.engine.GiveWay(engine.Step)
+		}
+		if seen.Err == nil && next.Inbox != old.Inbox {
 			_, err := reach.Look(s.engine.Home.Inbox(next.Inbox), func() (any, error) { return nil, prepareInbox(next) })
 			if errors.Is(err, reach.ErrHung) {
 				err = message.Error("request.inbox-hung", err)
@@ -87,11 +126,7 @@ func (s *Service) configure(r ops.SettingsChange, prepareInbox func(*settings.Se
 		}
 	}
 	return change(s, ops.SettingsSet, r, func(c *engine.Change, r ops.SettingsChange) (settings.Settings, error) {
-		next, err := tasks.Configure(c, r.Values, seen)
-		if err != nil {
-			return settings.Settings{}, err
-		}
-		return next.Masked(), nil
+		return masked(tasks.Configure(c, r.Values, seen))
 	})
 }
 

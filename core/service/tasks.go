@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"time"
 
 	"errand/core/engine"
 	"errand/core/engine/tasks"
@@ -35,6 +36,7 @@ func (s *Service) serveTasks() {
 	s.serveItems()
 	Handle(s, ops.TaskCheck, s.checkTask)
 	Handle(s, ops.TaskImport, func(_ context.Context, r ops.ImportedTask) (reply ops.ImportedReply, err error) {
+		s.engine.GiveWay(weighPatch(r.Task) + time.Duration(len(r.Runs))*perRun)
 		err = s.engine.Do(func(c *engine.Change) error { reply, err = tasks.Import(c, r); return err })
 		return reply, err
 	})
@@ -115,14 +117,11 @@ func (s *Service) listTasks(_ context.Context, q ops.TaskQuery) (page ops.TaskPa
 			return page, err
 		}
 	}
-	s.engine.Look(func(v engine.View) {
-		for i := range page.Tasks {
-			v.ExplainTask(&page.Tasks[i])
-		}
-		for _, runs := range page.Runs {
-			for i := range runs {
-				v.Explain(&runs[i].Run)
-			}
+	s.engine.LookAtEach(len(page.Tasks), func(v engine.View, i int) {
+		v.ExplainTask(&page.Tasks[i])
+		runs := page.Runs[page.Tasks[i].Name]
+		for i := range runs {
+			v.Explain(&runs[i].Run)
 		}
 	})
 	return page, nil
@@ -146,11 +145,9 @@ func (s *Service) listRows(_ context.Context, q ops.TaskQuery) (ops.TaskRowPage,
 		err = s.store.FillZones(rows, s.zones())
 	}
 	page := ops.TaskRowPage{Rows: make([]ops.TaskRow, len(rows)), Total: total}
-	s.engine.Look(func(v engine.View) {
-		for i := range rows {
-			v.ExplainRow(&rows[i])
-			page.Rows[i] = rows[i].TaskRow
-		}
+	s.engine.LookAtEach(len(rows), func(v engine.View, i int) {
+		v.ExplainRow(&rows[i])
+		page.Rows[i] = rows[i].TaskRow
 	})
 	return page, err
 }

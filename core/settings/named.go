@@ -42,7 +42,7 @@ func (r Rename) Follow(spec *task.Spec) (changed bool) {
 		fields = []*string{&spec.Agent, &spec.Fallback}
 	}
 	for _, field := range fields {
-		if *field == r.From {
+		if *field == r.From && r.From != "" {
 			*field, changed = r.To, true
 		}
 	}

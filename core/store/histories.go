@@ -54,6 +54,7 @@ func (r *Reader) Histories(keys []int64, most int, withOutput bool) ([]ops.Histo
 	histories := make([]ops.History, 0, len(tasks))
 	for _, key := range keys {
 		if t := byKey[key]; t != nil {
+			slices.Reverse(runs[key]) // which sorts them, though SQLite does not promise so
 			slices.SortFunc(runs[key], func(a, b ops.BriefRun) int { return cmp.Compare(b.ID, a.ID) })
 			histories = append(histories, ops.History{Task: *t, Runs: runs[key]})
 		}

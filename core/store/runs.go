@@ -161,6 +161,9 @@ func letter(r *task.Run) string {
 	return string(r.State[:1])
 }
 
+// SomeUnread gives the ids of up to so many unread runs.
+func (r *Reader) SomeUnread(most int) ([]int64, error) { return r.q.SomeUnread(ctx, int64(most)) }
+
 // MarkRead clears the unread mark of some runs or, given none, of all.
 func (tx *Tx) MarkRead(ids ...int64) {
 	if len(ids) == 0 {

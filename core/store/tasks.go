@@ -107,10 +107,15 @@ func (r *Reader) TasksPlannedAfter(at task.Time) ([]Task, error) {
 	return r.tasks(r.q.TasksPlannedAfter(ctx, int64(at)))
 }
 
+// TasksAfter gives the next few tasks, in the order of their keys.
+func (r *Reader) TasksAfter(key int64, most int) ([]Task, error) {
+	return r.tasks(r.q.TasksAfterKey(ctx, queries.TasksAfterKeyParams{After: key, Most: int64(most)}))
+}
+
 // EachTask visits every task, a page at a time, so visit may write.
 func (r *Reader) EachTask(visit func(*Task) error) error {
 	for after := int64(0); ; {
-		page, err := r.tasks(r.q.TasksAfterKey(ctx, after))
+		page, err := r.TasksAfter(after, 256)
 		if err != nil || len(page) == 0 {
 			return err
 		}

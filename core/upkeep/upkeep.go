@@ -37,6 +37,8 @@ type Options struct {
 	Now    func() time.Time // in the user's zone, which names the day's backup
 	Prune  func() error     // deletes the rows that only its caller can tell are unused
 	Failed func()           // called when the database could not be backed up or written to
+	// GiveWay waits until a write that takes so long would hold nothing up.
+	GiveWay func(time.Duration)
 }
 
 // Service takes requests at any time, and works on them in Run.
@@ -91,7 +93,9 @@ func (s *Service) forget(atStart bool) error {
 	if atStart { // the inbox is about to repeat a request that a crash cut short, however long ago
 		return nil
 	}
-	return errors.Join(s.Prune(), s.Store.Update(func(tx *store.Tx) error {
+	err := s.Prune()
+	s.GiveWay(time.Second / 2)
+	return errors.Join(err, s.Store.Update(func(tx *store.Tx) error {
 		tx.ForgetBefore(task.At(s.Now().Add(-requestsKept)))
 		return nil
 	}))
@@ -111,6 +115,7 @@ func (s *Service) removeDeletedRuns(ctx context.Context) error {
 				slog.Warn("cannot remove a run's files", "run", item.Run, "cause", err)
 			}
 		}
+		s.GiveWay(time.Duration(len(trash)) * 20 * time.Microsecond)
 		err = s.Store.Update(func(tx *store.Tx) error {
 			for _, item := range trash {
 				tx.Forget(item.Run)

@@ -35,7 +35,7 @@ func TestADeletedTasksFilesGoAndAnEmptyHomeIsNotBackedUp(t *testing.T) {
 	defer db.Close()
 	f := &files{make(chan struct{}), map[int64]*workcopy.Copy{}}
 	day := time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
-	s := New(Options{Home: home, Store: db, Files: f, Now: func() time.Time { return day }, Prune: func() error { return nil }, Failed: func() { t.Error("upkeep failed") }})
+	s := New(Options{Home: home, Store: db, Files: f, Now: func() time.Time { return day }, Prune: func() error { return nil }, Failed: func() { t.Error("upkeep failed") }, GiveWay: func(time.Duration) {}})
 	go s.Run(t.Context())
 	after := func(change func(*store.Tx)) (backups []string) {
 		if err := db.Update(func(tx *store.Tx) error { change(tx); return nil }); err != nil {

@@ -52,6 +52,7 @@ func BenchmarkDoors(b *testing.B) {
 			d.writes()
 			d.assistant()
 			d.inbox()
+			d.lateness(tasks)
 		})
 	}
 	t.print()

@@ -57,6 +57,9 @@ func (c *Change) Own(t *store.Task) *store.Task {
 	if c.tasks == nil {
 		c.tasks = map[int64]*store.Task{}
 	}
+	if c.Replan != nil {
+		c.Replan.Rename.Follow(&t.Spec) // it may not have been reached yet
+	}
 	c.tasks[t.Key] = t
 	return t
 }
@@ -72,16 +75,6 @@ func (c *Change) RunAndTask(id int64) (*store.Run, *store.Task, error) {
 	}
 	t, err := c.Task(run.Task)
 	return run, t, err
-}
-
-// EachTask visits every task. It keeps none of them, as there may be very many.
-func (c *Change) EachTask(visit func(*store.Task) error) error {
-	return c.Tx.EachTask(func(t *store.Task) error {
-		if known := c.tasks[t.Key]; known != nil {
-			t = known
-		}
-		return visit(t)
-	})
 }
 
 // EachFollower visits the tasks that follow one.
@@ -106,6 +99,9 @@ func (c *Change) EachFollower(name string, visit func(*store.Task) error) error 
 func (c *Change) SaveTask(t *store.Task) {
 	t.Archived = t.ArchivedAt != 0
 	c.Tx.SaveTask(t)
+	if c.Saved != nil {
+		c.Saved[t.ID] = true
+	}
 	for _, run := range c.Runs.Of(t.Key) {
 		run.TaskHeld = t.Paused || t.NeedsApproval
 	}

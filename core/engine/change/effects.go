@@ -25,6 +25,8 @@ type Effects struct {
 	Results   bool // a run has left its copy's work to be reviewed
 	Posted    bool // the outbox has something new
 	Warm      bool // a due time is near, so a supervisor should be ready
+
+	Due task.Time // the next due time, or 0
 }
 
 // Rename is a task's change of name.

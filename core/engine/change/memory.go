@@ -17,6 +17,7 @@ const (
 	keySettings = "settings"
 	keyAgents   = "agents"
 	keyZone     = "zone"
+	keyReplan   = "replan"
 )
 
 // Memory is what the engine knows between changes, so that planning reads no history.
@@ -32,6 +33,8 @@ type Memory struct {
 	SlowAt     map[int64]task.Time     // when each running command will have taken unusually long
 	Shares     map[int64]budget.Amount // of the daily budget, that each running agent round may spend
 	Accounts   map[int64]string        // see queue.Conditions
+	QueueHolds int                     // likewise
+	Saved      map[string]bool         // unless nil, it gathers the ids of the tasks that are saved
 }
 
 // Stored is the part of Memory that mirrors the database. A failed commit has it loaded again.
@@ -41,7 +44,8 @@ type Stored struct {
 	Runs           *queue.Runs
 	Agents         map[string]queue.Agent
 	Day            budget.Day
-	plannedZone    string // the system's zone when next times were last worked out
+	Replan         *Replan // nil unless one is under way
+	plannedZone    string  // the system's zone when next times were last worked out
 	lastRun        int64
 }
 
@@ -58,7 +62,7 @@ func (m *Memory) Load(r *store.Reader) error {
 	s.SettingsHealth, settingsErr = r.Recover(keySettings, s.Settings)
 	// The lost settings may have narrowed agents' access, or named the folders to run in.
 	s.Settings.Paused = s.Settings.Paused || s.SettingsHealth == store.Lost
-	err = errors.Join(err, settingsErr, r.Load(keyAgents, &s.Agents), r.Load(keyZone, &s.plannedZone), r.EachLiveRun(s.Runs.Put))
+	err = errors.Join(err, settingsErr, r.Load(keyAgents, &s.Agents), r.Load(keyZone, &s.plannedZone), r.Load(keyReplan, &s.Replan), r.EachLiveRun(s.Runs.Put))
 	if err == nil {
 		m.Stored = s
 	}
@@ -94,7 +98,7 @@ func (m *Memory) NoShareLeft() bool {
 func (m *Memory) Conditions(now task.Time, zone *time.Location) queue.Conditions {
 	return queue.Conditions{
 		Settings: m.Settings, Now: now, Zone: zone, Quitting: m.Quitting, NoRoom: m.NoRoom, DefaultAgent: m.FoundAgent, Agents: m.Agents, Accounts: m.Accounts,
-		OverBudget: m.Day.Spent.Reaches(m.Settings.DailyBudget), NoShareLeft: m.NoShareLeft(), Tomorrow: m.Day.End,
+		OverBudget: m.Day.Spent.Reaches(m.Settings.DailyBudget), NoShareLeft: m.NoShareLeft(), Tomorrow: m.Day.End, QueueHeld: m.QueueHolds > 0,
 	}
 }
 

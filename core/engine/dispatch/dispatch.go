@@ -53,6 +53,10 @@ func start(c *change.Change, id int64) error {
 	if err != nil {
 		return err
 	}
+	ticket := c.Runs.Get(id)
+	if _, err := runs.CatchUp(c, t); err != nil || c.Runs.Get(id) != ticket {
+		return err // the queue is asked again
+	}
 	if why := whyUnreadable(t); !why.IsZero() && run.Round == 0 {
 		return runs.End(c, t, run, task.Failed, task.ReasonSpawn, why)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"errand/core/engine/change"
 	"errand/core/engine/runs"
-	"errand/core/store"
 	"errand/core/task"
 )
 
@@ -30,12 +29,7 @@ func FollowClock(c *change.Change) error {
 	if !c.SaveZone() {
 		return nil
 	}
-	return c.EachTask(func(t *store.Task) error {
-		if c.Times(t).FollowZone() {
-			c.SaveTask(t)
-		}
-		return nil
-	})
+	return runs.BeginReplan(c, change.Replan{ZonesMoved: c.Now})
 }
 
 // EnforceDeadlines stops what is past its deadline, also if that moment was slept through.

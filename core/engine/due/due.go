@@ -42,6 +42,12 @@ func Fire(c *change.Change) error {
 				waiting++ // a one-shot stays due until the live run has ended
 				continue
 			}
+			if moved, err := runs.CatchUp(c, t); err != nil {
+				return err
+			} else if moved {
+				fired, c.Wake = fired+1, c.Now // it may be due still
+				continue
+			}
 			if err := fire(c, t); err != nil {
 				return err
 			}
@@ -69,6 +75,7 @@ func Fire(c *change.Change) error {
 
 // expect wakes the engine at a due time, and has a supervisor ready by then.
 func expect(c *change.Change, due task.Time) {
+	c.Then.Due = due
 	c.WakeAt(due)
 	c.WakeAt(due.Add(-warmUp))
 	c.Then.Warm = due > c.Now && due.Sub(c.Now) <= warmUp

@@ -112,6 +112,8 @@ func (in Inspector) DefaultAgent() string {
 type Survey struct {
 	Err   error  // why the change cannot be saved
 	Agent string // the default one under the new settings, if that may have changed
+	// Vetted is set if every task has passed tasks.Vet, while the engine noted which were saved meanwhile.
+	Vetted bool
 }
 
 // Survey looks at what new settings lead to.

@@ -78,6 +78,17 @@ func Redefine(c *change.Change, t *store.Task, old *task.Spec) error {
 	return err
 }
 
+// Hold stores some of a poll's new items ahead of Record, for one that has too many for one change.
+func Hold(c *change.Change, done change.Poll, fresh []item.Item) error {
+	poll, err := c.Tx.Poll(done.Task)
+	if poll.Current == done.ID {
+		for _, it := range fresh {
+			c.Tx.HoldItem(done.Task, it)
+		}
+	}
+	return err
+}
+
 // Record stores the end of a poll. fresh are those of its items that were neither seen nor held a moment ago.
 func Record(c *change.Change, done change.Poll, polled outcome.Polled, fresh, held []item.Item) error {
 	t, err := c.Tx.TaskByID(done.TaskID)

@@ -20,10 +20,13 @@ func Configure(c *change.Change, values map[string]any, seen inspect.Survey) (*s
 	if err = cmp.Or(err, seen.Err); err != nil {
 		return nil, err
 	}
-	reachesTasks := next.DailyBudget != old.DailyBudget ||
-		!reflect.DeepEqual([]any{next.Defaults, next.Agents, next.Workspaces}, []any{old.Defaults, old.Agents, old.Workspaces})
+	reachesTasks := ReachesTasks(old, next)
 	if reachesTasks {
-		if err := checkAllAgainst(c, next); err != nil {
+		each := c.Tx.EachTask
+		if seen.Vetted {
+			each = savedMeanwhile(c)
+		}
+		if err := Vet(each, old, next, c.DefaultAgent()); err != nil {
 			return nil, err
 		}
 	}
@@ -38,21 +41,25 @@ func Configure(c *change.Change, values map[string]any, seen inspect.Survey) (*s
 	c.FoundAgent = cmp.Or(seen.Agent, c.FoundAgent)
 	zonesMoved := next.Defaults.Timezone != old.Defaults.Timezone || next.Defaults.Workdir != old.Defaults.Workdir ||
 		!maps.EqualFunc(next.Workspaces, old.Workspaces, func(a, b task.Spec) bool { return a.Timezone == b.Timezone })
-	if !zonesMoved && c.Runs.Len() == 0 {
-		return next, nil
+	switch {
+	case zonesMoved:
+		return next, runs.BeginReplan(c, change.Replan{ZonesMoved: c.Now})
+	case c.Runs.Len() > 0:
+		return next, runs.BeginReplan(c, change.Replan{})
 	}
-	return next, c.EachTask(func(t *store.Task) error {
-		if zonesMoved && c.Times(t).FollowZone() {
-			c.SaveTask(t)
-		}
-		return runs.ReissueTicket(c, t)
-	})
+	return next, nil
 }
 
-// checkAllAgainst lets pass what could not run under the present settings either.
-func checkAllAgainst(c *change.Change, next *settings.Settings) error {
+// ReachesTasks is true if a change of settings bears on what tasks do.
+func ReachesTasks(old, next *settings.Settings) bool {
+	return next.DailyBudget != old.DailyBudget ||
+		!reflect.DeepEqual([]any{next.Defaults, next.Agents, next.Workspaces}, []any{old.Defaults, old.Agents, old.Workspaces})
+}
+
+// Vet refuses settings that would leave a task unable to run. It lets pass what could not run under the old ones either.
+func Vet(each func(visit func(*store.Task) error) error, old, next *settings.Settings, defaultAgent string) error {
 	broken := func(spec task.Spec) error {
-		if err := checkAgainst(next, spec, c.DefaultAgent()); err != nil && checkAgainst(c.Settings, spec, c.DefaultAgent()) == nil {
+		if err := checkAgainst(next, spec, defaultAgent); err != nil && checkAgainst(old, spec, defaultAgent) == nil {
 			return err
 		}
 		return nil
@@ -60,5 +67,21 @@ func checkAllAgainst(c *change.Change, next *settings.Settings) error {
 	if err := broken(task.Spec{Prompt: "any"}); err != nil {
 		return task.Refuse(task.Invalid, "define.settings-break-agent", err)
 	}
-	return c.Tx.EachTask(func(t *store.Task) error { return inspect.Breaks(t, broken(t.Spec)) })
+	return each(func(t *store.Task) error { return inspect.Breaks(t, broken(t.Spec)) })
+}
+
+// savedMeanwhile visits the tasks that may have changed since they were vetted.
+func savedMeanwhile(c *change.Change) func(func(*store.Task) error) error {
+	return func(visit func(*store.Task) error) error {
+		for id := range c.Saved {
+			t, err := c.Tx.TaskByID(id)
+			if t != nil {
+				err = visit(t)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }

@@ -5,11 +5,11 @@ import (
 	"errand/core/engine/runs"
 	"errand/core/queue"
 	"errand/core/settings"
-	"errand/core/store"
 	"errand/core/task"
 )
 
 // RenameSetting renames a preset or a workspace. Its tasks follow, and so does a preset's history.
+// No earlier rename may be under way.
 func RenameSetting(c *change.Change, key, to string) (*settings.Settings, error) {
 	next, r, err := c.Settings.Renamed(key, to)
 	if err != nil || r.From == r.To {
@@ -21,20 +21,9 @@ func RenameSetting(c *change.Change, key, to string) (*settings.Settings, error)
 		}
 	}
 	c.SaveSettings(next)
-	err = c.EachTask(func(t *store.Task) error {
-		if r.Follow(&t.Spec) {
-			c.Tx.SaveDefinition(t)
-			c.Touch(t)
-		}
-		return runs.ReissueTicket(c, t)
-	})
-	if !r.IsPreset {
-		return next, err
-	}
-	c.Tx.RenameAgent(r.From, r.To)
-	if known, ok := c.Agents[r.From]; ok {
+	if known, ok := c.Agents[r.From]; ok && r.IsPreset {
 		delete(c.Agents, r.From)
 		c.SaveAgent(r.To, known)
 	}
-	return next, err
+	return next, runs.BeginReplan(c, change.Replan{Rename: r})
 }

@@ -11,42 +11,94 @@ import (
 
 const copyAgentTallies = `-- name: CopyAgentTallies :exec
 INSERT INTO tallies (at, task, agent, state, runs, doubtful, seconds, cost, tokens)
-SELECT at, task, CAST(?1 AS TEXT), state, runs, doubtful, seconds, cost, tokens FROM tallies earlier WHERE earlier.agent = ?2
+SELECT at, task, CAST(?1 AS TEXT), state, runs, doubtful, seconds, cost, tokens FROM tallies earlier WHERE earlier.agent = ?2 AND earlier.at >= ?3 AND earlier.at < ?4
 ON CONFLICT DO UPDATE SET runs = runs + excluded.runs, doubtful = doubtful + excluded.doubtful, seconds = seconds + excluded.seconds,
   cost = cost + excluded.cost, tokens = tokens + excluded.tokens
 `
 
 type CopyAgentTalliesParams struct {
-	New string
-	Old string
+	New   string
+	Old   string
+	Since int64
+	Until int64
 }
 
 // A preset that was removed may have left tallies under the new name.
 func (q *Queries) CopyAgentTallies(ctx context.Context, arg CopyAgentTalliesParams) error {
-	_, err := q.db.ExecContext(ctx, copyAgentTallies, arg.New, arg.Old)
+	_, err := q.db.ExecContext(ctx, copyAgentTallies,
+		arg.New,
+		arg.Old,
+		arg.Since,
+		arg.Until,
+	)
 	return err
 }
 
 const deleteAgentTallies = `-- name: DeleteAgentTallies :exec
-DELETE FROM tallies WHERE agent = ?
+DELETE FROM tallies WHERE agent = ?1 AND at >= ?2 AND at < ?3
 `
 
-func (q *Queries) DeleteAgentTallies(ctx context.Context, agent string) error {
-	_, err := q.db.ExecContext(ctx, deleteAgentTallies, agent)
+type DeleteAgentTalliesParams struct {
+	Old   string
+	Since int64
+	Until int64
+}
+
+func (q *Queries) DeleteAgentTallies(ctx context.Context, arg DeleteAgentTalliesParams) error {
+	_, err := q.db.ExecContext(ctx, deleteAgentTallies, arg.Old, arg.Since, arg.Until)
 	return err
 }
 
+const nthRunAfter = `-- name: NthRunAfter :one
+SELECT id FROM runs WHERE id > ?1 ORDER BY id LIMIT 1 OFFSET CAST(?2 AS INTEGER)
+`
+
+type NthRunAfterParams struct {
+	After int64
+	Skip  int64
+}
+
+func (q *Queries) NthRunAfter(ctx context.Context, arg NthRunAfterParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, nthRunAfter, arg.After, arg.Skip)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
+const nthTallyAfter = `-- name: NthTallyAfter :one
+SELECT at FROM tallies WHERE at > ?1 ORDER BY at LIMIT 1 OFFSET CAST(?2 AS INTEGER)
+`
+
+type NthTallyAfterParams struct {
+	After int64
+	Skip  int64
+}
+
+func (q *Queries) NthTallyAfter(ctx context.Context, arg NthTallyAfterParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, nthTallyAfter, arg.After, arg.Skip)
+	var at int64
+	err := row.Scan(&at)
+	return at, err
+}
+
 const renameAgentOfRuns = `-- name: RenameAgentOfRuns :exec
-UPDATE runs SET agent = ?1 WHERE agent = ?2
+UPDATE runs SET agent = ?1 WHERE agent = ?2 AND id > ?3 AND id <= ?4
 `
 
 type RenameAgentOfRunsParams struct {
-	New string
-	Old string
+	New   string
+	Old   string
+	After int64
+	Until int64
 }
 
 func (q *Queries) RenameAgentOfRuns(ctx context.Context, arg RenameAgentOfRunsParams) error {
-	_, err := q.db.ExecContext(ctx, renameAgentOfRuns, arg.New, arg.Old)
+	_, err := q.db.ExecContext(ctx, renameAgentOfRuns,
+		arg.New,
+		arg.Old,
+		arg.After,
+		arg.Until,
+	)
 	return err
 }
 

@@ -49,12 +49,13 @@ func (q *Queries) NthResult(ctx context.Context, arg NthResultParams) (int64, er
 }
 
 const prunePile = `-- name: PrunePile :execrows
-DELETE FROM runs
-WHERE id IN (SELECT id FROM runs old INDEXED BY runs_pile WHERE old.task = ?1 AND old.ended_at > 0 AND old.pile = CAST(?2 AS TEXT) AND old.id <= ?3)
-  AND runs.id != ?4 AND runs.id != ?5 AND runs.id != ?6
-  AND NOT EXISTS (SELECT 1 FROM results part JOIN results whole ON whole.run = part.latest
-    WHERE part.run = runs.id AND (whole.stage = 'new' OR whole.stage = 'waiting' OR whole.stage = 'discarded'))
-  AND (NOT is_agent OR rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = ?1 AND newer.id > runs.id AND newer.rounds > 0))
+DELETE FROM runs WHERE id IN (
+  SELECT id FROM runs old INDEXED BY runs_pile WHERE old.task = ?1 AND old.ended_at > 0 AND old.pile = CAST(?2 AS TEXT) AND old.id <= ?3
+    AND old.id != ?4 AND old.id != ?5 AND old.id != ?6
+    AND NOT EXISTS (SELECT 1 FROM results part JOIN results whole ON whole.run = part.latest
+      WHERE part.run = old.id AND (whole.stage = 'new' OR whole.stage = 'waiting' OR whole.stage = 'discarded'))
+    AND (NOT old.is_agent OR old.rounds = 0 OR EXISTS (SELECT 1 FROM runs newer WHERE newer.task = ?1 AND newer.id > old.id AND newer.rounds > 0))
+  ORDER BY old.id LIMIT 200)
 `
 
 type PrunePileParams struct {
@@ -66,6 +67,7 @@ type PrunePileParams struct {
 	Success   int64
 }
 
+// The rest of a long history goes when later runs end, so that no start waits for it.
 func (q *Queries) PrunePile(ctx context.Context, arg PrunePileParams) (int64, error) {
 	result, err := q.db.ExecContext(ctx, prunePile,
 		arg.Task,

@@ -59,6 +59,9 @@ UPDATE tasks SET recent = substr(recent || CAST(@letter AS TEXT), -20), last_run
   last_at = iif(last_run > @run, last_at, CAST(@at AS INTEGER))
 WHERE "key" = @task;
 
+-- name: SomeUnread :many
+SELECT id FROM runs WHERE unread LIMIT CAST(@most AS INTEGER);
+
 -- name: MarkAllRead :exec
 UPDATE runs SET unread = 0 WHERE unread;
 

@@ -629,3 +629,30 @@ func (q *Queries) SaveLiveRun(ctx context.Context, arg SaveLiveRunParams) (int64
 	}
 	return result.RowsAffected()
 }
+
+const someUnread = `-- name: SomeUnread :many
+SELECT id FROM runs WHERE unread LIMIT CAST(?1 AS INTEGER)
+`
+
+func (q *Queries) SomeUnread(ctx context.Context, most int64) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, someUnread, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []int64{}
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -26,7 +26,7 @@ SELECT * FROM whole_tasks WHERE "key" IN (
   SELECT "key" FROM tasks WHERE max(tasks.last_triggered_at, tasks.updated_at, tasks.last_at) > CAST(@since AS INTEGER) AND recurs);
 
 -- name: TasksAfterKey :many
-SELECT * FROM whole_tasks WHERE "key" > ? ORDER BY "key" LIMIT 256;
+SELECT * FROM whole_tasks WHERE "key" > @after ORDER BY "key" LIMIT CAST(@most AS INTEGER);
 
 -- name: ListedSchedule :one
 SELECT timezone, cron, every FROM tasks WHERE "key" = ?;

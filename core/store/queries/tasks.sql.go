@@ -393,11 +393,16 @@ func (q *Queries) TaskNamed(ctx context.Context, name string) (TaskNamedRow, err
 }
 
 const tasksAfterKey = `-- name: TasksAfterKey :many
-SELECT "key", id, name, created_at, updated_at, paused, archived_at, needs_approval, next_run_at, skip_at, last_triggered_at, success, attention, failures, outcome, notified_at, usual, last_run, last_at, recent, spec FROM whole_tasks WHERE "key" > ? ORDER BY "key" LIMIT 256
+SELECT "key", id, name, created_at, updated_at, paused, archived_at, needs_approval, next_run_at, skip_at, last_triggered_at, success, attention, failures, outcome, notified_at, usual, last_run, last_at, recent, spec FROM whole_tasks WHERE "key" > ?1 ORDER BY "key" LIMIT CAST(?2 AS INTEGER)
 `
 
-func (q *Queries) TasksAfterKey(ctx context.Context, key int64) ([]WholeTask, error) {
-	rows, err := q.db.QueryContext(ctx, tasksAfterKey, key)
+type TasksAfterKeyParams struct {
+	After int64
+	Most  int64
+}
+
+func (q *Queries) TasksAfterKey(ctx context.Context, arg TasksAfterKeyParams) ([]WholeTask, error) {
+	rows, err := q.db.QueryContext(ctx, tasksAfterKey, arg.After, arg.Most)
 	if err != nil {
 		return nil, err
 	}
