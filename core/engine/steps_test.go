@@ -36,7 +36,7 @@ func TestARenameThatACrashCutShortIsFinished(t *testing.T) {
 	w.crowd("agent: mine")
 	past := make([]ops.RunWithOutput, 500)
 	for i := range past {
-		past[i].Run = task.Run{State: task.Done, Agent: "mine", EndedAt: w.time("02-01 00:00") + task.Time(i)*900_000}
+		past[i].Run = task.Run{State: task.Done, Agent: "mine", EndedAt: w.time("02-20 00:00") + task.Time(i)*900_000}
 	}
 	w.set("keep-runs", 500)
 	do(w, ops.TaskImport, ops.ImportedTask{ID: "old", Task: task.Patch{"name": "old", "prompt": "Work"}, Runs: past})
@@ -48,7 +48,13 @@ func TestARenameThatACrashCutShortIsFinished(t *testing.T) {
 		return err
 	})
 	w.start()
-	w.until("the rename to end", func() bool { return do(w, ops.RunFigures, ops.RunQuery{Agent: "ours"}).Done == 500 })
+	w.until("the rename to end", func() bool {
+		done := 0
+		for _, day := range do(w, ops.RunFigures, ops.RunQuery{Agent: "ours"}).Days {
+			done += day.Done
+		}
+		return done == 500
+	})
 	if last := w.task("job-149"); last.Agent != "ours" || last.LastRun.Agent != "ours" {
 		t.Errorf("%+v", last)
 	}
