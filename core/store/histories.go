@@ -3,6 +3,8 @@ package store
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"errand/core/ops"
 	"errand/core/task"
@@ -62,10 +64,10 @@ func (r *Reader) Histories(keys []int64, most int, withOutput bool) ([]ops.Histo
 	return histories, err
 }
 
-const briefRuns = `SELECT task, runs.id, state, reason, "trigger", queued_at, started_at, ended_at, exit_code, attempts, unblocks, session, message,
-  iif(?3, coalesce((SELECT iif(words = '', output, words) FROM details WHERE run = runs.id), ''), '')
-FROM json_each(?1) CROSS JOIN runs INDEXED BY runs_task
-WHERE task = value AND runs.id > coalesce((SELECT id FROM runs WHERE task = value ORDER BY id DESC LIMIT 1 OFFSET ?2), 0)`
+// briefRuns is not sqlc's, whose rows would cost as much again.
+const briefRuns = `SELECT brief, iif(?3, coalesce((SELECT iif(words = '', output, words) FROM details WHERE run = runs.id), ''), '')
+FROM json_each(?1) CROSS JOIN runs INDEXED BY runs_brief
+WHERE task = value AND runs.id > coalesce((SELECT id FROM runs INDEXED BY runs_brief WHERE task = value ORDER BY id DESC LIMIT 1 OFFSET ?2), 0)`
 
 func (r *Reader) briefRuns(tasks string, most int, withOutput bool) (map[int64][]ops.BriefRun, error) {
 	rows, err := r.db.QueryContext(ctx, briefRuns, tasks, most, withOutput)
@@ -73,14 +75,42 @@ func (r *Reader) briefRuns(tasks string, most int, withOutput bool) (map[int64][
 		return nil, err
 	}
 	defer rows.Close()
-	byTask := map[int64][]ops.BriefRun{}
-	var key int64
-	var run ops.BriefRun
+	byTask := make(map[int64][]ops.BriefRun, pageTasks)
+	var brief, output string
+	var last int64
+	var runs []ops.BriefRun // of the last task, gathered here so that each task's are allocated once
 	for rows.Next() {
-		if err := rows.Scan(&key, &run.ID, (*string)(&run.State), (*string)(&run.Reason), (*string)(&run.Trigger), (*int64)(&run.QueuedAt), (*int64)(&run.StartedAt), (*int64)(&run.EndedAt), &run.ExitCode, &run.Attempts, &run.Unblocks, &run.SessionID, &run.Message, &run.Output); err != nil {
+		if err := rows.Scan(&brief, &output); err != nil {
 			return nil, err
 		}
-		byTask[key] = append(byTask[key], run)
+		key, run := briefRun(brief)
+		if key != last {
+			byTask[last], last, runs = append(byTask[last], runs...), key, runs[:0]
+		}
+		run.Output = output
+		runs = append(runs, run)
 	}
+	byTask[last] = append(byTask[last], runs...)
 	return byTask, rows.Err()
+}
+
+// briefRun reads the column brief, which the schema itself works out.
+func briefRun(text string) (key int64, run ops.BriefRun) {
+	word := func() (word string) { word, text, _ = strings.Cut(text, " "); return word }
+	number := func() int64 { n, _ := strconv.ParseInt(word(), 10, 64); return n }
+	counted := func() (part string) {
+		length := min(int(number()), len(text))
+		part, text = text[:length], text[length:]
+		return part
+	}
+	key, run.ID = number(), number()
+	run.QueuedAt, run.StartedAt, run.EndedAt = task.Time(number()), task.Time(number()), task.Time(number())
+	run.Attempts, run.Unblocks = int(number()), int(number())
+	if code := word(); code != "" {
+		run.ExitCode = new(int)
+		*run.ExitCode, _ = strconv.Atoi(code)
+	}
+	run.State, run.Reason, run.Trigger, run.SessionID = task.State(word()), task.Reason(word()), task.Trigger(counted()), counted()
+	run.Message = text
+	return key, run
 }

@@ -184,6 +184,7 @@ type Run struct {
 	Item         int64
 	ItemTitle    string
 	Lane         int64
+	Brief        *string
 }
 
 type RunTally struct {
