@@ -65,9 +65,11 @@ func (r *Reader) Histories(keys []int64, most int, withOutput bool) ([]ops.Histo
 }
 
 // briefRuns is not sqlc's, whose rows would cost as much again.
-const briefRuns = `SELECT brief, iif(?3, coalesce((SELECT iif(words = '', output, words) FROM details WHERE run = runs.id), ''), '')
-FROM json_each(?1) CROSS JOIN runs INDEXED BY runs_brief
-WHERE task = value AND runs.id > coalesce((SELECT id FROM runs INDEXED BY runs_brief WHERE task = value ORDER BY id DESC LIMIT 1 OFFSET ?2), 0)`
+const briefRuns = `SELECT brief, iif(?3, coalesce(
+  (SELECT text FROM short_outputs short WHERE short.task = runs.task AND run = runs.id),
+  (SELECT iif(words = '', output, words) FROM details WHERE run = runs.id), ''), '')
+FROM json_each(?1) CROSS JOIN runs INDEXED BY runs_task
+WHERE task = value AND runs.id > coalesce((SELECT id FROM runs INDEXED BY runs_task WHERE task = value ORDER BY id DESC LIMIT 1 OFFSET ?2), 0)`
 
 func (r *Reader) briefRuns(tasks string, most int, withOutput bool) (map[int64][]ops.BriefRun, error) {
 	rows, err := r.db.QueryContext(ctx, briefRuns, tasks, most, withOutput)

@@ -212,6 +212,18 @@ type Session struct {
 	Tokens int64
 }
 
+type ShortOutput struct {
+	Task int64
+	Run  int64
+	Text string
+}
+
+type ShortOutputsDue struct {
+	Task int64
+	Run  int64
+	Text interface{}
+}
+
 type SqliteSequence struct {
 	Name string
 	Seq  int64
