@@ -22,7 +22,7 @@ var agentRounds = flag.Int("rounds", 11, "how many BenchmarkAgent times each way
 // BenchmarkAgent times a round of the real Claude Code on the mock model, bare and through Errand, in turns.
 func BenchmarkAgent(b *testing.B) {
 	t := newTable("One round")
-	for _, size := range []struct{ tasks, prompt int }{{10, 100}, {100_000, 200_000}} {
+	for _, size := range []struct{ tasks, prompt int }{{10, 100}, {10_000, 200_000}} {
 		model := mock.Start(b, mock.Done("Nothing to do."))
 		cli, prompt := model.CLI(b, "claude"), strings.Repeat("Some work\n", size.prompt/10)
 		s := newRepository(b, rig.New(b), 300)
