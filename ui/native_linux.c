@@ -139,6 +139,8 @@ void errand_raise(const char *token) {
 #ifdef GDK_WINDOWING_WAYLAND
 	GdkDisplay *display = gtk_widget_get_display(GTK_WIDGET(frame));
 	if (GDK_IS_WAYLAND_DISPLAY(display)) {
+		// A terminal gives no token, nor do some panels. Then only a window that is new can come to the front.
+		if (!*token && !gtk_window_is_active(frame)) gtk_widget_hide(GTK_WIDGET(frame));
 		gtk_widget_show(GTK_WIDGET(frame)); // GTK spends the token only on a window that is shown already
 		if (*token) gdk_wayland_display_set_startup_notification_id(display, token);
 	}
