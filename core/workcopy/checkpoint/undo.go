@@ -49,7 +49,7 @@ func (s Store) Undo(ctx context.Context, u Undoing) (ops.Undo, error) {
 	defer cancel()
 	done, err := s.undo(limited, dir, sum, u)
 	if _, worded := errors.AsType[*task.Error](err); err != nil && !worded && ctx.Err() == nil {
-		err = refusal("%v", err)
+		err = task.Refuse(task.Conflict, "undo.refused", err)
 	}
 	return done, err
 }
