@@ -60,7 +60,7 @@ func BenchmarkAgent(b *testing.B) {
 		column, bare := fmt.Sprintf("%d tasks, a prompt of %d bytes", size.tasks, size.prompt), median(ways[0].times)
 		t.set(ways[0].name, column, ms(bare))
 		for _, way := range ways[1:] {
-			t.set(way.name, column, fmt.Sprintf("%s (%+d ms)", ms(median(way.times)), (median(way.times) - bare).Milliseconds()))
+			t.set(way.name, column, fmt.Sprintf("%s (%+d ms)", ms(median(way.times)), (median(way.times)-bare).Milliseconds()))
 		}
 		s.Quit()
 	}
