@@ -115,7 +115,7 @@ func JoinWords(words []string) string {
 	for i, word := range words {
 		if word == "" || i > 0 && word[0] == '~' || strings.ContainsAny(word, " \t\r\n'\"\\$`|&;<>()#*?[]!") {
 			// The parser would read \r\n as \n, even in quotes.
-			word = "'" + strings.NewReplacer("'", `'"'"'`, "\r\n", "\r''\n").Replace(word) + "'"
+			word = "'" + strings.ReplaceAll(strings.ReplaceAll(word, "'", `'"'"'`), "\r\n", "\r''\n") + "'"
 		}
 		quoted[i] = word
 	}
