@@ -54,7 +54,9 @@ func (l List) Encode(w io.Writer) error {
 			return page.err
 		}
 		text := *page.text
-		if head != nil && len(text) > 0 {
+		if len(text) == 0 {
+			continue
+		} else if head != nil {
 			text, head = append(head, text[1:]...), nil
 		}
 		if _, err := w.Write(text); err != nil {
