@@ -25,11 +25,12 @@ const scrolling = `return (async () => {
 		frames.push(now - last);
 		last = now;
 	}
-	return frames;
+	return $(arguments[0]).scrollTop > 6000 ? frames : [];
 })()`
 
-// BenchmarkBoardDiff times a diff of 50,000 changed lines from the click until it is painted, and the
-// frames of scrolling through it. It reports medians in milliseconds. Run it with -benchtime 1x.
+// BenchmarkBoardDiff times a diff of 50,000 changed lines from the click until it is painted: in a run's
+// Changes tab, and in the Review view of a new window, with the frames of scrolling through that.
+// It reports medians in milliseconds. Run it with -benchtime 1x.
 func BenchmarkBoardDiff(b *testing.B) {
 	for _, files := range []int{1, 1000} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
@@ -61,9 +62,12 @@ func BenchmarkBoardDiff(b *testing.B) {
 				}
 				var frames []float64
 				s.Script(&frames, scrolling, "diff")
+				if len(frames) == 0 {
+					b.Fatal("the diff did not scroll")
+				}
 				slices.Sort(frames)
-				s.record("frame", frames[len(frames)/2])
-				s.record("frame-p95", frames[len(frames)*95/100])
+				s.record("review-frame", frames[len(frames)/2])
+				s.record("review-frame-p95", frames[len(frames)*95/100])
 			}
 			b.ReportMetric(0, "ns/op")
 			for name, times := range s.times {
