@@ -27,7 +27,7 @@ var (
 
 // commitMessage prefers the agent's own words: they follow the project's conventions.
 func (t *ticket) commitMessage(ctx context.Context) string {
-	text := t.text
+	text := strings.TrimSpace(t.text)
 	if text == "" {
 		text = describeWork(t.repo.Messages(ctx, t.Work), cmp.Or(t.run.Title, t.run.Task))
 		text = inStyleOf(t.repo.Subjects(ctx, t.Work.From), text)

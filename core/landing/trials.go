@@ -107,17 +107,17 @@ func run(ctx context.Context, trial *runner.Trial, c check, input string) (*fail
 // open makes a copy of commit that is ready to build, or says how its setup failed on the
 // results' code. Setup first runs on the bare base, the user's own code, where it has the network.
 func (t *trials) open(ctx context.Context, base, commit string) (*runner.Trial, *failure, error) {
+	changes, err := t.tickets[0].repo.Changes(ctx, base, commit)
+	if err != nil {
+		return nil, nil, err
+	}
 	if !t.setUp {
-		trial, err := t.desk.Runner.Try(ctx, t.round, commit)
+		trial, err := t.try(ctx, commit, changes)
 		if err != nil || len(t.setups) == 0 || !trial.NeedsSetup() {
 			return trial, nil, err
 		}
 		trial.Close()
 		t.setUp = true
-	}
-	changes, err := t.tickets[0].repo.Changes(ctx, base, commit)
-	if err != nil {
-		return nil, nil, err
 	}
 	again := false
 	for name, change := range changes {
@@ -127,7 +127,7 @@ func (t *trials) open(ctx context.Context, base, commit string) (*runner.Trial, 
 		again = again || workcopy.IsLockFile(name)
 	}
 	t.desk.say(t.tickets, "landing.setting-up")
-	trial, err := t.desk.Runner.Try(ctx, t.round, base)
+	trial, err := t.try(ctx, base, changes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -142,6 +142,19 @@ func (t *trials) open(ctx context.Context, base, commit string) (*runner.Trial, 
 		return nil, nil, err
 	}
 	return trial, failed, nil
+}
+
+// try makes the copy. The submodules that the changes add are in no checkout of the user's, and their
+// addresses are an agent's word, so they are fetched from inside, with no more than the run's rights.
+func (t *trials) try(ctx context.Context, commit string, changes map[string]git.Change) (*runner.Trial, error) {
+	trial, err := t.desk.Runner.Try(ctx, t.round, commit)
+	for name, change := range changes {
+		if err == nil && strings.HasPrefix(change.After, git.Gitlink) && !strings.HasPrefix(change.Before, git.Gitlink) {
+			// Not with --init, as the copy's configuration is read-only. If it fails, the check tells whether that matters.
+			_, _, _ = trial.Check(ctx, "", task.JoinWords([]string{"git", "-c", "submodule.active=.", "submodule", "update", "--recursive", "--", name}), "")
+		}
+	}
+	return trial, err
 }
 
 func (t *trials) runSetups(ctx context.Context, trial *runner.Trial) (*failure, error) {

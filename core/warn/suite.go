@@ -100,13 +100,14 @@ var inlineTests = anyOf(`#\[(cfg\(test\)|(\w+::)?test)\]`, `(?m)^test "`)
 // strings, where words such as "skip" mean nothing. The two have the same length.
 func uncommented(v Version) (whole, code []string) {
 	tokens := slashTokens
-	if kind := extension(v.Path); slices.Contains(hashLanguages, kind) {
+	switch kind := extension(v.Path); {
+	case slices.Contains(hashLanguages, kind):
 		tokens = hashTokens
-	} else if slices.Contains(dashLanguages, kind) {
+	case slices.Contains(dashLanguages, kind):
 		tokens = dashTokens
-	} else if strings.HasPrefix(kind, "clj") {
+	case strings.HasPrefix(kind, "clj"):
 		tokens = lispTokens
-	} else if !slices.Contains(slashLanguages, kind) {
+	case !slices.Contains(slashLanguages, kind):
 		return nil, nil
 	}
 	source := strings.TrimPrefix(v.Text, "\uFEFF")

@@ -24,6 +24,16 @@ func TestASubmodulesFolderIsNeverDeleted(t *testing.T) {
 	u.equal("lib", u.sh("cat lib/notes; git ls-files lib"), "mine\nlib")
 }
 
+func TestANewSubmoduleIsThereForTheCheck(t *testing.T) {
+	u := newUser(t)
+	u.sh(`git config --global protocol.file.allow always; git init -qb main ../lib; echo 1 >../lib/version; git -C ../lib add .; git -C ../lib commit -qm One`)
+	u.command("add", "git submodule -q add ~/lib 'the lib'", task.Patch{"check": "grep 1 'the lib/version'"})
+	u.done("add")
+	u.has(u.merge("add:landed", "add", "-m", " "), "The submodule the lib", "git submodule update --init")
+	u.has(u.sh("git log -1 --format=%s"), "git submodule")
+	u.whole(0)
+}
+
 func TestAnotherFoldersCheckComesWithItsSetup(t *testing.T) {
 	u := newUser(t)
 	u.sh("mkdir api web; echo 1 >api/yarn.lock; touch web/page; echo deps >>.gitignore; git add .; git commit -qm Parts; cp api/yarn.lock api/deps")

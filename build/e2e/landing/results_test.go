@@ -4,10 +4,13 @@ package landing
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"errand/build/e2e/rig"
 	"errand/core/ops"
+	"errand/core/store"
 	"errand/core/task"
 )
 
@@ -36,6 +39,31 @@ func TestDiscardAndMergeCanBeUndone(t *testing.T) {
 	u.sh("sed -i s/^one$/uno/ list; git commit -qam Uno")
 	u.has(u.CLI("undo", "job").Stderr, "build on it in list")
 	u.whole(0)
+}
+
+func TestADiscardIsKeptForThirtyDays(t *testing.T) {
+	u := newUser(t)
+	for _, name := range []string{"recent", "old"} {
+		u.command(name, "touch "+name)
+		u.done(name)
+		u.OK("discard", name)
+	}
+	u.Quit()
+	db, err := store.Open(u.Home)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for run, days := range map[int64]time.Duration{1: 29, 2: 31} {
+		row, _ := db.ResultOf(run)
+		row.At = row.At.Add(-days * 24 * time.Hour)
+		u.equal("stored", db.Update(func(tx *store.Tx) error { tx.SaveResult(*row); return tx.Err() }), nil)
+	}
+	db.Close()
+	u.Start()
+	rig.Until(t, "the expiry", func() bool { return strings.Contains(u.OK("report", "old"), "more than 30 days ago") })
+	u.has(u.CLI("undo", "old").Stderr, "more than 30 days ago")
+	u.OK("undo", "recent")
+	u.equal("left", u.waiting()+u.sh("git for-each-ref refs/errand"), "recent")
 }
 
 func TestWhatTheUserDoesByHandIsNoticed(t *testing.T) {

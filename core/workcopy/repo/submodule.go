@@ -14,18 +14,21 @@ const submoduleFetchLimit = time.Minute
 
 // FollowSubmodules takes those that stood at the commit which from records to the one that to does,
 // and theirs in turn. Left behind, the user's next "git commit -a" would take the change back.
-// It gives the checked-out ones that stay, because they hold work of the user's or the commit cannot be had.
+// It gives the checked-out ones that stay, because they hold work of the user's or the commit cannot be had, and the new ones.
 func (c Checkout) FollowSubmodules(ctx context.Context, from, to string) (behind []string) {
 	changes, _ := c.Changes(ctx, from, to) // a new branch has no from, and no checkout either
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		old, wasLink := strings.CutPrefix(changes[name].Before, git.Gitlink+" ")
 		now, isLink := strings.CutPrefix(changes[name].After, git.Gitlink+" ")
-		if !wasLink || !isLink {
+		if !isLink {
 			continue
 		}
 		sub := c
 		sub.Dir = c.file(name)
 		if root, inGit := git.Root(sub.Dir); !inGit || root != sub.Dir {
+			if !wasLink { // fetching from a new address is the user's decision
+				behind = append(behind, name)
+			}
 			continue
 		}
 		if head := sub.Commit(ctx, "HEAD"); head != now && (head != old || sub.switchTo(ctx, now) != nil) {
