@@ -27,7 +27,7 @@ import (
 // Codex reads a project's .codex/rules only in a trusted folder, where one that allows a command
 // also lifts the sandbox for it. So a hook asks Codex what they say of each command, and heeds only a no.
 
-// RulesWord, as the first argument, makes this program that hook.
+// RulesWord is the first argument that makes this program that hook.
 const RulesWord = "__codex-rules"
 
 const (
