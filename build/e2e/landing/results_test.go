@@ -53,9 +53,9 @@ func TestADiscardIsKeptForThirtyDays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for run, days := range map[int64]time.Duration{1: 29, 2: 31} {
+	for run, age := range map[int64]time.Duration{1: 29 * 24 * time.Hour, 2: 31 * 24 * time.Hour} {
 		row, _ := db.ResultOf(run)
-		row.At = row.At.Add(-days * 24 * time.Hour)
+		row.At = row.At.Add(-age)
 		u.equal("stored", db.Update(func(tx *store.Tx) error { tx.SaveResult(*row); return tx.Err() }), nil)
 	}
 	db.Close()
