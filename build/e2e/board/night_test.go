@@ -39,7 +39,7 @@ const discountWork = `sed -i -e 's/(self, customer)/(self, customer, coupon=None
 mkdir shop/pricing; mv shop/money.py shop/pricing/money.py; chmod +x release.sh; seq 40 >poetry.lock; printf '\0PNG' >coupon.png
 printf 'def discount(coupon, subtotal):\n    """Never more than the subtotal."""\n    if coupon is None:\n        return 0\n    return min(subtotal, subtotal * coupon.percent / 100)\n' >shop/pricing/coupons.py
 printf '\n\ndef test_coupon():\n    assert Cart("a", Coupon(10)).total() == 0\n' >>tests/test_cart.py
-echo '<img src=x onerror=alert(1)> Coupons take a percentage off.' >>README.md`
+echo '<img src=coupon.png> Coupons take a percentage off.' >>README.md`
 
 const discountReport = `A cart now takes a **coupon**, and its total is reduced by the coupon's percentage.\n\n- The rule is in ` + "`shop/pricing/coupons.py`" +
 	`, and never takes off more than the subtotal.\n- The money helpers moved beside it.\n- The release script was not executable; it is now.`

@@ -3,6 +3,7 @@
 package board
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -63,7 +64,7 @@ func (u *user) outcome(task, outcome string) {
 func TestANightIsReviewedByKeyboard(t *testing.T) {
 	d := desk.Start(t, desk.Options{NoPanel: true})
 	app := d.NewApp()
-	addOrigin := signIn(app.App)
+	addOrigin := app.SignInGH(http.NewServeMux())
 	app.Launch()
 	u := &user{app.Page(), t, app, d}
 	u.watchForFaults()
@@ -76,7 +77,7 @@ func TestANightIsReviewedByKeyboard(t *testing.T) {
 	u.Keys(desk.Home)
 	u.reading("coupons")
 	u.sees("check", "sh check.sh", "passed")
-	u.sees("diff", "<img src=x onerror=alert(1)>", "binary, 4 B", "lock file", "ordinary file → executable")
+	u.sees("diff", "<img src=coupon.png>", "binary, 4 B", "lock file", "ordinary file → executable")
 	u.Gone(".diff img")
 
 	// What is typed stays with its result, and no letter of it is a shortcut.

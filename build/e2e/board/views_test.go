@@ -255,10 +255,13 @@ func chineseAndHelp(u *user) {
 	u.sees("outcome", "失败：出错退出")
 
 	u.click("open-help")
-	u.sees("help-page", "The board", "手册目前只有英文版")
+	u.sees("help-page", "Your first ten minutes", "手册目前只有英文版")
 	var pages []string
 	u.Script(&pages, `return [...document.querySelectorAll(".help .nav")].map((page) => page.dataset.testid)`)
-	other := pages[slices.IndexFunc(pages, func(id string) bool { return id != "help-board" })]
+	if !slices.Equal(pages[:2], []string{"help-getting-started", "help-recipes"}) {
+		u.t.Errorf("the manual begins with %q", pages[:2])
+	}
+	other := pages[len(pages)-1]
 	u.click(other)
 	u.FindText(desk.ID("help-page")+" h1", strings.TrimSpace(u.Find(desk.ID(other)).Text()))
 	u.fill("help-search", "no page says this")

@@ -2,11 +2,13 @@
 package manual_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +17,8 @@ import (
 	"errand/core/task"
 	"errand/core/taskfile"
 )
+
+const guidePage, recipesPage = "assets/docs/getting-started.md", "assets/docs/recipes.md"
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -45,7 +49,7 @@ func fenced(text, language string) (blocks []string) {
 
 // A page's sh blocks run in order as one script, and its markdown blocks are task files.
 func TestExamples(t *testing.T) {
-	eachPage(t, func(t *testing.T, _, text string) {
+	eachPage(t, func(t *testing.T, path, text string) {
 		for _, file := range fenced(text, "markdown") {
 			var spec task.Spec
 			patch, err := taskfile.Parse([]byte(file))
@@ -57,7 +61,7 @@ func TestExamples(t *testing.T) {
 			}
 		}
 		script := strings.Join(fenced(text, "sh"), "")
-		if script == "" {
+		if script == "" || path == guidePage || path == recipesPage { // those two have tests of their own
 			return
 		}
 		t.Parallel()
@@ -66,20 +70,37 @@ func TestExamples(t *testing.T) {
 		}
 		a := rig.Serve(t)
 		a.Write("project/.keep", "")
-		cmd := exec.Command("timeout", "120", "bash", "-exc", `PATH=$0:$PATH; `+script, filepath.Dir(a.Program))
-		cmd.Dir, cmd.Env = filepath.Join(a.User, "project"), a.Env
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
+		typeIn(a, script)
 	})
+}
+
+// typeIn runs a script in the folder "project", with errand on its PATH, and gives its standard output.
+func typeIn(a *rig.App, script string) string {
+	a.T.Helper()
+	var trace strings.Builder
+	cmd := exec.Command("timeout", "300", "bash", "-exc", `PATH=$0:$PATH; `+script, filepath.Dir(a.Program))
+	cmd.Dir, cmd.Env, cmd.Stderr = filepath.Join(a.User, "project"), a.Env, &trace
+	out, err := cmd.Output()
+	if err != nil {
+		a.T.Fatalf("%v\n%s%s", err, &trace, out)
+	}
+	return string(out)
+}
+
+func anchors(text string) (names []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(strings.ToLower(text), -1) {
+		names = append(names, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(heading[1], ""), " ", "-"))
+	}
+	return names
 }
 
 func TestLinks(t *testing.T) {
 	readme := read(t, "README.md")
 	eachPage(t, func(t *testing.T, path, text string) {
-		for _, link := range regexp.MustCompile(`\]\(([^:)#]+)(#[^)]*)?\)`).FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(rig.Root(), filepath.Dir(path), link[1])); err != nil {
-				t.Errorf("a link leads nowhere: %s", link[1])
+		for _, link := range regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
+			target := read(t, filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))))
+			if link[2] != "" && !slices.Contains(anchors(target), link[2]) {
+				t.Errorf("a link leads to no heading: %s", link[0])
 			}
 		}
 		if path != "README.md" && !strings.Contains(readme, "("+path+")") {

@@ -17,6 +17,13 @@ interface Place {
 
 const mostMatches = 100;
 
+const guide = "getting-started";
+/** These pages head the list, and the rest follow by title. */
+const firstPages = [guide, "recipes", "glossary"];
+const rankOf = (name: string) => (firstPages.includes(name) ? firstPages.indexOf(name) : firstPages.length);
+const inOrder = (pages: { name: string; title: string }[] = []) =>
+  [...pages].sort((a, b) => rankOf(a.name) - rankOf(b.name) || a.title.localeCompare(b.title));
+
 const blocksIn = (page: ParentNode) => [...page.querySelectorAll("h1, h2, h3, h4, p, li:not(:has(p)), tr, pre")];
 const isHeading = (block: Element) => /^H\d$/.test(block.tagName);
 
@@ -63,7 +70,7 @@ function reveal(page: Element, { index, anchor }: Place, words: string[]) {
 
 export function Help() {
   const { data, error } = useAnswer("window.help", {});
-  const [chosen, setChosen] = useState<Place>({ page: "board" });
+  const [chosen, setChosen] = useState<Place>({ page: guide });
   const [text, setText] = useState("");
   const [cursor, setCursor] = useState(0);
   const words = wordsOf(text);
@@ -116,7 +123,7 @@ export function Help() {
             </button>
           ))}
           {!matches &&
-            data?.pages.map((page) => (
+            inOrder(data?.pages).map((page) => (
               <button
                 key={page.name}
                 type="button"
