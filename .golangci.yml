@@ -115,6 +115,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      - { linters: [modernize], path: _test\.go, text: stringsbuilder } # a test's few lines read better with +=
       - { linters: [forbidigo], path-except: core/(budget|chain|ending|engine/(change|dispatch|due|polls|runs|signin|tasks|work)|item|outcome|patch|project|queue|receiver|report|settings|timetable|warn)/ }
 
 formatters:
