@@ -23,35 +23,59 @@ const (
 	monthName = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
 	upTo      = ` ?(?:-|to|through|thru|until|till) ?`
 	anyClock  = `\d\d?(?::\d\d)?(?:[ap]m)?`
+	anyPeriod = `(?:day|night|morning|afternoon|evening|week|month|quarter|year)`
+	taken     = "\x00" // stands where a part was
 )
 
 var (
-	spokenGap     = pattern(`\b(?:every (other|\d+) ?(?:days?|d|weeks?|w|months?|` + dayName + `)|every \d* ?(?:seconds?|secs?|s)|biweekly|fortnightly)\b`)
+	spokenGap     = pattern(`\b(?:every (other|\d+) ?(?:` + anyPeriod + `s?|d|w|` + dayName + `)|every \d+(?:nd|rd|th) ` + anyPeriod + `(?: at| \d\w*|$)|every \d* ?(?:seconds?|secs?|s)|biweekly|fortnightly)\b`)
 	spokenStep    = pattern(`\bevery (\d*) ?(m|mins?|minutes?|h|hrs?|hours?)\b`)
 	spokenPast    = pattern(`(?:\bminute | :)(\d\d?)\b|\b(\d\d?) (?:minutes )?past\b`)
 	spokenWindow  = pattern(`\b(?:between (` + anyClock + `) and |(` + anyClock + `)` + upTo + `)(` + anyClock + `)\b`)
 	spokenNth     = pattern(`\b(1st|2nd|3rd|4th|5th|last) (` + dayName + `)\b`)
-	spokenDate    = pattern(`\b(?:(\d\d?)(?:st|nd|rd|th)|day (\d\d?)(?: of|$)|(last) day)\b`)
+	spokenDate    = pattern(`\b(?:(\d\d?)(?:st|nd|rd|th)|day (\d\d?)(?: of|$)|(last) day)\b|\bon (?:the |day )?(\d\d?)(?: |$)`)
 	spokenDayOf   = pattern(`\b(` + monthName + `) (\d\d?)(?: |$)|\b(\d\d?) (` + monthName + `)\b`)
 	spokenMonth   = pattern(`\b` + monthName + `\b`)
 	spokenDays    = pattern(`\b(` + dayName + `)s?(?:` + upTo + `(` + dayName + `)s?)?\b`)
 	spokenDayPart = pattern(`\b(morning|afternoon|evening|night)(?:s|ly)?\b`)
 	spokenClock   = pattern(`\b` + anyClock + `\b`)
 	spokenPeriod  = pattern(`\b(?:(dai|week|month|quarter|year|annual)ly|(day|week|month|quarter|year)s?)\b`)
-	spokenFiller  = pattern(`\b(?:every|each|at|on|the|of|in|and|from|once|a|per|only)\b|[,&/.]`)
+	spokenFiller  = pattern(`\b(?:every|each|at|on|the|of|in|and|from|once|a|per|only|during)\b|[,&/.]`)
+	// dayAmongClocks is "monday 9am and friday 5pm".
+	dayAmongClocks = pattern(`\d.*(?:` + taken + `|\bda(?:il)?y\b).*\d`)
+	// strayNumber has no "at" before it, so it may be a date or a count.
+	strayNumber = pattern(`(?:^|[ ,])\d\d?(?:[ ,]|$)`)
 
 	clockParts   = pattern(`^(\d\d?)(?::(\d\d))?([ap]m)?$`)
 	looseHalf    = pattern(`(\d) ?([ap])\.?m\b\.?`)
 	dottedClock  = pattern(`(^| )(\d\d?)\.(\d\d[ap]m)`)
 	namedClock   = pattern(`\b(?:12 )?(noon|midday|midnight)\b`)
 	chineseClock = pattern(`(\d\d?) ?[点时](?:钟|整|(半)|(\d\d?)分?)?`)
-	chineseHalf  = pattern(`(上午|早上|早晨|凌晨|下午|晚上) ?(\d\d?):(\d\d)`)
-	chineseDay   = pattern(`(?:周|星期|礼拜)([一二三四五六日天])`)
+	chineseHalf  = pattern(`(上午|早上|早晨|凌晨|中午|下午|傍晚|晚上) ?(\d\d?):(\d\d)`)
+	chineseDay   = pattern(`(?:周|星期|礼拜)(一三五|二四六?|[一二三四五六日天](?:[,到至-][一二三四五六日])*)`)
+	chineseCount = pattern(`(二?十)?([一二两三四五六七八九])?(点|个?小时)`)
 )
 
 // plainClocks gives lower-case text in which each time of day is one word, as 9:30 or 9:30pm.
 func plainClocks(text string) string {
-	text = strings.ToLower(strings.NewReplacer("：", ":", "，", ",", "、", ",", "–", "-", " o'clock", "").Replace(text))
+	text = strings.ToLower(strings.NewReplacer("：", ":", "，", ",", "、", ",", "–", "-", " o'clock", "", "每晚", "每天晚上", "今晚", "今天晚上", "明晚", "明天晚上", "明早", "明天早上").Replace(text))
+	text = replace(chineseDay(), text, func(m []string) (days string) {
+		for _, r := range m[1] {
+			if at := strings.IndexRune("日一二三四五六天", r); at >= 0 {
+				days += " " + units[weekday].names[at/len("日")%7] + " "
+			} else {
+				days += string(r)
+			}
+		}
+		return days
+	})
+	text = replace(chineseCount(), text, func(m []string) string {
+		if m[1]+m[2] == "" {
+			return m[0]
+		}
+		ones := strings.Index("零一二三四五六七八九", cmp.Or(strings.Replace(m[2], "两", "二", 1), "零")) / len("零")
+		return strconv.Itoa(10*len(m[1])/len("十")+ones) + m[3]
+	})
 	text = replace(chineseClock(), text, func(m []string) string {
 		if m[2] != "" {
 			m[3] = "30"
@@ -60,15 +84,12 @@ func plainClocks(text string) string {
 	})
 	text = replace(chineseHalf(), text, func(m []string) string {
 		hour, _ := number(m[2])
-		if (m[1] == "下午" || m[1] == "晚上") && hour < 12 {
+		if m[1] == "晚上" && hour > 5 && hour < 12 || (m[1] == "下午" || m[1] == "傍晚") && hour < 12 || m[1] == "中午" && hour < 3 {
 			hour += 12
 		} else if (m[1] == "凌晨" || m[1] == "晚上") && hour == 12 {
 			hour = 0
 		}
 		return fmt.Sprintf(" %d:%s", hour, m[3])
-	})
-	text = replace(chineseDay(), text, func(m []string) string {
-		return " " + units[weekday].names[strings.Index("日一二三四五六天", m[1])/len("日")%7] + " "
 	})
 	text = dottedClock().ReplaceAllString(looseHalf().ReplaceAllString(text, "$1${2}m"), "$1$2:$3")
 	text = replace(namedClock(), text, func(m []string) string {
@@ -88,12 +109,12 @@ var synonyms = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer("everyday", "daily", "hourly", "every hour", "once an hour", "every hour", "each hour", "every hour",
 		"every half hour", "every 30m", "every half an hour", "every 30m", "every quarter hour", "every 15m", "every other hour", "every 2h", "on the hour", "", "past the hour", "past",
 		"every two ", "every 2 ", "every three ", "every 3 ", "every four ", "every 4 ", "every five ", "every 5 ", "every six ", "every 6 ", "every ten ", "every 10 ",
-		"every second ", "every other ",
+		"every second ", "every other ", "every 1 day", "daily", "every 1 week", "weekly", "every 1 month", "monthly",
 		"weekdays", "mon-fri", "weekday", "mon-fri", "workdays", "mon-fri", "workday", "mon-fri", "weekends", "sat-sun", "weekend", "sat-sun",
 		"business days", "mon-fri", "business day", "mon-fri", "working days", "mon-fri", "working day", "mon-fri", "weeknights", "mon-fri night", "weeknight", "mon-fri night",
 		"first", "1st", "second ", "2nd ", "third", "3rd", "fourth", "4th", "fifth", "5th",
 		"每天", "daily ", "每日", "daily ", "工作日", " mon-fri ", "周末", " sat-sun ", "每小时", "every hour ", "每月", "monthly ", "最后一天", " last day ",
-		"每个", "every ", "每", "every ", "分钟", "m ", "小时", "h ", "号", "th ", "日", "th ", "到", " to ", "至", " to ")
+		"每半小时", "every 30m ", "每隔", "every ", "个小时", "h ", "每个月", "monthly ", "每个", "every ", "每", "every ", "分钟", "m ", "小时", "h ", "号", "th ", "日", "th ", "到", " to ", "至", " to ")
 })
 
 // spoken is a schedule in words, from which the parts that are understood are taken one by one.
@@ -105,7 +126,7 @@ type spoken struct {
 // take removes each match from the text, and gives its parts.
 func (s *spoken) take(re *regexp.Regexp) [][]string {
 	found := re.FindAllStringSubmatch(s.rest, -1)
-	s.rest = re.ReplaceAllString(s.rest, " ")
+	s.rest = re.ReplaceAllString(s.rest, " "+taken+" ")
 	return found
 }
 
@@ -131,15 +152,22 @@ func fromWords(text string) (string, error) {
 	if !s.readDays() {
 		return "", errNotSpoken
 	}
+	withClocks := s.rest
 	dayParts, clocks, periods := s.take(spokenDayPart()), s.take(spokenClock()), s.take(spokenPeriod())
 	s.take(spokenFiller())
 	said := len(clocks)+len(periods)+len(dayParts)+len(s.fields[day])+len(s.fields[weekday]) > 0
-	if strings.TrimSpace(s.rest) != "" || !stepped && !said || stepped && len(clocks)+len(dayParts) > 0 || len(dayParts) > 1 {
+	if strings.Trim(s.rest, " "+taken) != "" || !stepped && !said || stepped && len(clocks)+len(dayParts) > 0 || len(dayParts) > 1 {
 		return "", errNotSpoken
 	}
 	if !stepped {
 		if err := s.readClocks(text, clocks, dayParts); err != nil {
 			return "", err
+		}
+		if beforeAt, _, _ := strings.Cut(" "+withClocks, " at "); dayParts == nil && strayNumber().MatchString(beforeAt) {
+			return "", message.Error("schedule.needs-clock", message.Quote(text, 40))
+		}
+		if len(s.fields[hour])*len(s.fields[minute]) > 1 && dayAmongClocks().MatchString(withClocks) {
+			return "", message.Error("schedule.mixed-days", message.Quote(text, 40))
 		}
 	}
 	for _, period := range periods {
@@ -217,7 +245,7 @@ func (s *spoken) readDays() bool {
 		s.add(weekday, strings.TrimSuffix(fmt.Sprintf("%.3s-%.3s", m[1], m[2]), "-"))
 	}
 	for _, m := range s.take(spokenDate()) {
-		s.add(day, m[1]+m[2]+strings.TrimSuffix(m[3], "ast"))
+		s.add(day, m[1]+m[2]+m[4]+strings.TrimSuffix(m[3], "ast"))
 	}
 	for _, m := range s.take(spokenDayOf()) {
 		s.add(month, (m[1] + m[4])[:3])

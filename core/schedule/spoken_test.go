@@ -29,6 +29,11 @@ func TestSchedulesInWords(t *testing.T) {
 		"every 45 minutes": "!interval", "every 2 weeks": "!interval", "every other monday": "!interval", "every 5 hours": "!interval", "every 30 seconds": "!interval",
 		"daily 9:00 and 17:30": "!different minutes", "every day except sunday": "!neither", "tomorrow 9am": "!neither", "friday the 13th": "!neither",
 		"last weekday of the month": "!neither", "monthly on monday": "!neither", "twice a day": "!neither", "daily at 9am PST": "!neither",
+		"weekdays 9:00 and weekends 10:00": "!different times", "9am monday, 5pm friday": "!different times", "daily at 9am and fridays at 5pm": "!different times",
+		"monday 9am and friday 9am": "0 9 * * 1,5", "every day at 9am and 5pm on weekdays": "0 9,17 * * 1-5", "daily at 13 and 18": "0 13,18 * * *",
+		"every 1 day at 9am": "0 9 * * *", "every 2 nights": "!interval", "every third day at 9am": "!interval", "every 3rd month": "!interval", "every 15th day of the month": "0 0 15 * *",
+		"monthly on 15": "0 0 15 * *", "on day 15 at 9am": "0 9 15 * *", "15 of every month": "!no clear time", "every 15": "!no clear time",
+		"每周一、三、五 早上九点": "0 9 * * 1,3,5", "周一至五 中午12点": "0 12 * * 1-5", "每晚十一点半": "30 23 * * *", "每天晚上1点": "0 1 * * *", "每两小时": "0 */2 * * *", "周二十点": "0 10 * * 2",
 		"first and third monday": "!neither", "every hour from 1 to 5pm": "!neither", "every": "!neither", "february 30": "!never fires",
 	} {
 		cron, err := ParseCron(text)
@@ -47,6 +52,7 @@ func TestTimesInWords(t *testing.T) {
 		"midnight": "01-07 00:00", "tonight at 11": "01-06 23:00", "2am tonight": "01-07 02:00", "tomorrow evening at 7": "01-07 19:00", "at 5pm": "01-06 17:00",
 		"March 1st 9am": "03-01 09:00", "9am 1 March 2027": "03-01 09:00", "in an hour": "01-06 13:00", "in 1h30m": "01-06 13:30", "in 2 weeks": "01-20 12:00",
 		"90 minutes from now": "01-06 13:30", "明天下午3点": "01-07 15:00", "周五 9:00": "01-08 09:00", "9am 2027-03-01": "03-01 09:00",
+		"mon 11 jan 9am": "01-11 09:00", "tue 11 jan 9am": "!weekday", "今晚十点": "01-06 22:00",
 		"next friday 9am": "!2027-01-08 or 2027-01-15", "in 1M": "!minutes or months", "every day at 9am": "!cron", "tomorrow morning": "!not a time", "monday 9": "!time of day",
 	} {
 		at, err := ParseTime(text, wednesday)
@@ -70,7 +76,7 @@ func TestLengths(t *testing.T) {
 
 func TestZonesAsTyped(t *testing.T) {
 	for text, want := range map[string]string{
-		"utc": "UTC", "europe/berlin": "Europe/Berlin", "AMERICA/NEW_YORK": "America/New_York", "America/Los Angeles": "America/Los_Angeles", "tokyo": "Asia/Tokyo",
+		"utc": "UTC", "europe/berlin": "Europe/Berlin", "AMERICA/NEW_YORK": "America/New_York", "America/Los Angeles": "America/Los_Angeles", "tokyo": "Asia/Tokyo", "Beijing": "Asia/Shanghai",
 		"america/port-au-prince": "America/Port-au-Prince", "us/pacific": "US/Pacific", "est5edt": "EST5EDT", "UTC+8": "Etc/GMT-8", "GMT-05:00": "Etc/GMT+5",
 		"etc/gmt+8": "Etc/GMT+8", "PST": "!America/Los_Angeles", "cst": "!Asia/Shanghai", "local": "!IANA", "UTC+5:30": "!IANA", "Europe": "!IANA",
 	} {

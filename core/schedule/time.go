@@ -24,6 +24,7 @@ var (
 	relative    = pattern(`^(?:(?:in |\+)(.+)|(.+) (?:from now|later)|(.+)后)$`)
 	clockFirst  = pattern(`^(?:at )?(\d\d?(?::\d\d)+(?:[ap]m)?|\d\d?[ap]m),? (?:on )?(.*(?:\d|day|tomorrow|tonight|morning|afternoon|evening|night|st|nd|rd|th|` + dayName + `|` + monthName + `))$`)
 	onWeekday   = pattern(`^(?:(?:this coming|this|coming|(next)) )?(` + dayName + `)\b`)
+	namedDay    = pattern(`\b` + dayName + `\b`)
 	withDayPart = pattern(`^(.*?) ?(?:in the |at )?(morning|afternoon|evening|night),? (?:at )?(` + anyClock + `)$`)
 )
 
@@ -91,6 +92,9 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 		wall = wall.AddDate(1, 0, 0)
 	case passed:
 		wall = wall.AddDate(0, 0, recurs)
+	}
+	if named := namedDay().FindString(plainClocks(text)); named != "" && !strings.EqualFold(named[:3], wall.Weekday().String()[:3]) {
+		return time.Time{}, message.Error("schedule.other-weekday", message.Quote(text, 40), wall.Format(time.DateOnly))
 	}
 	at := firstReaching(wall, now.Location())
 	if max(at.Year(), at.UTC().Year()) > 9999 {

@@ -53,6 +53,9 @@ func zoneNames(name string) []string {
 	if m := utcOffset().FindStringSubmatch(plain); m != nil {
 		return []string{"Etc/GMT" + otherSign(m[1]) + m[2]}
 	}
+	if plain == "beijing" || plain == "asia/beijing" || plain == "北京" { // whose time it is called, though no zone is
+		return []string{"Asia/Shanghai"}
+	}
 	proper := letters().ReplaceAllStringFunc(plain, func(word string) string {
 		for irregular := range strings.FieldsSeq(irregularWords) {
 			if strings.EqualFold(word, irregular) {

@@ -268,9 +268,12 @@ func (p Patch) Advise() []message.Phrase {
 	return schedule.Advise(cron, zone)
 }
 
-// Respell puts schedules in words as cron, and a zone by its proper name. What is wrong is left for Validate.
+// Respell puts schedules in words as cron, and a zone and an effort by their proper names. What is wrong is left for Validate.
 func (s *Spec) Respell() {
 	s.Cron, s.Deadline = schedule.InFields(s.Cron), schedule.InFields(s.Deadline)
+	if effort := strings.ToLower(s.Effort); slices.Contains([]string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, effort) {
+		s.Effort = effort // any other is a name of the agent's own
+	}
 	if s.Timezone != "" {
 		if zone, err := schedule.Zone(s.Timezone); err == nil {
 			s.Timezone = zone.String()
