@@ -98,7 +98,8 @@ func unprepared(c *Change, id int64) error {
 // resumeCommand is a shell line that continues a run's session in a terminal, if it has one.
 func resumeCommand(spec task.Spec, s *settings.Settings, run *task.Run) string {
 	profile, err := s.Profile(outcome.AsAgent(spec, run.Agent))
-	if err != nil || run.SessionID == "" || profile.Adapter == agent.Plain {
+	atWork := run.State == task.Running && run.Agent != "" // its session is stored only as the round ends
+	if err != nil || run.SessionID == "" && !atWork || profile.Adapter == agent.Plain {
 		return ""
 	}
 	return task.JoinWords([]string{"errand", "attach", run.Task, "--run", strconv.FormatInt(run.ID, 10)})

@@ -102,6 +102,9 @@ func followAgent(u *user) {
 	u.fill("reply", "Mind the notes")
 	u.click("reply-send")
 	u.sees("own-reply", "You", "Mind the notes")
+	u.click("more")
+	u.sees("action-copy-resume", "take over")
+	u.Keys(desk.Escape)
 	u.app.Write("go-on", "")
 	u.sees("transcript", "Half way.", "Next round", "took your reply", "It is fixed.")
 

@@ -133,7 +133,10 @@ export function taskActions(task: TaskDetail, run?: RunDetail): Action[] {
   const report = say(run?.reportPhrase, run?.report);
   if (report && !isLive(run)) offer("copy-report", t("Copy the report"), ClipboardCopy, () => copy(report));
   if (resumeCommand) {
-    offer("copy-resume", t("Copy the command to resume in a terminal"), SquareTerminal, () => copy(resumeCommand));
+    const label = isLive(run)
+      ? t("Copy the command to take over in a terminal")
+      : t("Copy the command to resume in a terminal");
+    offer("copy-resume", label, SquareTerminal, () => copy(resumeCommand));
   }
   offerIfAllowed("archive", t("Archive"), Archive, () => archive(name));
   const remove = async () => {
