@@ -61,9 +61,9 @@ func (c columns) look(command, path string) (word string, is firstWord) {
 		is.program = is.program && !slices.Contains(strings.Fields(servers), word)
 		c[path+"\x00"+word] = is
 	}
-	is.beforeCommand = startsCommand().MatchString(words[1])
+	is.beforeCommand = startsCommand().MatchString(words[1]) || strings.HasPrefix(words[1], "/home/"+word+"/")
 	// mysql and git are both, and one that is not installed here is still meant as a program.
-	if next := words[1]; is.account && (strings.HasPrefix(next, "-") || word == "git" && !is.beforeCommand && !strings.Contains(next, "/")) {
+	if next := words[1]; strings.HasPrefix(next, "-") || word == "git" && !is.beforeCommand && !strings.Contains(next, "/") {
 		is = firstWord{program: true}
 	}
 	return word, is

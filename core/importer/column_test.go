@@ -12,6 +12,7 @@ func TestWhatIsNoProgramIsNotImportedAsOne(t *testing.T) {
 		"@daily postgres vacuumdb -a":                  "names a user, postgres",
 		"0 1 * * * shopkeeper cd /srv && make":         "names a user, shopkeeper",
 		"0 1 * * * mysql /usr/local/bin/dump":          "names a user, mysql",
+		"0 1 * * * shopkeeper /home/shopkeeper/x.sh":   "names a user, shopkeeper",
 		"0 */5 * * * * /bin/true":                      "6 time fields",
 		"0 0 12 * * ? /bin/true":                       "6 time fields",
 		"0 0 9 * * MON-FRI report":                     "6 time fields",
@@ -27,6 +28,13 @@ func TestWhatIsNoProgramIsNotImportedAsOne(t *testing.T) {
 		if err := crontabOf(t, line).entries[0].err; want == "" && err != nil || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %v, want %q", line, err, want)
 		}
+	}
+}
+
+func TestAFirstWordThatMayBeAUserIsPointedOut(t *testing.T) {
+	entries := crontabOf(t, "0 1 * * * shopkeeper ./x.sh\n0 2 * * * echo ./x.sh").entries
+	if unknown, known := entries[0].notes, entries[1].notes; len(unknown) != 1 || !strings.Contains(unknown[0].String(), "--system") || known != nil {
+		t.Errorf("the notes are %v and %v", unknown, known)
 	}
 }
 

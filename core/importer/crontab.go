@@ -209,6 +209,8 @@ func (r *cronReader) withoutAccount(command string) (_ string, notes []message.P
 	case !r.system && is.namesUser(r.namesUsers):
 		r.namesUsers = true
 		return "", nil, message.Error("importer.names-user", word)
+	case !r.system && word != "" && !is.program:
+		return command, []message.Phrase{message.New("importer.maybe-user", word)}, nil
 	case !r.system:
 		return command, nil, nil
 	}
