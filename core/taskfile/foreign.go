@@ -93,7 +93,7 @@ func (o *origin) isSlip(e entry) bool {
 		return false
 	case !o.known:
 		return true
-	case likely == "at" && !o.errands && isOneOf(e.key, "due", "start", "time", "on"), isOneOf(e.key, "repeat", "interval", "workspace") && !o.errands:
+	case likely == "at" && !o.errands && isOneOf(e.key, "due", "start", "time", "on"), isOneOf(e.key, "repeat", "interval", "frequency", "workspace", "directory", "folder") && !o.errands:
 		return false // a note's own dates
 	case len(e.key) <= 3 && len(likely) <= 3: // alt and lat are one slip from at
 		field, _ := task.FindField(likely)

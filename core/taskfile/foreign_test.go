@@ -21,7 +21,8 @@ func TestOtherToolsHeaders(t *testing.T) {
 	const readOnly, sealed = `"access":"read-only"`, `"access":"read-only","network":false`
 	for header, want := range map[string]string{
 		// Restrictions are kept, and nothing is granted.
-		"allowed-tools: Read": sealed,
+		"allowed-tools: Read":                                    sealed,
+		"tags: [habit]\nfrequency: daily\nfolder: Home":          ``,
 		"allowed-tools: Bash(git diff:*), Bash(git log:*), Grep": sealed,
 		"allowed-tools: Bash(gh pr view:*) Read":                 readOnly,
 		"allowed-tools: Bash(git add:*), Bash(git push:*)":       ``,
@@ -81,6 +82,9 @@ func TestSlipsAmongOtherToolsKeysAreRefused(t *testing.T) {
 		"tags: [a]\ncorn: 0 8 * * *":            `line 3: .* did you mean cron`,
 		"tags: [a]\ncorn: weekdays 9:00":        `line 3: .* did you mean cron`,
 		"mode: agent\nbuget: $2":                `line 3: .* did you mean budget`,
+		"max-budget: $2":                        `line 2: .* did you mean budget`,
+		"folder: ~/shop":                        `line 2: .* did you mean workdir`,
+		"frequency: daily":                      `line 2: .* did you mean every`,
 		"tags: a\ntrigger: 0 8 * * *":           `line 3: .* did you mean cron`,
 		"color: red\ntools = Read":              `line 3: .* key: value`,
 		"tags: a\nevery: often":                 `line 3: every: .* not a duration`,

@@ -50,10 +50,14 @@ func likelyKey(key, value string) string {
 		return "cron"
 	case isOneOf(key, "when", "time", "start", "startAt", "runAt", "once", "due", "on", "ta") && isTime(value):
 		return "at"
-	case isOneOf(key, "interval", "repeat"):
+	case isOneOf(key, "interval", "repeat", "frequency"):
 		return "every"
-	case isOneOf(key, "cwd", "dir", "workspace", "workingDirectory"):
+	case isOneOf(key, "cwd", "dir", "directory", "folder", "workspace", "workingDirectory"):
 		return "workdir"
+	case isOneOf(key, "maxBudget", "maxCost", "costLimit", "budgetLimit"):
+		return "budget"
+	case isOneOf(key, "timeLimit", "maxTime", "maxDuration"):
+		return "timeout"
 	case isOneOf(key, "tz"):
 		return "timezone"
 	}
