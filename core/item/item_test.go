@@ -168,7 +168,7 @@ func FuzzAnyText(f *testing.F) {
 
 func TestAListAsOtherProgramsWriteIt(t *testing.T) {
 	want := []int64{Of(`{"id":1}`).Key, Of("b").Key}
-	for _, output := range []string{"{\"id\":1}\rb\r\n", "```json\n[{\"id\":1},\"b\"]\n```\n", "{\"id\":1.0}\nb"} {
+	for _, output := range []string{"{\"id\":1}\rb\r\n", "```json\n[{\"id\":1},\"b\"]\n```\n", "{\"id\":1.0}\nb", "null\n{\"id\":1}\nb"} {
 		if got, err := List([]byte(output)); err != nil || len(got) != 2 || got[0].Key != want[0] || got[1].Key != want[1] {
 			t.Errorf("%q gives %v, %v", output, got, err)
 		}

@@ -33,8 +33,8 @@ func List(output []byte) ([]Item, error) {
 		}
 		if values == nil {
 			length = lineEnd(rest, 0)
-			if !isFence(rest[:length]) {
-				l.add(rest[:length])
+			if line := bytes.TrimSpace(rest[:length]); !isFence(line) && string(line) != "null" { // jq prints that for nothing
+				l.add(line)
 			}
 		}
 		rest = rest[length:]
@@ -54,7 +54,7 @@ func asUTF8(output []byte) []byte {
 
 // isFence is true for the lines that a language model puts round its list.
 func isFence(line []byte) bool {
-	kind, fenced := bytes.CutPrefix(bytes.TrimSpace(line), []byte("```"))
+	kind, fenced := bytes.CutPrefix(line, []byte("```"))
 	return fenced && !bytes.ContainsAny(kind, " `")
 }
 
