@@ -56,7 +56,7 @@ func (l Language) Say(code Code, args ...any) string { return New(code, args...)
 
 // Slot matches {1}, and {1:run|runs}, which agrees with that argument. {run|runs} agrees with the first.
 var Slot = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{(\d)\}|\{(?:(\d):)?([\w' ]*)\|([\w' ]*)\}`)
+	return regexp.MustCompile(`\{(\d)\}|\{(?:(\d):)?([^{}|]*)\|([^{}|]*)\}`)
 })
 
 // In words the phrase. The board does the same in text/phrase.ts; testdata/cases.json holds both to it.

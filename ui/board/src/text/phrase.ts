@@ -4,7 +4,7 @@ import { type Phrase, patterns } from "../generated";
 export type Language = keyof typeof patterns;
 
 /** {1}, and {1:run|runs}, which agrees with that argument. {run|runs} agrees with the first. */
-const slot = /\{(\d)\}|\{(?:(\d):)?([\w' ]*)\|([\w' ]*)\}/g;
+const slot = /\{(\d)\}|\{(?:(\d):)?([^{}|]*)\|([^{}|]*)\}/g;
 
 /** Fills a pattern's slots. The argument is told whether it opens the pattern. */
 export const fill = (pattern: string, argument: (index: number, opens: boolean) => string) =>
