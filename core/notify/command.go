@@ -42,7 +42,11 @@ func (c channels) runCommand(ctx context.Context, line string, n task.Notice, m 
 	case ctx.Err() != nil:
 		return Receipt{Unanswered, message.New("channel.no-answer", commandLimit.String())}
 	default:
-		return Receipt{Refused, message.Clauses(message.Of(err), quote(report.LastLines(string(said), 1)))}
+		cause := message.Of(err)
+		if code := cmd.ProcessState.ExitCode(); code > 0 {
+			cause = message.New("report.exit-code", code)
+		}
+		return Receipt{Refused, message.Clauses(cause, quote(report.LastLines(string(said), 1)))}
 	}
 }
 
