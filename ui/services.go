@@ -48,6 +48,18 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 		return map[string]string{"path": picked}, err
 	case "folderInfo":
 		return describeFolder(r.Path)
+	case "readTasks":
+		folder, err := fullPath(r.Path)
+		if err != nil {
+			return nil, err
+		}
+		return reach.Look(folder, func() (ops.Application, error) { return taskfile.ReadFolder(folder) })
+	case "exportTasks":
+		folder, err := fullPath(r.Path)
+		if err != nil {
+			return nil, err
+		}
+		return taskfile.ExportTo(ctx, s.backend, folder)
 	case "copy":
 		s.frame.copyText(r.Text)
 		return ops.None{}, nil
@@ -89,10 +101,19 @@ func openFolder(name string) error {
 	return host.Open(folder)
 }
 
+// fullPath refuses a relative path: the app's own folder means nothing to whoever typed it.
+func fullPath(name string) (string, error) {
+	folder := filepath.Clean(host.ExpandUser(name))
+	if !filepath.IsAbs(folder) {
+		return "", task.Refuse(task.Invalid, "window.not-a-full-path", name)
+	}
+	return folder, nil
+}
+
 // findFolder gives the full path of a folder that exists.
 func findFolder(name string) (string, bool) {
-	folder := filepath.Clean(host.ExpandUser(name))
-	if !filepath.IsAbs(folder) || reach.Folder(folder) != nil {
+	folder, err := fullPath(name)
+	if err != nil || reach.Folder(folder) != nil {
 		return "", false
 	}
 	return folder, true

@@ -1,22 +1,18 @@
 package cli
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"errand/core/message"
 	"errand/core/ops"
-	"errand/core/task"
 	"errand/core/taskfile"
 )
 
 var _ = register(onTasks, 51, (*cli).apply)
 
 func (c *cli) apply() *cobra.Command {
-	var request ops.Application
 	cmd := &cobra.Command{
 		Use: "apply DIR", Short: "Create and update tasks from a folder of task files", Args: takes(1, 1),
 		Long: `Create and update tasks from the task files in a folder, or from one file: all of them, or none.
@@ -26,43 +22,16 @@ A task that exists is not run again, and keeps the secrets that its file leaves 
   errand apply tasks`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
-	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	dryRun := cmd.Flags().Bool("dry-run", false, "show what would happen, and change nothing")
 	cmd.RunE = c.verb(func(args []string) error {
-		folder, names, err := taskFilesAt(args[0])
+		request, err := taskfile.ReadFolder(args[0])
 		if err != nil {
 			return err
 		}
-		if names == nil {
-			return task.Refuse(task.NotFound, "apply.no-files", args[0])
-		}
-		request.Folder = c.absolute(folder)
-		for _, name := range names {
-			text, err := taskfile.ReadText(filepath.Join(folder, name))
-			if err != nil {
-				return task.Refuse(task.Invalid, "common.about", name, err)
-			}
-			request.Files = append(request.Files, ops.TaskFile{File: name, Text: text})
-		}
+		request.DryRun = *dryRun
 		return ask(c, ops.TaskApply, request, c.drawApplied)
 	})
 	return cmd
-}
-
-// taskFilesAt lists a folder's task files, or the one file that the path names.
-func taskFilesAt(path string) (folder string, names []string, err error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		return filepath.Dir(path), []string{filepath.Base(path)}, nil
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return "", nil, task.Refusal(task.Invalid, message.Of(err))
-	}
-	for _, entry := range entries {
-		if (entry.Type().IsRegular() || entry.Type() == os.ModeSymlink) && taskfile.IsApplied(entry.Name()) {
-			names = append(names, entry.Name())
-		}
-	}
-	return path, names, nil
 }
 
 func (c *cli) drawApplied(applied ops.Applied) {

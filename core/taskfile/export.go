@@ -68,8 +68,8 @@ func fileStem(name string, taken map[string]bool) string {
 	return stem
 }
 
-// IsApplied is true for the files of a folder that are tasks, going by name: not a README.md or its kin.
-func IsApplied(fileName string) bool {
+// isApplied is true for the files of a folder that are tasks, going by name: not a README.md or its kin.
+func isApplied(fileName string) bool {
 	name := stem(fileName)
 	return !isHidden(fileName) && isMarkdown(fileName) && !strings.EqualFold(name, "readme") && (name != strings.ToUpper(name) || !reserved().MatchString(name))
 }

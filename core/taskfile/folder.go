@@ -29,14 +29,16 @@ func isMarkdown(name string) bool {
 // CheckUnused refuses a folder as the new inbox if that would run or move files in it.
 func CheckUnused(dir, present string) error {
 	found := firstTaskFile(dir, ".")
-	if found == "" {
-		return nil
-	}
-	one, _ := os.Stat(dir)
-	if other, _ := os.Stat(present); os.SameFile(one, other) {
+	if found == "" || isSameFolder(dir, present) {
 		return nil
 	}
 	return task.Refusal(task.Conflict, message.New("taskfile.folder-in-use", dir, found)).Of("inbox")
+}
+
+func isSameFolder(a, b string) bool {
+	one, _ := os.Stat(a)
+	other, _ := os.Stat(b)
+	return os.SameFile(one, other)
 }
 
 func firstTaskFile(dir, folder string) string {

@@ -88,7 +88,7 @@ func TestEveryNameGetsAFileThatIsApplied(t *testing.T) {
 	seen := map[string]bool{}
 	for _, exported := range Export(tasks, "/home/ann").Files {
 		_, spec := readExported(t, exported.Text)
-		if spec.Name != exported.Name || seen[exported.File] || !IsApplied(exported.File) || reserved().MatchString(stem(exported.File)) {
+		if spec.Name != exported.Name || seen[exported.File] || !isApplied(exported.File) || reserved().MatchString(stem(exported.File)) {
 			t.Errorf("%q is %q, and reads as %q", exported.Name, exported.File, spec.Name)
 		}
 		seen[exported.File] = true

@@ -70,6 +70,7 @@ func TestFlows(t *testing.T) {
 		{"queue and history", queueAndHistory},
 		{"settings", changeSettings},
 		{"channels", manageChannels},
+		{"export and apply", exportAndApply},
 		{"presets, token and import", setUpSystem},
 		{"Chinese and help", chineseAndHelp},
 		{"failures in Chinese", failInChinese},

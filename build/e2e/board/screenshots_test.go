@@ -53,6 +53,7 @@ var scenes = []scene{
 	{"settings-channels", showChannels},
 	{"settings-defaults", clicks("settings-defaults")},
 	{"settings-import", clicks("settings-import")},
+	{"settings-files", showFiles},
 	{"settings-health", func(u *user) { u.click("settings-health"); u.sees("check-again") }},
 	{"editor", clicks("nav-today", "new-task")},
 	{"templates", func(u *user) { u.click("templates"); u.sees("template-fix-tests") }},

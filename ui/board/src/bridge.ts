@@ -1,6 +1,6 @@
 // The one way to Go: calls out, and replies and events in.
 
-import type { Operations, Patch, Place, Error as Refused, TemplateName } from "./generated";
+import type { Application, Export, Operations, Patch, Place, Error as Refused, TemplateName } from "./generated";
 import { Refusal } from "./refusal";
 
 type Nothing = Record<string, never>;
@@ -28,6 +28,8 @@ interface WindowCalls {
     request: { path: string };
     reply: { exists: boolean; git: boolean; check?: string; setup?: string };
   };
+  "window.readTasks": { request: { path: string }; reply: Application };
+  "window.exportTasks": { request: { path: string }; reply: Export & { written: number; strays: string[] } };
   "window.copy": { request: { text: string }; reply: Nothing };
   "window.help": { request: Nothing; reply: { pages: { name: string; title: string; markdown: string }[] } };
   "window.templates": { request: Nothing; reply: { templates: Template[] } };

@@ -3,6 +3,7 @@ import { call } from "../bridge";
 import { Button, isSubmitKey, withCommandKey } from "../parts/button";
 import { Dialog } from "../parts/dialog";
 import { Refusal } from "../refusal";
+import { formOf } from "../settings/typed";
 import { closeDialog, dialog, select } from "../state";
 import { t } from "../text";
 
@@ -17,12 +18,13 @@ export const askIfInputLacks = (name: string) => (error: unknown) => {
 };
 
 function InputDialog({ name }: { name: string }) {
-  const [input, setInput] = useState("");
+  const [{ input = "" }, keep] = formOf(`input.${name}`);
   const [refusal, setRefusal] = useState<Refusal>();
   const [requestId] = useState(() => `input-${Date.now()}-${Math.random()}`); // a second press starts no second run
   const submit = async () => {
     try {
       const run = await call("task.run", { name, input, requestId });
+      keep();
       closeDialog();
       select({ task: run.task, run: run.id });
     } catch (error) {
@@ -40,7 +42,7 @@ function InputDialog({ name }: { name: string }) {
           spellcheck={false}
           value={input}
           onInput={(event) => {
-            setInput(event.currentTarget.value);
+            keep("input", event.currentTarget.value);
             setRefusal(undefined);
           }}
         />

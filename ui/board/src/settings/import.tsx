@@ -10,6 +10,7 @@ import { Note } from "../parts/empty";
 import { Refusal } from "../refusal";
 import { say, sayEach, type Text, t } from "../text";
 import { previewTime, usableZone } from "../time";
+import { formOf } from "./typed";
 
 const outcomes: Record<ImportRow["outcome"], Text> = {
   imported: "Imported, paused",
@@ -32,8 +33,7 @@ const newRows = (report: ImportReport) =>
 
 export function Import() {
   const [source, setSource] = useState<NonNullable<ImportRequest["source"]>>("crontab");
-  const [path, setPath] = useState("");
-  const [text, setText] = useState("");
+  const [{ path = "", text = "" }, keep] = formOf("import");
   const [activate, setActivate] = useState(false);
   const [system, setSystem] = useState(false);
   const [result, setResult] = useState<Result>({ chosen: [] });
@@ -77,7 +77,7 @@ export function Import() {
               field={{ type: "array" }}
               example="0 3 * * * ~/backup.sh"
               value={text}
-              onChange={setText}
+              onChange={(typed) => keep("text", typed)}
             />
           </FieldRow>
         ) : (
@@ -88,7 +88,7 @@ export function Import() {
               label={t("Folder")}
               field={{ type: "string" }}
               value={path}
-              onChange={setPath}
+              onChange={(typed) => keep("path", typed)}
             />
           </FieldRow>
         )}

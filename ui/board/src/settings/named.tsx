@@ -49,8 +49,8 @@ export function Agents() {
               summary={summary}
               removes={builtInAgents.includes(name) ? undefined : agents[name]}
             >
-              {finding && finding.level !== "ok" && (
-                <p class="soft">
+              {finding && (
+                <p class="soft" data-testid={`finding-${name}`}>
                   <Sentence text={say(finding.fixPhrase, finding.fix) || say(finding.phrase, finding.message)} />
                 </p>
               )}

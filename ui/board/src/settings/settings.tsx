@@ -18,6 +18,7 @@ import { Import } from "./import";
 import { Agents, Workspaces } from "./named";
 import { Setting, TaskDefaults } from "./setting";
 import { Api, Autostart, Health } from "./system";
+import { TaskFiles } from "./task-files";
 import { dropTyped, sought } from "./typed";
 
 const sections = {
@@ -30,6 +31,7 @@ const sections = {
   limits: "Budgets and limits",
   api: "API",
   import: "Import",
+  files: "Export and apply",
   health: "Health",
 } satisfies Record<string, Text>;
 
@@ -204,6 +206,7 @@ export function SettingsView() {
           {shown === "defaults" && <TaskDefaults path="defaults" spec={settings.value.defaults} />}
           {shown === "api" && <Api />}
           {shown === "import" && <Import />}
+          {shown === "files" && <TaskFiles />}
           {shown === "health" && <Health />}
         </Scroll>
       </div>

@@ -16,11 +16,13 @@ export function dropTyped(path: string) {
   if (others.length < all.length) save({ typed: Object.fromEntries(others) });
 }
 
-/** The fields of the form that adds to a list. Without a key, set empties it. */
+/** The fields of a form, such as the one that adds to a list. Without a key, set empties it. */
 export function formOf(list: string) {
   const name = `${list}.new`;
   const values = () => saved.value.forms[name] ?? {};
-  const set = (key?: string, text = "") =>
-    save({ forms: { ...saved.value.forms, [name]: key ? { ...values(), [key]: text } : {} } });
+  const set = (key?: string, text = "") => {
+    const { [name]: _, ...others } = saved.value.forms;
+    return save({ forms: key ? { ...others, [name]: { ...values(), [key]: text } } : others });
+  };
   return [values(), set] as const;
 }
