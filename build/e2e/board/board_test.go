@@ -37,6 +37,7 @@ func TestFlows(t *testing.T) {
 		{"first run", firstRun},
 		{"schedule in the editor", editSchedule},
 		{"every field in the editor", editFields},
+		{"scripts of several lines", keepScripts},
 		{"unconfined check", warnOfUnconfinedCheck},
 		{"templates", useTemplates},
 		{"items", workThroughItems},

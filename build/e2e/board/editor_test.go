@@ -198,3 +198,16 @@ func keepDraft(u *user) {
 		u.t.Errorf("a discarded draft came back: %q", got)
 	}
 }
+
+func keepScripts(u *user) {
+	const script = "test -e a\ntest -e b"
+	u.app.Add(with(shellTask("scripted", "true"), "every", "1d", "onlyIf", script))
+	u.open("scripted")
+	u.click("action-edit", "fold-checks", "field-onlyIf")
+	u.fill("field-command", "false")
+	u.click("save")
+	u.gone("editor")
+	if got := u.app.Task("scripted").OnlyIf; got != script {
+		u.t.Errorf("passing through the field made it %q", got)
+	}
+}

@@ -2,6 +2,7 @@
 
 import { FolderOpen } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
 import { builtInAgents } from "../agents";
 import { call } from "../bridge";
 import type { Field } from "../generated";
@@ -11,7 +12,7 @@ import { Sentence } from "../parts/sentence";
 import type { Refusal } from "../refusal";
 import { settings } from "../state";
 import { t } from "../text";
-import { choiceWords } from "./fields";
+import { choiceWords, halvesOf } from "./fields";
 
 export interface ControlProps {
   id: string;
@@ -52,7 +53,7 @@ export function Control(props: ControlProps) {
     );
   }
   if (name === "cli") {
-    const [command = "", args = ""] = value.split("\n");
+    const [command, args] = halvesOf(value);
     const shared = { ...props, name: "args", field: { type: "string" as const }, fallback: "" };
     return (
       <div class="stack">
@@ -86,8 +87,14 @@ export function Control(props: ControlProps) {
   );
 }
 
+const rowLength = 70;
+
 function TextInput({ id, name, label, field, value, fallback, example, invalid, onChange, onCancel }: ControlProps) {
-  const isLong = field.type === "array" || field.type === "object" || name === "description";
+  // An input would join a script's lines. Once a box it stays one, or it would lose the focus to the next key.
+  const isScript = useRef(!!field.code && value.length > rowLength);
+  isScript.current ||= value.includes("\n");
+  const isLong = isScript.current || field.type === "array" || field.type === "object" || name === "description";
+  const rows = Math.min(value.split("\n").length + 1 + Math.floor(value.length / rowLength), 8);
   const read = (event: Event) => (event.currentTarget as HTMLInputElement).value;
   const shared = {
     id,
@@ -108,7 +115,7 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
       if (event.key === "Enter" && !isLong) onChange(read(event), true);
     },
   };
-  return isLong ? <textarea {...shared} rows={Math.min(value.split("\n").length + 1, 8)} /> : <input {...shared} />;
+  return isLong ? <textarea {...shared} rows={rows} /> : <input {...shared} />;
 }
 
 /** Away from the field at fault, the message has to name it. */

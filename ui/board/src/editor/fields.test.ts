@@ -13,6 +13,7 @@ test("a value comes back from its text as it was", () => {
     ["network", false],
     ["allow", ["command:git push", "tool:Search"]],
     ["cli", { command: "my agent", args: "--print {{prompt}}" }],
+    ["cli", { command: "sh", args: "-c 'a\nb'" }],
     ["env", { A: "x=y", EMPTY: "", KEY: "first\nsecond==\n", LITERAL: String.raw`"a\nb"` }],
   ];
   for (const [name, value] of values) assert.deepEqual(read(name, toText(name, value)), value, name);

@@ -92,12 +92,17 @@ export function toText(name: string, value: unknown): string {
     .join("\n");
 }
 
+export function halvesOf(cli: string): [command: string, args: string] {
+  const [command = "", ...args] = cli.split("\n");
+  return [command, args.join("\n")];
+}
+
 /** The reverse of toText. Go judges the result; this refuses only what cannot be sent. */
 export function fromText(name: string, field: Field, text: string): unknown {
   if (!text.trim()) return null;
   if (name === "prompt" || name === "command") return text;
   if (name === "cli") {
-    const [command, args] = text.split("\n").map((half) => half.trim());
+    const [command, args] = halvesOf(text).map((half) => half.trim());
     return { command, args };
   }
   const lines = text.split("\n").filter((line) => line.trim());
