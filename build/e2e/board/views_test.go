@@ -60,9 +60,13 @@ func readToday(u *user) {
 	u.app.Add(agentTask(u.app.App, "held", "Held", "done"))
 	u.app.WaitFor("held", task.Pending, task.ReasonHeld)
 	u.sees("agents", "wait for a sign-in")
-	u.click("signed-in")
+	u.sees("signed-in")
+	u.open("held")
+	u.clickIn("outcome", "signed-in")
 	u.app.WaitFor("held", task.Done, "")
 	u.app.WaitFor("signed-out", task.Done, "")
+	u.click("nav-today")
+	u.sees("view-today")
 	u.gone("signed-in")
 }
 

@@ -15,7 +15,7 @@ import { isLive, messageOf, runTime, took, triggerWords } from "../runs";
 import { say, type Text, t } from "../text";
 import { midSentence, until, when } from "../time";
 import { CopyFacts } from "./copy";
-import { Fix } from "./fix";
+import { Fix, resumeAgent } from "./fix";
 import { Step } from "./transcript";
 
 const deliveryStates: Record<Delivery["state"], Text> = {
@@ -41,6 +41,9 @@ export function Outcome({ run }: { run: RunDetail }) {
         </span>
       </p>
       {run.state === "failed" && <Fix run={run} inDetail />}
+      {run.phrase?.code === "queue.agent-signed-out" && (
+        <Button id="signed-in" label={t("I have signed in")} onClick={() => resumeAgent(run.agent)} />
+      )}
       {run.actions?.includes("dismiss") && (
         <Button
           id="dismiss"
