@@ -33,11 +33,12 @@ func exportAndApply(u *user) {
 	u.app.Write("kept/new.md", "---\ncorn: 0 5 * * *\ncommand: echo new\n---\n")
 	u.click("files-preview")
 	u.sees("files-error", "new.md", "cron")
-	u.app.Write("kept/new.md", "---\ncron: 0 5 * * *\ncommand: echo new\n---\n")
+	u.app.Write("kept/new.md", "---\ncron: every day at 5am\ntimezone: EST\ncommand: echo new\n---\n")
 	u.click("nav-today", "nav-settings", "files-preview") // the folder is remembered
 	u.sees("applied-created", "Would be created")
 	u.sees("applied-changed", "cron")
 	u.shoot("apply")
+	u.Until(`document.getElementById("applied-1-about").offsetWidth > 100`) // beside its long note
 	if cron := u.app.Task("backup").Cron; cron != "0 3 * * *" {
 		u.t.Errorf("the preview set the schedule to %s", cron)
 	}

@@ -7,6 +7,7 @@ import { Button } from "../parts/button";
 import { Card } from "../parts/card";
 import { Select, Switch } from "../parts/controls";
 import { Note } from "../parts/empty";
+import { Sentence } from "../parts/sentence";
 import { Refusal } from "../refusal";
 import { say, sayEach, type Text, t } from "../text";
 import { previewTime, usableZone } from "../time";
@@ -116,7 +117,9 @@ export function Import() {
       </Card>
       {sayEach(report?.warningPhrases, report?.warnings).map((warning) => (
         <Note key={warning} tone="warn">
-          {warning}
+          <span>
+            <Sentence text={warning} />
+          </span>
         </Note>
       ))}
       {report && (
@@ -163,7 +166,11 @@ function Row({ row, index, chosen, choose }: RowProps) {
       {nextRunAt && (
         <small data-testid="import-next">{dotted(t("Next time: {0}", previewTime(nextRunAt, zone)), zone)}</small>
       )}
-      {row.note && <small>{say(row.notePhrase, row.note)}</small>}
+      {row.note && (
+        <small>
+          <Sentence text={say(row.notePhrase, row.note)} />
+        </small>
+      )}
     </FieldRow>
   );
 }
