@@ -36,7 +36,7 @@ linters:
             - { pkg: fyne.io/systray, desc: core must run without a desktop }
             - { pkg: github.com/webview, desc: core must run without a desktop }
         pure:
-          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/item/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/receiver/*.go", "**/core/ops/*.go", "**/core/warn/*.go", "**/core/patch/*.go", "**/core/project/*.go", "**/core/schema/*.go", "!$test"]
+          files: ["**/core/message/*.go", "**/core/task/*.go", "**/core/settings/*.go", "**/core/schedule/*.go", "**/core/timetable/*.go", "**/core/budget/*.go", "**/core/chain/*.go", "**/core/item/*.go", "**/core/ending/*.go", "**/core/queue/*.go", "**/core/power/*.go", "**/core/outcome/*.go", "**/core/report/*.go", "**/core/receiver/*.go", "**/core/ops/*.go", "**/core/warn/*.go", "**/core/patch/*.go", "**/core/project/*.go", "**/core/schema/*.go", "!$test"]
           deny:
             - { pkg: os, desc: &pure this package does no I/O }
             - { pkg: syscall, desc: *pure }
@@ -76,7 +76,7 @@ linters:
             - { pkg: errand/core/importer, desc: *below-the-service }
             - { pkg: errand/core/service, desc: *below-the-service }
         planning:
-          files: ["**/core/engine/change/*.go", "**/core/engine/work/*.go", "**/core/engine/runs/*.go", "**/core/engine/due/*.go", "**/core/engine/polls/*.go", "**/core/engine/signin/*.go", "**/core/engine/dispatch/*.go", "**/core/engine/tasks/*.go", "!$test"]
+          files: ["**/core/engine/change/*.go", "**/core/engine/work/*.go", "**/core/engine/runs/*.go", "**/core/engine/due/*.go", "**/core/engine/polls/*.go", "**/core/engine/signin/*.go", "**/core/engine/sleep/*.go", "**/core/engine/dispatch/*.go", "**/core/engine/tasks/*.go", "!$test"]
           deny:
             - { pkg: os/exec, desc: &planning a change only plans and the engine acts }
             - { pkg: net/http, desc: *planning }
@@ -116,7 +116,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - { linters: [modernize], path: _test\.go, text: stringsbuilder } # a test's few lines read better with +=
-      - { linters: [forbidigo], path-except: core/(budget|chain|ending|engine/(change|dispatch|due|polls|runs|signin|tasks|work)|item|outcome|patch|project|queue|receiver|report|settings|timetable|warn)/ }
+      - { linters: [forbidigo], path-except: core/(budget|chain|ending|engine/(change|dispatch|due|polls|runs|signin|sleep|tasks|work)|item|outcome|patch|power|project|queue|receiver|report|settings|timetable|warn)/ }
 
 formatters:
   enable: [gofmt]

@@ -29,6 +29,7 @@ requirements() {
 		'gh test -x /usr/bin/gh' 'openssh-client has ssh' 'git-lfs has git-lfs' 'git-crypt has git-crypt' 'python3-poetry has poetry' 'python3-pytest has pytest' 'python3-venv python3 -m ensurepip --version' \
 		'xvfb has Xvfb' 'dbus has dbus-daemon' 'openbox has openbox' 'xfce4-panel has xfce4-panel' \
 		'xfconf has xfconf-query' 'dunst has dunst' 'xdotool has xdotool' 'wmctrl has wmctrl' 'xclip has xclip' \
+		'python3-dbusmock test -d /usr/lib/python3/dist-packages/dbusmock' \
 		'webkit2gtk-driver has WebKitWebDriver' 'imagemagick has import' \
 		'adwaita-icon-theme test -d /usr/share/icons/Adwaita' \
 		'fonts-dejavu-core has_font :postscriptname=DejaVuSans' 'fonts-noto-cjk has_font :lang=zh-cn' ;;

@@ -7,9 +7,10 @@ import (
 	"errand/core/message"
 )
 
-// How many characters of a task's title and of a message are shown.
+// How many characters of a task's title, of a remark in the menu and of a message are shown.
 const (
 	nameLength    = 48
+	remarkLength  = 80
 	messageLength = 240
 )
 

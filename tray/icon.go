@@ -103,7 +103,7 @@ func (i *icon) draw(s *snapshot) {
 		i.picture = picture
 		systray.SetIcon(assets.Icon("tray/" + picture + iconFormat))
 	}
-	if tooltip := "Errand · " + s.headline(); tooltip != i.tooltip {
+	if tooltip := s.tooltip(); tooltip != i.tooltip {
 		i.tooltip = tooltip
 		systray.SetTooltip(tooltip)
 	}

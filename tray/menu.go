@@ -115,13 +115,15 @@ func (s *snapshot) menu() []entry {
 		}
 	}
 
-	menu := []entry{link(l.Say("tray.open"), ops.Place{}), {label: s.headline()}, {separator: true}}
+	menu := []entry{link(l.Say("tray.open"), ops.Place{}), {label: s.headline()}}
+	menu = append(append(menu, s.outlook()...), entry{separator: true})
+	firstSection := len(menu)
 	menu = append(menu, section(l.Say("tray.needs-you"), needs, 3)...)
 	menu = append(menu, section(l.Say("tray.running"), running, 4)...)
 	menu = append(menu, section(l.Say("tray.next"), next, 3)...)
 	menu = append(menu, section(l.Say("tray.recent"), recent, 4)...)
 	if len(needs)+len(running)+len(next)+len(recent) == 0 {
-		menu[3].label = l.Say("tray.no-runs") // or two separators would touch
+		menu[firstSection].label = l.Say("tray.no-runs") // or two separators would touch
 	}
 
 	quit := [2]entry{{label: l.Say("tray.quit"), action: quitLeaving}}
@@ -139,6 +141,35 @@ func (s *snapshot) menu() []entry {
 		entry{label: l.Say("tray.open-inbox"), action: openInbox},
 		entry{label: l.Say("tray.autostart"), action: toggleAutostart, checkbox: true, checked: s.autostart},
 		entry{separator: true}, quit[0], quit[1])
+}
+
+// tooltip is the headline, and a warning if tonight's work may not run.
+func (s *snapshot) tooltip() string {
+	text := "Errand · " + s.headline()
+	if len(s.Tonight.Obstacles) > 0 {
+		text += "\n" + s.Tonight.Phrase.In(s.language)
+	}
+	return text
+}
+
+// outlook says whether tonight's work will run. Each obstacle has a line, and one for its fix.
+func (s *snapshot) outlook() []entry {
+	const shown = 3
+	line := func(r ops.Remark) string {
+		return oneLine(strings.ReplaceAll(r.Phrase.In(s.language), "`", ""), remarkLength)
+	}
+	entries := make([]entry, 2+2*shown)
+	if s.Slept != nil {
+		entries[0] = link(line(s.Slept.Remark), ops.Place{View: "today"})
+	}
+	if s.Tonight.Verdict != "no-work" {
+		entries[1].label = line(s.Tonight.Remark)
+	}
+	for i, obstacle := range s.Tonight.Obstacles[:min(shown, len(s.Tonight.Obstacles))] {
+		entries[2+2*i] = link("   "+line(obstacle.Remark), ops.Place{View: "today"})
+		entries[3+2*i].label = "      " + line(obstacle.Fix)
+	}
+	return entries
 }
 
 // section is a heading and a fixed number of slots.

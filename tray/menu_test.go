@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"errand/assets"
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -35,7 +36,10 @@ func TestTheIconShowsWhatMattersMost(t *testing.T) {
 
 func TestTheMenuKeepsItsShape(t *testing.T) {
 	full := snapshot{Status: ops.Status{Running: 50, Quitting: true}, language: chinese}
+	said := ops.Remarks(message.Plain("so"))
+	full.Slept, full.Tonight.Remark = &ops.Slept{Remark: said}, said
 	for i := range 50 {
+		full.Tonight.Obstacles = append(full.Tonight.Obstacles, ops.Obstacle{Remark: said, Fix: said})
 		run := task.Run{ID: int64(i), Task: fmt.Sprint(i)}
 		full.today.Failures, full.today.Running = append(full.today.Failures, run), append(full.today.Running, run)
 		full.today.Recent = append(full.today.Recent, task.Run{ID: int64(100 + i), Task: "recent"})

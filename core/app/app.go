@@ -15,6 +15,7 @@ import (
 	"errand/core/api"
 	"errand/core/engine"
 	"errand/core/host"
+	"errand/core/machine"
 	"errand/core/notify"
 	"errand/core/ops"
 	"errand/core/service"
@@ -152,7 +153,7 @@ func (a *App) startEngine() error {
 		return err
 	}
 	options := engine.Options{
-		Home: a.Home, Store: db, Now: time.Now, Zone: host.Zone, Env: host.LoginEnv,
+		Home: a.Home, Store: db, Now: time.Now, Zone: host.Zone, Env: host.LoginEnv, Machine: machine.New(),
 		Supervisor: cmp.Or(host.Sibling("errand"), self), // the one without WebKit starts far sooner
 	}
 	if a.Desktop != nil {

@@ -69,6 +69,9 @@ func (c *cli) drawDigest(digest ops.Digest) {
 	if digest.Results > 0 {
 		c.line(c.resultsWaiting(digest.Results))
 	}
+	if digest.Slept != nil {
+		c.line(c.withFix(digest.Slept.Remark, digest.Slept.Fix))
+	}
 	c.section("listing.needs-you", needsYou)
 	c.section("state.done", done)
 	c.section("state.done-nothing", nothing)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -41,11 +42,31 @@ func (c *cli) drawStatus(s ops.Status) {
 		facts.fact(c.words("listing.fact-paused"), cell{c.words("cli.nothing-starts"), yellow})
 	}
 	facts.fact(c.words("listing.fact-work"), text(c.words("cli.work", s.Tasks, s.Running, s.Waiting, s.Unread)))
+	c.addOutlook(facts, s)
 	facts.fact(c.words("review.fact"), cell{c.resultsWaiting(s.Results), yellow})
 	facts.fact(c.words("listing.fact-home"), text(s.Home))
 	facts.fact(c.words("listing.fact-inbox"), text(s.Inbox))
 	facts.fact(c.words("listing.fact-zone"), text(s.Timezone))
 	c.draw(facts)
+}
+
+// addOutlook says whether tonight's work will run, and what the last lost to sleep.
+func (c *cli) addOutlook(facts *table, s ops.Status) {
+	verdict := text(c.in(s.Tonight.Phrase))
+	if len(s.Tonight.Obstacles) > 0 {
+		verdict.tint = yellow
+	}
+	facts.fact(c.words("power.fact"), verdict)
+	for _, obstacle := range s.Tonight.Obstacles {
+		facts.fact("", text(c.withFix(obstacle.Remark, obstacle.Fix)))
+	}
+	if s.Slept != nil {
+		facts.fact(c.words("power.fact-slept"), cell{c.withFix(s.Slept.Remark, s.Slept.Fix), yellow})
+	}
+}
+
+func (c *cli) withFix(says, fix ops.Remark) string {
+	return c.in(message.Sentences(says.Phrase, fix.Phrase))
 }
 
 func (c *cli) drawToday(today ops.Today) {

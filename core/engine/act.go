@@ -23,6 +23,9 @@ import (
 // act does what a committed change has planned. It holds the lock, so all that is slow goes to a worker.
 func (e *Engine) act(c *Change) {
 	then := &c.Then
+	if then.Woke {
+		e.awaitNetwork()
+	}
 	e.requestStop(then.Stop...)
 	for _, run := range then.MakeWay {
 		if err := supervisor.Stop(e.Home.Round(run.ID, run.Round), outcome.CauseAttach); err != nil {
@@ -83,6 +86,7 @@ func (e *Engine) act(c *Change) {
 		e.Results.Wake()
 	}
 	e.followRunning()
+	e.followWork(c.Now, c.Zone)
 }
 
 func (e *Engine) requestStop(stopping ...*store.Run) {
@@ -130,24 +134,13 @@ func removeSideCaches(home host.Home, taskID string) {
 	}
 }
 
-// followRunning keeps the machine awake while something runs, and lets a quit go on once nothing does.
+// followRunning lets a quit go on once nothing runs.
 func (e *Engine) followRunning() {
-	running := e.memory.Runs.Running() > 0
-	e.keepAwake(running && e.memory.Settings.KeepAwake)
-	if e.memory.Quitting && !running {
+	if e.memory.Quitting && e.memory.Runs.Running() == 0 {
 		select {
 		case <-e.idle:
 		default:
 			close(e.idle)
 		}
-	}
-}
-
-func (e *Engine) keepAwake(wanted bool) {
-	if wanted && e.awake == nil {
-		e.awake = host.KeepAwake()
-	} else if !wanted && e.awake != nil {
-		e.awake()
-		e.awake = nil
 	}
 }

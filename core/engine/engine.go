@@ -33,7 +33,8 @@ type Options struct {
 	Store      *store.Store
 	Supervisor string // the program that supervises rounds
 	// Alert shows a notice on the desktop. Nil means that there is none.
-	Alert func(task.Notice)
+	Alert   func(task.Notice)
+	Machine Machine
 
 	Now  func() time.Time
 	Zone func() *time.Location
@@ -71,7 +72,7 @@ type Engine struct {
 	storage    storage
 	nextUpkeep task.Time
 	idle       chan struct{} // closed once quitting and nothing runs
-	awake      func()
+	awake      wakefulness
 }
 
 // Start loads the home, adopts the rounds that were left running and begins to schedule.
@@ -81,7 +82,7 @@ func Start(options Options) (*Engine, error) {
 		envReady: make(chan struct{}), idle: make(chan struct{}), memory: change.NewMemory(task.At(options.Now())),
 	}
 	e.storage.gauge.Home, e.memory.Boot = e.Home, supervisor.BootID()
-	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now}
+	e.runner = &runner.Runner{Home: e.Home, Launcher: e.launcher, Ledger: ledger{e}, Now: e.Now, JustWoke: e.justWoke}
 	e.upkeep = upkeep.New(upkeep.Options{
 		Home: e.Home, Store: e.Store, Files: e.runner, Failed: e.Tick, // that shows the problem if the database is damaged
 		Now:   func() time.Time { return e.Now().In(e.Zone()) },
@@ -92,8 +93,9 @@ func Start(options Options) (*Engine, error) {
 		return nil, err
 	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
+	e.awake = newWakefulness()
 	e.Results = landing.Open(e.ctx, &e.workers, landing.Options{
-		Home: e.Home, Store: e.Store, Runner: e.runner, Ledger: results{e}, Changed: e.Changed.Tick,
+		Home: e.Home, Store: e.Store, Runner: e.runner, Ledger: results{e}, Changed: e.Changed.Tick, StayUp: e.stayUp,
 		Now: func() task.Time { return task.At(e.Now()) },
 	})
 	e.runner.Origin, e.runner.Fate = e.Results.Origin, e.Results.Describe
@@ -103,6 +105,7 @@ func Start(options Options) (*Engine, error) {
 	e.adoptAll()
 	e.timer = time.AfterFunc(0, e.Tick)
 	e.workers.Go(func() { e.upkeep.Run(e.ctx) })
+	e.workers.Go(e.watchMachine)
 	go e.findEnv()
 	return e, nil
 }
@@ -110,6 +113,7 @@ func Start(options Options) (*Engine, error) {
 func (e *Engine) findEnv() {
 	e.env = e.Options.Env(e.ctx)
 	close(e.envReady)
+	e.awaitSupply() // agents wait for the default one, and so for this
 	e.FindAgent()
 }
 
@@ -161,6 +165,7 @@ func (e *Engine) Drain() <-chan struct{} {
 	e.mu.Lock()
 	e.memory.Quitting = true
 	e.followRunning()
+	e.followWork(task.At(e.Now()), e.Zone())
 	e.mu.Unlock()
 	e.Changed.Tick()
 	return e.idle
@@ -171,7 +176,6 @@ func (e *Engine) Close() {
 	e.mu.Lock()
 	e.cancel()
 	e.timer.Stop()
-	e.keepAwake(false)
 	e.mu.Unlock()
 	e.workers.Wait()
 	e.launcher.Close()

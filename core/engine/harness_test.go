@@ -42,6 +42,7 @@ type world struct {
 	dir     string
 	now     atomic.Int64
 	zone    atomic.Pointer[time.Location]
+	machine laptop
 	engine  *engine.Engine
 	service *service.Service
 	stop    func()
@@ -71,7 +72,7 @@ func (w *world) start() {
 	}
 	self, _ := os.Executable()
 	w.engine, err = engine.Start(engine.Options{
-		Home: w.home, Store: db, Supervisor: self, Alert: func(task.Notice) {},
+		Home: w.home, Store: db, Supervisor: self, Machine: &w.machine, Alert: func(task.Notice) {},
 		Now: func() time.Time { return time.UnixMilli(w.now.Load()) }, Zone: w.zone.Load,
 		Env: func(context.Context) []string {
 			return []string{"PATH=/usr/bin:/bin", "HOME=" + w.dir, "GORACE=atexit_sleep_ms=0"}
@@ -111,9 +112,11 @@ func (w *world) setZone(name string) {
 	w.engine.Tick()
 }
 
-// jump sets the clock, as waking from sleep does, and lets the engine look at it.
+// jump sets the clock, as waking from sleep does, and lets the engine look at it and find the network.
 func (w *world) jump(to string) {
 	w.now.Store(int64(w.time(to)))
+	w.engine.Tick()
+	w.until("the network", func() bool { return !w.status().Tonight.AwaitsNetwork })
 	w.engine.Tick()
 }
 

@@ -8,6 +8,7 @@ import (
 	"errand/core/engine/dispatch"
 	"errand/core/engine/due"
 	"errand/core/engine/signin"
+	"errand/core/engine/sleep"
 	"errand/core/message"
 	"errand/core/store"
 	"errand/core/task"
@@ -40,7 +41,7 @@ func (e *Engine) Do(plan func(*Change) error) error {
 	if err != nil {
 		return e.rollBack(c, wrote, err)
 	}
-	e.stale, e.memory.LastPass = false, c.Now
+	e.stale, e.memory.LastPass, e.memory.LastSeen = false, c.Now, c.Now
 	e.settings.Store(c.Settings)
 	e.due.follow(c)
 	e.act(c)
@@ -66,6 +67,7 @@ func (e *Engine) commit(c *Change, plan func(*Change) error) (wrote bool, err er
 		}
 		e.stale = true // until the commit; a panic on the way leaves it set too
 		defer func() { wrote = tx.Wrote() }()
+		sleep.Notice(c)
 		if err := plan(c); err != nil {
 			return err
 		}
@@ -82,7 +84,7 @@ func (e *Engine) PlanWhatIsDue(c *Change) error {
 	c.Wake = c.Now.Add(longestNap)
 	e.recheckRoom(c)
 	startReady := func(c *Change) error { return dispatch.StartReady(c, func() bool { return e.hasRoom(c) }) }
-	for _, pass := range []func(*Change) error{due.FollowClock, (*Change).CountDay, due.EnforceDeadlines, due.Fire, signin.NoteAccounts, startReady, dispatch.NoticeSlow} {
+	for _, pass := range []func(*Change) error{due.FollowClock, (*Change).CountDay, due.EnforceDeadlines, due.Fire, signin.NoteAccounts, startReady, dispatch.NoticeSlow, sleep.NoteNextDue} {
 		if err := pass(c); err != nil {
 			return err
 		}
@@ -102,7 +104,7 @@ func (e *Engine) rollBack(c *Change, wrote bool, err error) error {
 	if refused {
 		return err
 	}
-	e.storage.unsaved = message.Of(err)
+	e.memory.LastSeen, e.storage.unsaved = c.Now, message.Of(err)
 	e.showProblem()
 	if len(c.Then.Stop) == 0 {
 		return err

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"errand/core/engine/change"
+	"errand/core/engine/signin"
+	"errand/core/engine/sleep"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/queue"
@@ -22,6 +24,7 @@ type View struct {
 	gates   *queue.Gates
 	problem message.Phrase
 	lost    message.Phrase // what was missing from the database at this start
+	refusal message.Phrase // why the system will not stay awake
 }
 
 // Look calls see, which must be quick, while nothing changes.
@@ -48,7 +51,7 @@ func (e *Engine) LookAtEach(count int, see func(v View, i int)) {
 func (e *Engine) ViewOf(c *Change) View { return e.view(c.Now, c.Zone) }
 
 func (e *Engine) view(now task.Time, zone *time.Location) View {
-	return View{e.memory, e.memory.Runs.Under(e.memory.Conditions(now, zone)), e.storage.problem, e.Store.Loss}
+	return View{e.memory, e.memory.Runs.Under(e.memory.Conditions(now, zone)), e.storage.problem, e.Store.Loss, e.awake.refusal}
 }
 
 // ExplainTask fills in what follows from a task and its runs.
@@ -111,6 +114,20 @@ func (v View) Status(s *ops.Status) {
 	s.Waiting = v.memory.Runs.Len() - s.Running
 	s.ProblemPhrase, s.WarningPhrase = v.problem, firstSaid(v.lost, settingsWarning(v.memory.SettingsHealth))
 	s.Problem, s.Warning = s.ProblemPhrase.String(), s.WarningPhrase.String()
+}
+
+// AnySignedOut is true while some agent's runs wait for the user to sign in.
+func (v View) AnySignedOut() bool { return signin.AnyOut(v.memory) }
+
+// Outlook says whether tonight's work will run. due has the agent tasks among it, which matter only if AnySignedOut.
+func (v View) Outlook(due []store.Task) ops.Outlook {
+	var signedOut []string
+	for i := range due {
+		if spec := v.Resolve(due[i].Spec); signin.IsOut(v.memory, spec) {
+			signedOut = append(signedOut, spec.Agent)
+		}
+	}
+	return sleep.Work(v.memory, v.gates.Now, v.gates.Zone).Outlook(signedOut, v.refusal)
 }
 
 func settingsWarning(health store.Health) message.Phrase {

@@ -1,5 +1,5 @@
-// Package host is what Errand needs from the operating system: its folders, the lock,
-// the user's environment and keep-awake.
+// Package host is what Errand needs from the operating system: its folders, the lock and
+// the user's environment.
 package host
 
 import (

@@ -2,8 +2,6 @@ package host
 
 import (
 	"context"
-	"os"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -14,9 +12,4 @@ func systemLanguage() string {
 	defer cancel()
 	out, _ := Command(ctx, "/usr/bin/defaults", "read", "-g", "AppleLanguages").Output()
 	return strings.TrimLeft(string(out), "( \n\"")
-}
-
-// holdAwake runs caffeinate, which also ends by itself if this process dies.
-func holdAwake(ctx context.Context) error {
-	return Command(ctx, "/usr/bin/caffeinate", "-i", "-w", strconv.Itoa(os.Getpid())).Run()
 }

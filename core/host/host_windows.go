@@ -101,17 +101,3 @@ func systemLanguage() string {
 	languages, _ := windows.GetUserPreferredUILanguages(windows.MUI_LANGUAGE_NAME)
 	return cmp.Or(languages...)
 }
-
-// holdAwake keeps a thread to itself, because the request belongs to the thread that made it.
-func holdAwake(ctx context.Context) error {
-	const continuous, systemRequired = 0x80000000, 0x1
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	setState := windows.NewLazySystemDLL("kernel32.dll").NewProc("SetThreadExecutionState")
-	if previous, _, err := setState.Call(continuous | systemRequired); previous == 0 {
-		return err
-	}
-	<-ctx.Done()
-	_, _, _ = setState.Call(continuous)
-	return nil
-}

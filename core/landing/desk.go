@@ -61,6 +61,8 @@ type Options struct {
 	Ledger  Ledger
 	Now     func() task.Time
 	Changed func() // called whenever a list of results would look different
+	// StayUp keeps the machine awake until done is called.
+	StayUp func() (done func())
 }
 
 // Desk holds one home's results. They live in the database; it keeps only what is going on.
@@ -97,6 +99,14 @@ func (d *Desk) Wake() {
 	case d.wake <- struct{}{}:
 	default: // it has been asked for already
 	}
+}
+
+// awake runs slow work in the background, and does not let the machine sleep under it.
+func (d *Desk) awake(work func()) {
+	d.workers.Go(func() {
+		defer d.StayUp()()
+		work()
+	})
 }
 
 // glanceEvery bounds how often looking at the app has git asked what the user did by hand.

@@ -222,7 +222,7 @@ func (d *Desk) enqueue(tickets []*ticket) {
 		folder := t.repo.Common
 		queue, working := d.queues[folder]
 		if d.queues[folder] = append(queue, t); !working {
-			d.workers.Go(func() { d.work(folder) })
+			d.awake(func() { d.work(folder) })
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (d *Desk) actUnasked(entries []*entry) {
 			continue
 		}
 		if t.unasked = true; e.Unasked == task.LandPR {
-			d.workers.Go(func() { d.propose(d.ctx, t) })
+			d.awake(func() { d.propose(d.ctx, t) })
 		} else {
 			merges = append(merges, t)
 		}

@@ -28,7 +28,7 @@ func TestADigestPutsWhatNeedsTheUserFirstAndStaysShort(t *testing.T) {
 	for i := range 40 {
 		results = append(results, result(fmt.Sprint("job", i), task.Done, strings.Repeat("x", 500)))
 	}
-	m := word(digest(results, 3), &ops.RunDetail{}, message.English)
+	m := word(digest(results, 3, nil), &ops.RunDetail{}, message.English)
 	if m.Title != "Errand digest: 42 results, 2 for you to look at" || len(m.Text) > 5000 ||
 		!strings.HasPrefix(m.Text, "3 results wait for review.\n- tests: failed ×2 (new line)\n- job39: done (xxx") || !strings.HasSuffix(m.Text, "And 11 more: errand digest") {
 		t.Errorf("%s\n%s", m.Title, m.Text)

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"log/slog"
 	"slices"
+	"time"
 
 	"errand/core/message"
+	"errand/core/ops"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -23,6 +25,8 @@ func (o *Outbox) closeDigest(ctx context.Context, name string) {
 	if ctx.Err() != nil {
 		return
 	}
+	now := task.At(o.engine.Now())
+	slept := o.engine.Slept(now.Add(-24*time.Hour), now)
 	if err == nil {
 		err = o.engine.Store.Update(func(tx *store.Tx) error {
 			bodies, err := tx.PendingBodies(store.ToDigest + name)
@@ -37,7 +41,7 @@ func (o *Outbox) closeDigest(ctx context.Context, name string) {
 				}
 			}
 			tx.DeletePending(store.ToDigest + name)
-			tx.Post(0, store.ToChannel+name, digest(results, toReview))
+			tx.Post(0, store.ToChannel+name, digest(results, toReview, slept))
 			return nil
 		})
 	}
@@ -48,7 +52,7 @@ func (o *Outbox) closeDigest(ctx context.Context, name string) {
 }
 
 // digest has a line for each task and outcome, with the newest gist. What needs the user comes first.
-func digest(results []task.Notice, toReview int) task.Notice {
+func digest(results []task.Notice, toReview int, slept *ops.Slept) task.Notice {
 	type outcome struct {
 		task   string
 		state  task.State
@@ -74,6 +78,9 @@ func digest(results []task.Notice, toReview int) task.Notice {
 	var lines []message.Phrase
 	if toReview > 0 {
 		lines = append(lines, message.New("channel.digest-review", toReview))
+	}
+	if slept != nil {
+		lines = append(lines, message.Sentences(slept.Phrase, slept.Fix.Phrase))
 	}
 	entries := slices.Concat(urgent, others)
 	for _, n := range entries[:min(len(entries), digestEntries)] {

@@ -49,6 +49,9 @@ type Status struct {
 	NeedsYou int    `json:"needsYou"`
 	Results  int    `json:"results"` // that wait for review
 
+	Tonight Outlook `json:"tonight"`
+	Slept   *Slept  `json:"slept,omitempty"` // if the machine woke in the last 12 hours
+
 	ProblemPhrase message.Phrase `json:"problemPhrase,omitzero"`
 	WarningPhrase message.Phrase `json:"warningPhrase,omitzero"`
 
@@ -124,6 +127,7 @@ type Digest struct {
 	Done      []DigestItem `json:"done"`
 	Nothing   []DigestItem `json:"nothing"`
 	Other     []DigestItem `json:"other"` // stopped or skipped
+	Slept     *Slept       `json:"slept,omitempty"`
 	CostUSD   float64      `json:"costUsd"`
 	Tokens    int64        `json:"tokens"`
 }

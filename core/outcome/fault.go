@@ -33,8 +33,13 @@ func (t *turn) afterFault(f *agent.Fault) Step {
 	if t.overBudget() {
 		return t.failOnBudget()
 	}
+	t.p.Try.Lost = 0                                 // a session whose first request has to wait may not be kept, however often that happens
+	if f.Kind == agent.Offline && t.terms.JustWoke { // that is no outage, and the queue holds the run until there is a network
+		why := message.New("outcome.slept", t.title())
+		t.note("wait", why)
+		return t.wait(task.ReasonOffline, 0, why)
+	}
 	t.p.Waits++
-	t.p.Try.Lost = 0 // a session whose first request has to wait may not be kept, however often that happens
 	if f.Kind == agent.Limit {
 		return t.limited(f)
 	}

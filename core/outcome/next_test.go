@@ -115,6 +115,15 @@ func TestAnOutageIsWaitedOutForSixHours(t *testing.T) {
 	}
 }
 
+func TestAConnectionLostToSleepIsNoOutage(t *testing.T) {
+	l := newLoop(task.Spec{Prompt: "Work"}, Given{})
+	l.terms.JustWoke = true
+	step := l.advance(faulted(agent.Offline, 0))
+	if step.State != task.Pending || step.WaitUntil != 0 || step.Hold.Agent != "" || l.p.Offline != 0 || l.p.Waits != 0 {
+		t.Errorf("%+v, with %+v", step, l.p)
+	}
+}
+
 func TestWithBothAgentsLimitedTheRunWaitsForTheFirstReset(t *testing.T) {
 	for _, c := range []struct {
 		second, wait time.Duration

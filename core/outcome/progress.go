@@ -39,6 +39,8 @@ type Terms struct {
 	Unmoved []message.Phrase
 	// Unheard is true if the user has written something that the agent has yet to take.
 	Unheard bool
+	// JustWoke is true if the machine has woken from sleep and has yet to find its network.
+	JustWoke bool
 }
 
 // Given is what earlier runs hand to this one.

@@ -24,6 +24,8 @@ type Conditions struct {
 	NoShareLeft  bool      // what remains of the day's budget is set aside
 	Tomorrow     task.Time // when the next day's begins
 	QueueHeld    bool      // for a moment, while many tasks are changed
+	BatteryLow   bool
+	NetworkBy    task.Time // until when agents wait for the network, after the machine has woken
 }
 
 // Gates is what stands between waiting runs and a start, at one instant. The dispatcher
@@ -40,13 +42,17 @@ type Gates struct {
 // Under gives the gates as they stand under some conditions.
 func (r *Runs) Under(c Conditions) *Gates {
 	g := &Gates{Conditions: c, runs: r, folders: map[string]int64{}, started: map[int64][]*Run{}}
-	g.queueOpens = task.At(c.Settings.QueueOpens(c.Now.Std().In(c.Zone)))
+	g.queueOpens = g.whenQueueOpens()
 	for _, run := range r.active {
 		if IsStarted(run) {
 			g.Occupy(run)
 		}
 	}
 	return g
+}
+
+func (g *Gates) whenQueueOpens() task.Time {
+	return task.At(g.Settings.QueueOpens(g.Now.Std().In(g.Zone)))
 }
 
 // Occupy counts a started run. One that waits keeps its folder and gives up its slot.
@@ -119,6 +125,9 @@ func (g *Gates) agentWait(run *Run) Wait {
 	if g.NoShareLeft {
 		return Wait{task.ReasonBudget, 0, "queue.budget-set-aside"}
 	}
+	if g.NetworkBy > g.Now && (!ByHand(run) || IsStarted(run)) {
+		return Wait{task.ReasonOffline, g.NetworkBy, "queue.just-woken"}
+	}
 	if ByHand(run) {
 		return Wait{}
 	}
@@ -129,6 +138,8 @@ func (g *Gates) agentWait(run *Run) Wait {
 	switch {
 	case signedOut && g.Accounts[run.ID] != "":
 		return Wait{task.ReasonHeld, 0, "queue.agent-signed-out"}
+	case g.BatteryLow && FromQueue(run):
+		return Wait{task.ReasonHeld, 0, "queue.battery-low"}
 	case agent.Until > g.Now && agent.Reason == task.ReasonOffline:
 		return Wait{agent.Reason, agent.Until, "queue.agent-offline"}
 	case agent.Until > g.Now && !movesOver:

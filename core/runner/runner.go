@@ -49,6 +49,8 @@ type Runner struct {
 	Untidy func()
 	// Origin says what the results under review mean for a run's copy. It may be nil.
 	Origin func(context.Context, *Round) (workcopy.Origin, error)
+	// JustWoke says whether the machine has yet to find its network after sleep. It may be nil.
+	JustWoke func() bool
 	// Fate says what has become of a run's result.
 	Fate func(run int64) (*ops.Fate, error)
 
@@ -98,7 +100,7 @@ func (r *Runner) Play(ctx context.Context, due Round) (Outcome, error) {
 		return o, ctx.Err()
 	}
 	now := task.At(r.Now())
-	o.decide(err, r.noteReplies(&o), now)
+	o.decide(err, r.noteReplies(&o), o.Progress.Kind == outcome.KindAgent && r.JustWoke != nil && r.JustWoke(), now)
 	if !o.Step.State.Live() && (o.Copy != nil || o.Run.Agent != "") {
 		sandbox.Sweep(o.Job.Cache)
 		if o.Copy != nil {
@@ -127,8 +129,8 @@ func (r *Runner) noteReplies(o *Outcome) (unheard bool) {
 }
 
 // decide takes the step that follows the round, or the error that came in its place.
-func (o *Outcome) decide(err error, unheard bool, now task.Time) {
-	terms := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone, Unheard: unheard}
+func (o *Outcome) decide(err error, unheard, justWoke bool, now task.Time) {
+	terms := outcome.Terms{Spec: o.Job.Spec, Given: o.Job.Given, Settings: o.Job.Settings, Zone: o.Job.Zone, Unheard: unheard, JustWoke: justWoke}
 	if o.Copy != nil {
 		terms.Unmoved, terms.OwnCode = o.Copy.Lacks(o.Result.Tail), o.Copy.OwnCode
 	}

@@ -9,6 +9,7 @@ import (
 	"errand/core/engine/signin"
 	"errand/core/host"
 	"errand/core/ops"
+	"errand/core/power"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -32,10 +33,28 @@ func (s *Service) Status() (ops.Status, error) {
 		Version: host.Version, Home: string(s.engine.Home), Inbox: s.engine.Home.Inbox(s.engine.Settings().Inbox), Timezone: s.engine.Zone().String(),
 	}
 	status.Revision, _ = s.engine.Changed.Watch()
-	s.engine.Look(func(v engine.View) { v.Status(&status) })
+	if err := s.lookAhead(&status); err != nil {
+		return status, err
+	}
 	var err error
 	status.Results, err = s.store.CountResults()
 	return status, errors.Join(err, s.store.Counts(&status))
+}
+
+// lookAhead fills in the engine's part. Only a sign-in that is refused makes it read the due tasks.
+func (s *Service) lookAhead(status *ops.Status) error {
+	now, signedOut := task.At(s.engine.Now()), false
+	status.Slept = s.engine.Slept(now.Add(-ops.SleptShownFor), now)
+	s.engine.Look(func(v engine.View) {
+		v.Status(status)
+		status.Tonight, signedOut = v.Outlook(nil), v.AnySignedOut()
+	})
+	if !signedOut {
+		return nil
+	}
+	due, err := s.store.AgentTasksDue(power.TonightEnds(now, s.engine.Settings()), todayLimit)
+	s.engine.Look(func(v engine.View) { status.Tonight = v.Outlook(due) })
+	return err
 }
 
 func (s *Service) today(context.Context, ops.None) (today ops.Today, err error) {
@@ -83,6 +102,7 @@ func (s *Service) digest(ctx context.Context, q ops.DigestQuery) (ops.Digest, er
 			return digest, err
 		}
 	}
+	digest.Slept = s.engine.Slept(digest.Since, now)
 	var err error
 	if digest.Results, err = s.engine.Results.Count(ctx); err != nil {
 		return digest, err

@@ -28,9 +28,12 @@ type Settings struct {
 	RetryDelay         task.Duration `json:"retryDelay" help:"wait before the first retry; doubles up to 5m"`
 	OfflineLimit       task.Duration `json:"offlineLimit" help:"how long a run waits for the network"`
 
+	KeepAwake    bool          `json:"keepAwake" help:"keep the machine from idle sleep while something runs and, unless on battery, while work waits"`
+	AwakeAhead   task.Duration `json:"awakeAhead" help:"how long before a due agent task the machine is kept awake"`
+	BatteryFloor int           `json:"batteryFloor" range:"0,100" help:"on battery, start no queued agent below this percentage"`
+
 	KeepRuns      int    `json:"keepRuns" range:"1,100000" help:"runs kept for each task"`
 	LogLimitMB    int    `json:"logLimitMb" range:"1,4096" help:"output kept for each round, in MiB"`
-	KeepAwake     bool   `json:"keepAwake" help:"keep the machine from idle sleep while something runs"`
 	Inbox         string `json:"inbox" help:"folder watched for task files; inbox in the home if empty"`
 	Port          int    `json:"port" range:"0,65535" help:"HTTP port from the next start; 0 picks one"`
 	Notifications bool   `json:"notifications" help:"raise desktop notifications"`
@@ -58,6 +61,9 @@ type Agent struct {
 // BuiltInAgents are the CLIs that have an adapter, in order of preference.
 var BuiltInAgents = builtin.Names()
 
+// Night reaches from the end of one working day to the start of the next.
+const Night = 16 * time.Hour
+
 // Default is the configuration of a new home.
 func Default() *Settings {
 	return &Settings{
@@ -65,7 +71,8 @@ func Default() *Settings {
 		PriorityWeight: 100, DifficultyWeight: 10, DifficultyBias: "easy-first", AgeWeight: 2, AgeCapHours: 48,
 		QuotaLimit: 80, PauseAfterFailures: 5,
 		RetryDelay: task.Duration(30 * time.Second), OfflineLimit: task.Duration(6 * time.Hour),
-		KeepRuns: 200, LogLimitMB: 64, KeepAwake: true, Port: 3080,
+		KeepRuns: 200, LogLimitMB: 64, Port: 3080,
+		KeepAwake: true, AwakeAhead: task.Duration(Night), BatteryFloor: 30,
 		Notifications: true, Language: "system", Theme: "system",
 		CommandMaxAttempts: 1,
 		Defaults: task.Spec{

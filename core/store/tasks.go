@@ -102,6 +102,17 @@ func (r *Reader) NextDue(after task.Time) (next task.Time, err error) {
 	return task.Time(at), err
 }
 
+// NextAgentDue is NextDue for agent tasks alone.
+func (r *Reader) NextAgentDue(after task.Time) (task.Time, error) {
+	at, err := orZero(r.q.NextAgentDue(ctx, int64(after)))
+	return task.Time(at), err
+}
+
+// AgentTasksDue gives the first of the agent tasks that are due up to a time.
+func (r *Reader) AgentTasksDue(until task.Time, limit int) ([]Task, error) {
+	return r.tasks(r.q.AgentTasksDue(ctx, queries.AgentTasksDueParams{Until: int64(until), Most: int64(limit)}))
+}
+
 // TasksPlannedAfter gives recurring tasks that were last touched later than a time.
 func (r *Reader) TasksPlannedAfter(at task.Time) ([]Task, error) {
 	return r.tasks(r.q.TasksPlannedAfter(ctx, int64(at)))

@@ -121,6 +121,7 @@ func npmShim(w windows) {
 	w.Write(toolsHere+"claude.cmd", head+`SET "_prog=node"`+"\r\n"+`endLocal & "%_prog%"  "%dp0%\node_modules\cli.js" %*`+"\r\n")
 	w.Write(toolsHere+"claude", "#!/bin/sh\n")
 	w.OK("config", "set", "agents.claude.command", tools+"claude")
+	w.OK("config", "set", "battery-floor", "0") // Wine shows the real battery
 	prompt := "First \"line\" & 100%PATH%\n" + strings.Repeat("日报 ^| ", 4000) + "\nlast line"
 	w.Write(toolsHere+"fake-agent.script", "done\n")
 	w.Write("prompt.md", "---\nagent: claude\nworkdir: "+tools+"\n---\n"+prompt)

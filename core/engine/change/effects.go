@@ -9,6 +9,7 @@ import (
 // Effects is all that a change does outside the database. The engine does it after the
 // commit, in this order.
 type Effects struct {
+	Woke bool // the network is to be waited for
 	// Stop is done even if the commit fails: one of these runs may be filling the disk.
 	Stop      []*store.Run
 	MakeWay   []*store.Run  // runs whose round is to end, so that the user can attach

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"errand/core/budget"
+	"errand/core/power"
 	"errand/core/queue"
 	"errand/core/settings"
 	"errand/core/store"
@@ -18,6 +19,7 @@ const (
 	keyAgents   = "agents"
 	keyZone     = "zone"
 	keyReplan   = "replan"
+	keyLosses   = "sleep"
 )
 
 // Memory is what the engine knows between changes, so that planning reads no history.
@@ -35,6 +37,11 @@ type Memory struct {
 	Accounts   map[int64]string        // see queue.Conditions
 	QueueHolds int                     // likewise
 	Saved      map[string]bool         // unless nil, it gathers the ids of the tasks that are saved
+
+	Supply    power.Supply
+	LastSeen  task.Time // when the engine last read the clock, also if it could then save nothing
+	NetworkBy task.Time // see queue.Conditions
+	AgentDue  task.Time // the next time of any agent task, or 0
 }
 
 // Stored is the part of Memory that mirrors the database. A failed commit has it loaded again.
@@ -44,6 +51,7 @@ type Stored struct {
 	Runs           *queue.Runs
 	Agents         map[string]queue.Agent
 	Day            budget.Day
+	Losses         power.Losses
 	Replan         *Replan // nil unless one is under way
 	plannedZone    string  // the system's zone when next times were last worked out
 	lastRun        int64
@@ -62,7 +70,8 @@ func (m *Memory) Load(r *store.Reader) error {
 	s.SettingsHealth, settingsErr = r.Recover(keySettings, s.Settings)
 	// The lost settings may have narrowed agents' access, or named the folders to run in.
 	s.Settings.Paused = s.Settings.Paused || s.SettingsHealth == store.Lost
-	err = errors.Join(err, settingsErr, r.Load(keyAgents, &s.Agents), r.Load(keyZone, &s.plannedZone), r.Load(keyReplan, &s.Replan), r.EachLiveRun(s.Runs.Put))
+	err = errors.Join(err, settingsErr, r.Load(keyAgents, &s.Agents), r.Load(keyZone, &s.plannedZone), r.Load(keyReplan, &s.Replan), r.Load(keyLosses, &s.Losses),
+		r.EachLiveRun(s.Runs.Put))
 	if err == nil {
 		m.Stored = s
 	}
@@ -99,6 +108,7 @@ func (m *Memory) Conditions(now task.Time, zone *time.Location) queue.Conditions
 	return queue.Conditions{
 		Settings: m.Settings, Now: now, Zone: zone, Quitting: m.Quitting, NoRoom: m.NoRoom, DefaultAgent: m.FoundAgent, Agents: m.Agents, Accounts: m.Accounts,
 		OverBudget: m.Day.Spent.Reaches(m.Settings.DailyBudget), NoShareLeft: m.NoShareLeft(), Tomorrow: m.Day.End, QueueHeld: m.QueueHolds > 0,
+		BatteryLow: m.Supply.Below(m.Settings.BatteryFloor), NetworkBy: m.NetworkBy,
 	}
 }
 
@@ -112,6 +122,12 @@ func (c *Change) SaveSettings(next *settings.Settings) {
 func (c *Change) SaveAgent(name string, agent queue.Agent) {
 	c.Agents[name] = agent
 	c.Tx.Save(keyAgents, c.Agents)
+}
+
+// SaveLoss books time that was lost to sleep.
+func (c *Change) SaveLoss(loss power.Loss) {
+	c.Losses = c.Losses.With(loss)
+	c.Tx.Save(keyLosses, c.Losses)
 }
 
 // SaveZone notes the system's zone, and says whether times were planned in another.

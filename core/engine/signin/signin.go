@@ -20,8 +20,8 @@ import (
 // maxRemembered bounds the lists of runs that are kept with an agent.
 const maxRemembered = 100
 
-func accountOf(c *change.Change, spec task.Spec, agent string) string {
-	profile, err := c.Settings.Profile(outcome.AsAgent(spec, agent))
+func accountOf(m *change.Memory, spec task.Spec, agent string) string {
+	profile, err := m.Settings.Profile(outcome.AsAgent(spec, agent))
 	if err != nil {
 		return "" // starting its round says why
 	}
@@ -31,7 +31,7 @@ func accountOf(c *change.Change, spec task.Spec, agent string) string {
 // Refused books a run that is about to fail as auth, and gives what its message is to add.
 func Refused(c *change.Change, w *work.Work, why message.Phrase) message.Phrase {
 	run := w.Run
-	agent, account := c.Agents[run.Agent], accountOf(c, w.Snapshot.Spec, run.Agent)
+	agent, account := c.Agents[run.Agent], accountOf(c.Memory, w.Snapshot.Spec, run.Agent)
 	out, known := agent.SignOuts[account]
 	if !known {
 		out.First = run.ID
@@ -56,7 +56,7 @@ func Worked(c *change.Change, w *work.Work, name string) error {
 	if len(c.Agents[name].SignOuts) == 0 {
 		return nil
 	}
-	works := accountOf(c, w.Snapshot.Spec, name)
+	works := accountOf(c.Memory, w.Snapshot.Spec, name)
 	for _, account := range slices.Sorted(maps.Keys(c.Agents[name].SignOuts)) {
 		if account != works && !replaced(c, name, account, works) {
 			continue
@@ -79,7 +79,7 @@ func replaced(c *change.Change, name, account, works string) bool {
 	out := c.Agents[name].SignOuts[account]
 	return slices.ContainsFunc(append([]int64{out.First}, out.Failed...), func(id int64) bool {
 		_, t, err := c.RunAndTask(id)
-		return err == nil && accountOf(c, c.Resolve(t.Spec), name) == works
+		return err == nil && accountOf(c.Memory, c.Resolve(t.Spec), name) == works
 	})
 }
 
@@ -137,14 +137,27 @@ func release(c *change.Change, name, account string, byUser bool) (requeued []st
 	return requeued, nil
 }
 
+// AnyOut is true while some sign-in is known to be refused.
+func AnyOut(m *change.Memory) bool {
+	for _, agent := range m.Agents {
+		if len(agent.SignOuts) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// IsOut is true if a run of a resolved definition would have to wait for a sign-in.
+func IsOut(m *change.Memory, spec task.Spec) bool {
+	account := accountOf(m, spec, spec.Agent)
+	_, out := m.Agents[spec.Agent].SignOuts[account]
+	return out && account != ""
+}
+
 // NoteAccounts tells the queue how the waiting runs of a signed-out agent sign in. A task with a
 // key of its own neither holds the others back nor is held by them.
 func NoteAccounts(c *change.Change) error {
-	anyOut := false
-	for _, agent := range c.Agents {
-		anyOut = anyOut || len(agent.SignOuts) > 0
-	}
-	if !anyOut {
+	if !AnyOut(c.Memory) {
 		clear(c.Accounts)
 		return nil
 	}
@@ -163,7 +176,7 @@ func NoteAccounts(c *change.Change) error {
 				spec = w.Snapshot.Spec
 			}
 		}
-		c.Accounts[live.ID] = accountOf(c, spec, name)
+		c.Accounts[live.ID] = accountOf(c.Memory, spec, name)
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ import { go, type Selection, select, selection, settings, status } from "../stat
 import { type Text, t } from "../text";
 import { date, midSentence, near, now, until } from "../time";
 import { Timeline } from "./timeline";
+import { obstacles, Tonight } from "./tonight";
 import { Welcome } from "./welcome";
 
 function headline(results: Run[] = []): string {
@@ -31,6 +32,7 @@ function headline(results: Run[] = []): string {
   const denied = results.filter(isDenied).length;
   if (denied) return t("{0} {run was|runs were} denied something", denied);
   if (toReview) return t("{0} {result waits|results wait} for review", toReview);
+  if (obstacles().length) return t("Planned work needs you");
   if (unread) return t("{0} new {result|results}, and nothing needs you", unread);
   return running || tasks ? t("Nothing needs you") : t("Nothing is planned");
 }
@@ -64,6 +66,7 @@ export function TodayView() {
               )}
             </p>
             <Timeline hours={today.hours} />
+            <Tonight />
           </div>
           <div>
             <NeedsYou today={today} />
