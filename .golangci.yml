@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [desktop, webdriver, wine, ntfy, e2e]
+  build-tags: [desktop, webdriver, wine, ntfy, wayland, packages, e2e]
   allow-parallel-runners: true
 
 linters:

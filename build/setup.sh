@@ -23,6 +23,7 @@ requirements() {
 	darwin/desktop) echo 'clang xcode-select -p' ;;
 	windows/desktop) echo 'g++ has g++' ;;
 	linux/mingw) echo 'g++-mingw-w64-x86-64-win32 has x86_64-w64-mingw32-g++' ;;
+	linux/clang) echo 'clang has clang' ;;
 	linux/sandbox) printf '%s\n' 'bubblewrap has bwrap' 'socat has socat' ;;
 	*/zip) echo 'zip has zip' ;;
 	linux/test) printf '%s\n' 'git has git' 'curl has curl' 'procps has ps' 'libglib2.0-bin has gio' \
@@ -33,9 +34,10 @@ requirements() {
 		'webkit2gtk-driver has WebKitWebDriver' 'imagemagick has import' \
 		'adwaita-icon-theme test -d /usr/share/icons/Adwaita' \
 		'fonts-dejavu-core has_font :postscriptname=DejaVuSans' 'fonts-noto-cjk has_font :lang=zh-cn' ;;
-	linux/wine) echo 'wine has wine' ;;
+	linux/wine) printf '%s\n' 'wine has wine' 'make has make' 'libz-mingw-w64-dev test -e /usr/x86_64-w64-mingw32/include/zlib.h' ;;
 	linux/peers) echo 'task-spooler has tsp' ;;
 	linux/debootstrap) echo 'debootstrap has debootstrap' ;;
+	linux/qemu) printf '%s\n' 'qemu-system-x86 has qemu-system-x86_64' 'e2fsprogs has mke2fs' ;;
 	linux/icons) printf '%s\n' 'librsvg2-bin has rsvg-convert' 'imagemagick has import' 'icoutils has icotool' 'icnsutils has png2icns' ;;
 	esac
 }

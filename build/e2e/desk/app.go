@@ -68,6 +68,9 @@ func (d *Desk) NewApp() *App {
 	a.Set("port", 0)
 	a.Quit()
 	a.Env = slices.Concat(d.Env, a.Env)
+	if d.compositor != "" {
+		a.Env = append(a.Env, "DISPLAY=")
+	}
 	return a
 }
 
@@ -156,7 +159,11 @@ func (a *App) Children(prefix string) (pids []int) {
 // Page waits for the board's window and takes control of it, until the window closes or Page is called again.
 func (a *App) Page() *Page {
 	a.T.Helper()
-	a.WaitWindow()
+	if a.desk.compositor == "" {
+		a.WaitWindow()
+	} else {
+		a.desk.WaitFocus("errand")
+	}
 	if a.driver != nil {
 		a.driver.Kill()
 	}

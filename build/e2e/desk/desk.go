@@ -39,6 +39,7 @@ type Options struct {
 	NoBus           bool // and so neither of the others
 	NoPanel         bool
 	NoNotifications bool
+	Wayland         Compositor // takes the place of the panel and the notification service
 }
 
 // Desk is a running desktop.
@@ -50,8 +51,9 @@ type Desk struct {
 	// Display, Panel and Notifier are those programs, while they run.
 	Display, Panel, Notifier *Process
 
-	t   testing.TB
-	bus *dbus.Conn
+	t          testing.TB
+	bus        *dbus.Conn
+	compositor Compositor
 
 	mu            sync.Mutex
 	notifications []Notification
@@ -64,7 +66,7 @@ func Start(t testing.TB, o Options) *Desk {
 	dir, err := os.MkdirTemp("", "desk") // short, for the sake of socket names
 	check(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	d := &Desk{t: t, Dir: dir}
+	d := &Desk{t: t, Dir: dir, compositor: o.Wayland}
 	settings, err := fs.Sub(config, "config")
 	check(t, err)
 	check(t, os.CopyFS(filepath.Join(dir, "home", ".config"), settings))
@@ -79,7 +81,9 @@ func Start(t testing.TB, o Options) *Desk {
 		"-r") // no auto-repeat, which doubles a key whose release comes late
 	d.Env = append(d.Env, "DISPLAY=:"+number)
 	d.Spawn("openbox", "--sm-disable")
-	if !o.NoBus {
+	if o.Wayland != "" {
+		d.startBus()
+	} else if !o.NoBus {
 		d.startBus()
 		if !o.NoNotifications {
 			d.StartNotifier()
@@ -89,6 +93,9 @@ func Start(t testing.TB, o Options) *Desk {
 		}
 	}
 	d.Wait("the window manager", func() bool { return d.Command("wmctrl", "-m").Run() == nil })
+	if o.Wayland != "" {
+		d.startCompositor()
+	}
 	return d
 }
 

@@ -5,6 +5,7 @@ package wine
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,7 +30,8 @@ type windows struct{ *rig.App }
 
 func boot(t *testing.T) windows {
 	w := windows{rig.New(t)}
-	w.Env = append(w.Env, "WINEPREFIX="+filepath.Join(w.User, "wine"), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", `ERRAND_HOME=C:\data\errand home`)
+	w.Env = append(w.Env, "WINEPREFIX="+filepath.Join(w.User, "wine"), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", `ERRAND_HOME=C:\data\errand home`,
+		"WINEPATH="+tools)
 	w.Program = w.Write("errand", `#!/bin/sh`+"\n"+`exec wine '`+tools+`errand.exe' "$@"`)
 	w.tool(nil, "chmod", "+x", w.Program)
 	w.tool(nil, "mkdir", "wine")
@@ -41,8 +43,13 @@ func boot(t *testing.T) windows {
 	w.tool(nil, "wineboot", "-i")
 	w.tool(nil, "x86_64-w64-mingw32-gcc", "-shared", "-o", "wine/drive_c/windows/system32/bcryptprimitives.dll",
 		filepath.Join(rig.Root(), "build/e2e/wine/testdata/prng.c"), "-ladvapi32")
+	overlay := w.Write("overlay.json", fmt.Sprintf(`{"Replace": {"wine.go": %q}}`, filepath.Join(rig.Root(), "build/e2e/wine/testdata/delete.go.txt")))
 	w.tool(append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0"),
-		"go", "build", "-C", rig.Root(), "-o", filepath.Join(w.User, toolsHere)+"/", ".", "./build/e2e/wine/probe", "./build/e2e/fakeagent")
+		"go", "build", "-C", rig.Root(), "-overlay", overlay, "-ldflags=-checklinkname=0", "-o", filepath.Join(w.User, toolsHere)+"/", ".", "./build/e2e/wine/probe", "./build/e2e/fakeagent")
+	for _, name := range []string{"git", "git-upload-pack", "git-receive-pack"} {
+		w.tool(nil, "cp", os.Getenv("WINDOWS_GIT"), toolsHere+name+".exe")
+	}
+	w.tool(nil, "cp", toolsHere+"probe.exe", toolsHere+"sh.exe")
 	// Wine always merges in the parent's access list, so that must grant nothing.
 	w.tool(nil, "mkdir", "-m", "700", filepath.Dir(homeHere))
 	w.tool(nil, "mkdir", "-m", "777", homeHere)

@@ -16,6 +16,7 @@ import (
 // The cases share one prefix, which is slow to make.
 func TestWindows(t *testing.T) {
 	w := boot(t)
+	w.openShop()
 	for _, c := range []struct {
 		name string
 		test func(windows)
@@ -30,6 +31,9 @@ func TestWindows(t *testing.T) {
 		{"quotes for a batch file", batchFile},
 		{"starts at login", autostart},
 		{"keeps its home to itself", privateHome},
+		{"undoes a run in the checkout", checkpoint},
+		{"works in copies and lands them", copyAndLanding},
+		{"fits the agents' rules", agentsRules},
 	} {
 		t.Run(c.name, func(sub *testing.T) {
 			w.T = sub

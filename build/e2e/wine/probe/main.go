@@ -4,9 +4,11 @@
 //	probe tree N     start a chain of N more, all deaf to Ctrl+Break, and never exit
 //	probe leave      start such a process and exit
 //	probe gate FILE  print a line, wait for FILE, print another and exit with 42
+//	probe -c LINE    run a shell line, as the sh.exe that git starts its helpers with
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -14,7 +16,11 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
+	"strings"
 	"time"
+
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 func main() {
@@ -29,6 +35,15 @@ func main() {
 		time.Sleep(10 * time.Minute)
 	case "leave":
 		startTree(0)
+	case "-c":
+		line, err := syntax.NewParser().Parse(strings.NewReader(os.Args[2]), "")
+		if err != nil {
+			log.Fatal(err)
+		}
+		shell, _ := interp.New(interp.StdIO(os.Stdin, os.Stdout, os.Stderr), interp.Params(append([]string{"--"}, os.Args[min(4, len(os.Args)):]...)...))
+		if err := shell.Run(context.Background(), line); err != nil {
+			log.Fatal(err)
+		}
 	case "gate":
 		fmt.Println("before")
 		for _, err := os.Stat(os.Args[2]); err != nil; _, err = os.Stat(os.Args[2]) {
