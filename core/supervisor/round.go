@@ -1,6 +1,6 @@
 // Package supervisor runs each round under a small process of its own, which outlives the
 // app, enforces the time limits and ends every descendant. The app and that process meet
-// only in the round's folder; assets/docs/processes.md describes its files.
+// only in the round's folder; assets/docs/architecture.md describes its files.
 package supervisor
 
 import (
