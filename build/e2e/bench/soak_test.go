@@ -64,6 +64,7 @@ func BenchmarkSoak(b *testing.B) {
 		for end := time.Now().Add(period); time.Now().Before(end); copies++ {
 			landings += s.settleResult(copies)
 			churn(b, a.App)
+			rig.Do(a.App, ops.RunMarkRead, ops.ReadMark{All: true}) // what is unread outlasts keep-runs
 			for i := range gauges {
 				gauges[i].samples[p] = append(gauges[i].samples[p], gauges[i].read())
 			}
