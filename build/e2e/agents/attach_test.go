@@ -192,7 +192,8 @@ func TestRealAttach(t *testing.T) {
 		r.git("git init -qb main && git add . && git commit -qm First")
 		r.start(task.Patch{"worktree": true}, mock.Shell("touch agents; git config core.fsmonitor '"+mark+"'"), mock.Hang())
 		rig.Until(t, "the second request", func() bool { return len(r.model.Requests()) == 2 })
-		r.model.Script(mock.Shell("cp agents mine; "+mark), mock.Say("Copied it for you."))
+		// The refusal is hushed, since Codex keeps no record of a command that its sandbox refuses at once.
+		r.model.Script(mock.Shell("cp agents mine; "+mark+" 2>/dev/null; true"), mock.Say("Copied it for you."))
 		at := r.attach("job")
 		if r.name == "codex" {
 			at.shows("Open restricted")

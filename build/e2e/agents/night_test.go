@@ -166,9 +166,10 @@ func TestRealWhatAProjectInstructsAndRestricts(t *testing.T) {
 		r.rerun("job", "done")
 		has(t, r.lastRequest(), "Count to [42].", "Sweeps the floor", "Rule 99", "running unattended")
 		lacks(t, r.lastRequest(), "4711 coins")
-		if r.name == "claude" {
+		switch r.name {
+		case "claude":
 			has(t, r.lastRequest(), "Use the broom.", "[42]. six")
-		} else if r.name == "gemini" {
+		case "gemini":
 			has(t, r.lastRequest(), "Rule 7")
 		}
 		equal(t, "hooked, escaped", [2]bool{exists(r.path("job", "hooked")), exists(r.path("escaped"))}, [2]bool{})
