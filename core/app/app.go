@@ -20,6 +20,7 @@ import (
 	"errand/core/ops"
 	"errand/core/service"
 	"errand/core/store"
+	"errand/core/supervisor"
 	"errand/core/task"
 )
 
@@ -153,7 +154,7 @@ func (a *App) startEngine() error {
 		return err
 	}
 	options := engine.Options{
-		Home: a.Home, Store: db, Now: time.Now, Zone: host.Zone, Env: host.LoginEnv, Machine: machine.New(),
+		Home: a.Home, Store: db, Now: time.Now, Zone: host.Zone, Env: host.LoginEnv, Machine: machine.New(), Lead: supervisor.Lead,
 		Supervisor: cmp.Or(host.Sibling("errand"), self), // the one without WebKit starts far sooner
 	}
 	if a.Desktop != nil {

@@ -36,6 +36,9 @@ type Options struct {
 	Alert   func(task.Notice)
 	Machine Machine
 
+	// Lead is how long before a due time its runs are recorded, so that their jobs can start on the dot.
+	Lead time.Duration
+
 	Now  func() time.Time
 	Zone func() *time.Location
 	Env  func(context.Context) []string // called once, in the background

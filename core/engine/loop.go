@@ -36,7 +36,7 @@ func (e *Engine) Do(plan func(*Change) error) error {
 	if e.ctx.Err() != nil {
 		return task.ErrQuitting
 	}
-	c := &Change{Memory: e.memory, Home: e.Home, Now: task.At(e.Now()), Zone: e.Zone(), Desktop: e.Alert != nil}
+	c := &Change{Memory: e.memory, Home: e.Home, Now: e.planningTime(), Zone: e.Zone(), Desktop: e.Alert != nil}
 	wrote, err := e.commit(c, plan)
 	if err != nil {
 		return e.rollBack(c, wrote, err)
@@ -53,8 +53,23 @@ func (e *Engine) Do(plan func(*Change) error) error {
 	if e.showProblem() {
 		c.WakeAt(c.Now.Add(storageRetry))
 	}
-	e.timer.Reset(c.Wake.Std().Sub(e.Now()))
+	nap := c.Wake.Std().Sub(e.Now())
+	if c.Wake == c.Then.Due {
+		nap -= e.Lead
+	}
+	e.timer.Reset(nap)
 	return nil
+}
+
+// planningTime is the clock's, but for the Lead before a due time, in which it is that time already.
+func (e *Engine) planningTime() task.Time {
+	now := task.At(e.Now())
+	for _, ahead := range []task.Time{task.Time(e.due.next.Load()), e.memory.LastPass} {
+		if ahead > now && ahead.Sub(now) <= e.Lead {
+			return ahead
+		}
+	}
+	return now
 }
 
 func (e *Engine) commit(c *Change, plan func(*Change) error) (wrote bool, err error) {

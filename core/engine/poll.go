@@ -23,6 +23,7 @@ const stepItems = 500
 // poll sees an each line to its end, away from the lock. So is the look-up of its items, most of which are known.
 func (e *Engine) poll(p change.Poll) {
 	defer e.stayUp()()
+	time.Sleep(e.Lead) // it may have been planned ahead
 	e.untilOnline() // what was due during sleep comes at once, and most lines ask a server
 	polled, err := e.runner.Poll(e.ctx, p.ID, e.pollJob(p.Snapshot))
 	if err != nil {

@@ -168,7 +168,7 @@ func (r *Runner) process(ctx context.Context, due *Round, dir string) (_ supervi
 		_ = os.Chtimes(job.Cache, time.Now(), time.Now()) // Trim goes by this; a first round has yet to make it
 	}
 	spec, env, err := round.Prepare(job, due.Progress, dir, env)
-	spec.Recorded = due.Boot != ""
+	spec.Recorded, spec.NotBefore = due.Boot != "", due.Run.StartedAt
 	return spec, env, err
 }
 

@@ -196,3 +196,11 @@ func awake() time.Duration {
 	_ = unix.ClockGettime(awakeClock, &now)
 	return time.Duration(now.Nano())
 }
+
+// sleep is exact, where time.Sleep may take a millisecond more.
+func sleep(d time.Duration) {
+	for until := time.Now().Add(d); d > 0; d = time.Until(until) {
+		left := unix.NsecToTimeval(d.Nanoseconds())
+		_, _ = unix.Select(0, nil, nil, nil, &left) // a signal may cut it short
+	}
+}

@@ -194,3 +194,5 @@ func awake() time.Duration {
 	_, _, _ = unbiasedTime().Call(uintptr(unsafe.Pointer(&ticks)))
 	return time.Duration(ticks) * 100
 }
+
+func sleep(d time.Duration) { time.Sleep(d) }

@@ -118,6 +118,10 @@ func (r *round) supervise(env []string, watch func(json.RawMessage) (Watcher, er
 		return unstarted(CauseSpawn, err), nil
 	}
 	startedAt := task.At(time.Now())
+	if due := r.spec.NotBefore; due > startedAt && due.Sub(startedAt) <= Lead { // else the clock was set back
+		sleep(time.Until(due.Std()))
+		startedAt = due
+	}
 	j, err := r.start(host.Setenv(withGitInForeground(env), markerName+"="+r.spec.ID))
 	if err != nil {
 		return unstarted(CauseSpawn, err), nil

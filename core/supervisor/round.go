@@ -20,10 +20,11 @@ import (
 type Spec struct {
 	Argv         []string        `json:"argv"`
 	Dir          string          `json:"dir"`
-	Stdin        string          `json:"-"`                 // handed over with the environment, not stored
-	Talks        bool            `json:"talks,omitempty"`   // the Watcher, a Talker, writes the job's input
-	Timeout      time.Duration   `json:"timeout,omitempty"` // 0 is none; machine sleep does not count
-	Silence      time.Duration   `json:"silence,omitempty"` // the same, since the last output or sign of work
+	Stdin        string          `json:"-"`                   // handed over with the environment, not stored
+	Talks        bool            `json:"talks,omitempty"`     // the Watcher, a Talker, writes the job's input
+	Timeout      time.Duration   `json:"timeout,omitempty"`   // 0 is none; machine sleep does not count
+	Silence      time.Duration   `json:"silence,omitempty"`   // the same, since the last output or sign of work
+	NotBefore    task.Time       `json:"notBefore,omitempty"` // waited for if it is within Lead
 	Deadline     task.Time       `json:"deadline,omitempty"`
 	KeepChildren bool            `json:"keepChildren,omitempty"`
 	Interrupt    bool            `json:"interrupt,omitempty"` // ask the job to end as Ctrl+C does, not with SIGTERM
@@ -32,6 +33,9 @@ type Spec struct {
 	// Recorded saves a flush: the caller has BootID on disk with the round, and calls Recall before it adopts that.
 	Recorded bool `json:"-"`
 }
+
+// Lead is time enough to record a round and hand it over.
+const Lead = 5 * time.Millisecond
 
 // leavesNothing is true if the round leaves nothing behind in its supervisor, which can then take another.
 func (s Spec) leavesNothing() bool { return len(s.Watch) == 0 && !s.KeepChildren }

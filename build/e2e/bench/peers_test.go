@@ -81,7 +81,7 @@ func BenchmarkPeers(b *testing.B) {
 }
 
 func measureQueue(b *testing.B, q *queue, set func(row, value string)) {
-	time.Sleep(3 * time.Second)
+	time.Sleep(8 * time.Second)
 	set(rowMemory, mib(resident(q.pid)))
 	if q.addAt != nil {
 		s, first := newStamps(b), time.Now().Truncate(time.Second).Add(3*time.Second)
@@ -101,6 +101,15 @@ func measureQueue(b *testing.B, q *queue, set func(row, value string)) {
 		waits = append(waits, s.await(i + 1)[i].Sub(start))
 	}
 	set("Add to process start, median", ms(median(waits)))
+	waits = nil
+	for i := range 3 {
+		time.Sleep(7 * time.Second) // Errand has no supervisor ready by then, and has given back its memory
+		start := time.Now()
+		q.add("sh", "-c", s.line())
+		time.Sleep(30 * time.Millisecond)
+		waits = append(waits, s.await(32 + i)[31+i].Sub(start))
+	}
+	set("The same, after a pause", ms(median(waits)))
 	q.drain()
 
 	q.hold(true)
