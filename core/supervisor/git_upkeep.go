@@ -28,15 +28,17 @@ func isUpkeep(args []string) bool {
 
 // awaitUpkeep waits, within the round's limits, for upkeep that went into the background all
 // the same: a push to a local repository drops the variable, and so does "env -i".
-func (r *round) awaitUpkeep(j *job, began time.Duration) {
+// It is true if a request ended the wait.
+func (r *round) awaitUpkeep(j *job, began time.Duration) (asked bool) {
 	for j.hasUpkeep() {
 		if _, left := r.nextLimit(began); left <= 0 {
-			return
+			return false
 		}
 		select {
 		case <-r.requests:
-			return
+			return true
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
+	return false
 }

@@ -144,6 +144,7 @@ func (r *round) follow(j *job) Result {
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
+	deaf := false // only one request is ever delivered, so a next round could not be stopped
 	switch {
 	case cause != "":
 		if r.spec.Talks {
@@ -154,7 +155,7 @@ func (r *round) follow(j *job) Result {
 		r.kept = !j.gone()
 		j.release()
 	default:
-		r.awaitUpkeep(j, began)
+		deaf = r.awaitUpkeep(j, began)
 		j.clear()
 	}
 	result := Result{Cause: cause}
@@ -165,7 +166,7 @@ func (r *round) follow(j *job) Result {
 		result.ExitCode, result.Signal = &j.code, j.signal
 	}
 	result.Tail, result.Watch = r.output.finish(r.kept)
-	r.clean = cause == "" && j.provenGone() && r.output.drained
+	r.clean = cause == "" && !deaf && j.provenGone() && r.output.drained
 	result.EndedAt, result.Elapsed = task.At(time.Now()), awake()-began
 	return result
 }
@@ -238,9 +239,8 @@ func (r *round) deliver(result Result) (spare bool) {
 		_ = os.MkdirAll(dir, 0o700) // someone has emptied runs/
 		err = saveResult(dir, result)
 	}
-	if spare = err == nil && r.clean && r.spec.leavesNothing(); spare {
-		r.addToMarker("over", "true")
-	}
+	// Unless the marker says so, a late stop of this round would reach the next.
+	spare = err == nil && r.clean && r.spec.leavesNothing() && r.addToMarker("over", "true")
 	if err == nil {
 		r.unlock()
 	}

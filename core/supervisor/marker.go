@@ -88,14 +88,18 @@ func (r *round) mark() (err error) {
 	return nil
 }
 
-// addToMarker appends a field. The marker's block has room for it even on a full disk.
-func (r *round) addToMarker(name, value string) {
+// addToMarker appends a field, and is true if every copy has it. The marker's block has room for it even on a full disk.
+func (r *round) addToMarker(name, value string) bool {
+	added := true
 	for _, path := range markerPaths(r.dir) {
-		if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
-			_, _ = fmt.Fprintf(file, `{"%s":%s}`+"\n", name, value)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err == nil {
+			_, err = fmt.Fprintf(file, `{"%s":%s}`+"\n", name, value)
 			_ = file.Close()
 		}
+		added = added && err == nil
 	}
+	return added
 }
 
 // json spares the start marker the cost of reflection in a process that has just begun.

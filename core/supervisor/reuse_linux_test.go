@@ -66,6 +66,20 @@ func TestOnlyARoundThatLeftNothingFreesItsSupervisor(t *testing.T) {
 	}
 }
 
+func TestASupervisorThatCannotKeepRoundsApartTakesNoOther(t *testing.T) {
+	for name, script := range map[string]string{
+		"a signal during git's upkeep": `bash -c 'exec -a git sh -c ": >up; while kill -0 $0; do sleep 0.01; done; kill $1; sleep 60" gc --auto' $$ $PPID &
+			until [ -e up ]; do sleep 0.01; done`,
+		"a marker that cannot be written": `rm "$ROUND/started"; mkdir "$ROUND/started"`,
+	} {
+		l, run := inTurn(t)
+		f := fixtureIn(t)
+		if _, r := run(f, f.shell(script), "ROUND="+f.dir); len(l.spares) != 0 {
+			t.Errorf("kept after %s: %+v", name, r)
+		}
+	}
+}
+
 func TestALateStopSparesTheNextRound(t *testing.T) {
 	_, run := inTurn(t)
 	earlier, later := fixtureIn(t), fixtureIn(t)
