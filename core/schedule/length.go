@@ -15,19 +15,21 @@ const longestLength = 3650 * 24 * time.Hour
 var (
 	lengthPart   = pattern(`^(\d+\.?\d*|\.\d+)? ?(\pL+)\.?(?:,? and |, | )?`)
 	loneCapitalM = pattern(`^[^hHsS]*\d ?M$`)
+	isoLength    = pattern(`^p((?:[\d.]+[ymwd])*)(?:t((?:[\d.]+[hms])+))?$`)
 	lengthWords  = pattern(`\b(?:half an? |an? |one |two |three |four |five |six |ten |other )`)
 	lengthCounts = map[string]string{"half a": "0.5", "half an": "0.5", "a": "1", "an": "1", "one": "1", "two": "2", "other": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10"}
 )
 
-// ParseLength reads a length of time: 90s, 1d12h, 1w, "90 min", "every 2 hours" or hourly.
+// ParseLength reads a length of time: 90s, 1d12h, 1w, "90 min", "every 2 hours", hourly or PT15M.
 func ParseLength(text string) (time.Duration, error) {
 	rest := strings.Join(strings.Fields(strings.ToLower(text)), " ")
 	rest = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(rest, "+"), "every "), "每")
 	if rest == "0" {
 		return 0, nil
 	}
-	if loneCapitalM().MatchString(strings.TrimSpace(text)) {
-		return 0, message.Error("schedule.minutes-or-months", message.Quote(text, 40))
+	iso := isoLength().FindStringSubmatch(rest)
+	if iso != nil { // there M is months before the T, and minutes after it
+		rest = strings.ReplaceAll(iso[1], "m", "mo") + iso[2]
 	}
 	rest = lengthWords().ReplaceAllStringFunc(rest, func(word string) string { return lengthCounts[strings.TrimSpace(word)] })
 	var total float64
@@ -50,6 +52,9 @@ func ParseLength(text string) (time.Duration, error) {
 		whole, fraction := math.Modf(count)
 		exact += time.Duration(whole)*size + time.Duration(math.Round(fraction*float64(size)))
 		rest = rest[len(m[0]):]
+	}
+	if iso == nil && loneCapitalM().MatchString(strings.TrimSpace(text)) {
+		return 0, message.Error("schedule.minutes-or-months", message.Quote(text, 40))
 	}
 	return exact, nil
 }

@@ -67,6 +67,7 @@ func TestLengths(t *testing.T) {
 		"90 min": "1h30m0s", "2 hours": "2h0m0s", "1w": "168h0m0s", "1d12h": "36h0m0s", "1 hour and 30 minutes": "1h30m0s", "1.5 hrs": "1h30m0s", "1H30M": "1h30m0s",
 		"every 10 Minutes": "10m0s", "hourly": "1h0m0s", "day": "24h0m0s", "half an hour": "30m0s", "other day": "48h0m0s", "2小时": "2h0m0s", "250ms": "250ms",
 		"1M": "!minutes or months", "30 M": "!minutes or months", "1 month": "!differ in length", "90": "!not a duration", "1,5h": "!not a duration", "-1h": "!not a duration",
+		"PT15M": "15m0s", "P1DT1H30M": "25h30m0s", "pt0.5s": "500ms", "P2W": "336h0m0s", "P1M": "!differ in length", "P": "!not a duration", "P1DT": "!not a duration", "R/PT15M": "!not a duration",
 		"h": "!not a duration", "": "!not a duration", "1h30": "!not a duration", "monday 9am": "!as cron", "day at 9am": "!as cron", "600w": "!10 years",
 	} {
 		d, err := ParseLength(text)
