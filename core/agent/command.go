@@ -1,9 +1,6 @@
 package agent
 
-import (
-	"regexp"
-	"sync"
-)
+import "errand/core/lazy"
 
 // Commands says where a CLI keeps its slash commands, and how they are written.
 type Commands struct {
@@ -19,9 +16,7 @@ type Commander interface {
 	CommandName(r Request, name string) string
 }
 
-var slashCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^\s*/([\pL\pN_][\pL\pN_.:/-]*)(?:\s+(.*?))?\s*$`)
-})
+var slashCommand = lazy.Regexp(`(?s)^\s*/([\pL\pN_][\pL\pN_.:/-]*)(?:\s+(.*?))?\s*$`)
 
 // ReadCommand takes apart a prompt that begins as a slash command does.
 func ReadCommand(prompt string) (name, arguments string, ok bool) {

@@ -1,13 +1,12 @@
 package agent
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -42,7 +41,7 @@ type Fault struct {
 // Says is the fault's text.
 func (f *Fault) Says() message.Phrase { return f.Phrase.Or(f.Text) }
 
-var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:status:?|"code":|api error:) ?([45]\d\d)\b`) })
+var httpStatus = lazy.Regexp(`(?:status:?|"code":|api error:) ?([45]\d\d)\b`)
 
 // Classify sorts an error by its HTTP status, where there is one, and by its words.
 func (r *Reader) Classify(status int, text string) *Fault {

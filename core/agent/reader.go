@@ -3,12 +3,11 @@ package agent
 import (
 	"bytes"
 	"crypto/sha256"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"errand/core/lazy"
 	"errand/core/sandbox"
 	"errand/core/task"
 )
@@ -120,7 +119,7 @@ func (r *Reader) Notice(text string) {
 	r.emit(task.Event{Kind: "notice", Text: Head(text, MaxResultBytes)})
 }
 
-var sessionID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:-]{0,199}$`) })
+var sessionID = lazy.Regexp(`^\w[\w.:-]{0,199}$`)
 
 // IsSessionID is true for an id that is safe as an argument and in a file's name.
 func IsSessionID(id string) bool { return sessionID().MatchString(id) }

@@ -1,22 +1,17 @@
 package agent
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
 var (
-	resetAfter = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:reset after|again in|retry in|resets in) ((?:[\d.]+ ?[a-z]+,? ?)+)`)
-	})
-	resetPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\d.]+) ?(ms|[dhms])`) })
-	resetAt   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:again at|resets|reset at) (?:([a-z]{3}) (\d+)(?:st|nd|rd|th)?,(?: (\d{4}))? )?(\d+)(:\d\d)? ?([ap]m)(?: \(([\w/+-]+)\))?`)
-	})
+	resetAfter = lazy.Regexp(`(?i)(?:reset after|again in|retry in|resets in) ((?:[\d.]+ ?[a-z]+,? ?)+)`)
+	resetPart  = lazy.Regexp(`([\d.]+) ?(ms|[dhms])`)
+	resetAt    = lazy.Regexp(`(?i)(?:again at|resets|reset at) (?:([a-z]{3}) (\d+)(?:st|nd|rd|th)?,(?: (\d{4}))? )?(\d+)(:\d\d)? ?([ap]m)(?: \(([\w/+-]+)\))?`)
 )
 
 // resetTime reads when a limit ends from the CLI's wording of it, or gives none.

@@ -1,15 +1,14 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\w+\}\}`) })
+var placeholder = lazy.Regexp(`\{\{\w+\}\}`)
 
 // SplitTemplate reads the arguments of a preset, or of a task's cli.
 func SplitTemplate(template string) ([]string, error) {

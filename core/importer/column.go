@@ -3,19 +3,18 @@ package importer
 import (
 	"os"
 	"os/user"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/schedule"
 )
 
 // After five time fields comes the command, in a user's crontab. Other schedulers put a sixth
 // time field there, and system crontabs an account. Either would be run as the program.
 
-var timeField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\d*?][\d*?/,#LW-]*$`) })
+var timeField = lazy.Regexp(`^[\d*?][\d*?/,#LW-]*$`)
 
 // extraTimeFields counts the time fields with which a command starts.
 func extraTimeFields(command string) (count int) {
@@ -37,9 +36,7 @@ const (
 		sudo env xvfb-run systemd-cat runitor sh bash zsh php python python3 perl ruby node`
 )
 
-var startsCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:cd|test|\[|command|run-parts|php[\d.]*|python[\d.]*|bash|sh|curl|wget|flock|nice|/(?:\S+/)?s?bin/\S+)$`)
-})
+var startsCommand = lazy.Regexp(`^(?:cd|test|\[|command|run-parts|php[\d.]*|python[\d.]*|bash|sh|curl|wget|flock|nice|/(?:\S+/)?s?bin/\S+)$`)
 
 // firstWord is what the word before a command's first space can be.
 type firstWord struct{ account, program, beforeCommand bool }

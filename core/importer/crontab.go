@@ -8,16 +8,15 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/schedule"
@@ -53,11 +52,9 @@ func ownCrontab(ctx context.Context) ([]byte, error) {
 }
 
 var (
-	variableLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([A-Za-z_][\w.-]*)["']?[ \t]*=[ \t]*(.*)$`) })
-	userHeading  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:dow|\*)\s+user(?:-?name)?\s+command`) })
-	jobLine      = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(@\S+|[^@\s]\S*(?:[ \t]+\S+){4})[ \t]+(.+)$`)
-	})
+	variableLine = lazy.Regexp(`^["']?([A-Za-z_][\w.-]*)["']?[ \t]*=[ \t]*(.*)$`)
+	userHeading  = lazy.Regexp(`(?i)(?:dow|\*)\s+user(?:-?name)?\s+command`)
+	jobLine      = lazy.Regexp(`^(@\S+|[^@\s]\S*(?:[ \t]+\S+){4})[ \t]+(.+)$`)
 )
 
 // cronReader holds what the lines so far mean for those below.
@@ -252,7 +249,7 @@ func withRemoved(ctx context.Context, c ops.Caller, sources []source, readErr er
 	return []source{s}, err
 }
 
-var preamble = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\s*(?:cd [^&;]*(?:&&|;)|\w+=\S*\s))*`) })
+var preamble = lazy.Regexp(`^(?:\s*(?:cd [^&;]*(?:&&|;)|\w+=\S*\s))*`)
 
 // shortName names a job after its program and first arguments, without their folders.
 func shortName(command string) string {

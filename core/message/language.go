@@ -5,12 +5,13 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"errand/core/lazy"
 )
 
 // Language is the name of a folder of tables.
@@ -55,9 +56,7 @@ func (l Language) Help(tag string) string {
 func (l Language) Say(code Code, args ...any) string { return New(code, args...).In(l) }
 
 // Slot matches {1}, and {1:run|runs}, which agrees with that argument. {run|runs} agrees with the first.
-var Slot = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{(\d)\}|\{(?:(\d):)?([^{}|]*)\|([^{}|]*)\}`)
-})
+var Slot = lazy.Regexp(`\{(\d)\}|\{(?:(\d):)?([^{}|]*)\|([^{}|]*)\}`)
 
 // In words the phrase. The board does the same in text/phrase.ts; testdata/cases.json holds both to it.
 func (p Phrase) In(l Language) string { return p.word(l, false) }

@@ -2,12 +2,11 @@
 package report
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
@@ -65,9 +64,7 @@ func Summary(words, output string, isAgent bool) string {
 
 // markup matches what starts a heading, quote or list item, a rule, a code span, and bold
 // text. Stars that mark nothing, as in **/*.go or 2 ** 8, are not matched.
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:#+|[*+-])\s+|>\s*)+|^[-*#> ]+$|` + "``(.+?)``|`(.+?)`|" + `\*\*([^\s*/](?:.*?[^\s/])??)\*\*`)
-})
+var markup = lazy.Regexp(`^(?:(?:#+|[*+-])\s+|>\s*)+|^[-*#> ]+$|` + "``(.+?)``|`(.+?)`|" + `\*\*([^\s*/](?:.*?[^\s/])??)\*\*`)
 
 // unmarked gives a line of Markdown as it reads.
 func unmarked(line string) string {

@@ -1,12 +1,11 @@
 package round
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"errand/core/agent"
 	"errand/core/item"
+	"errand/core/lazy"
 	"errand/core/outcome"
 )
 
@@ -41,7 +40,7 @@ func asData(name, text string) string {
 }
 
 // mention matches an @ before a path that may lead out of the working folder, or to a hidden file.
-var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@(?:[/\\~."']|\w:[/\\]|[^\s@]*\.\.)`) })
+var mention = lazy.Regexp(`@(?:[/\\~."']|\w:[/\\]|[^\s@]*\.\.)`)
 
 // inert keeps others' text from having a file attached. Agent CLIs do that for @PATH anywhere in a
 // prompt, before the model has seen that the text is only data.

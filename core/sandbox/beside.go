@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -109,7 +110,7 @@ func (s start) loadsFromHere(argv []string) bool {
 }
 
 // relativePath is a word that can only be a path from the working folder, or a mount of one.
-var relativePath = pattern(`^\.\.?(?:[/:]|$)`)
+var relativePath = lazy.Regexp(`^\.\.?(?:[/:]|$)`)
 
 // namesCode is true of a command line that points at something of the agent's other than as data to
 // work on: its program, any file, or a folder that a launcher is to run from.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -25,12 +26,12 @@ func (r Refusal) Denial(tool string) task.Denial {
 
 var (
 	// refusedHost reads the words of the CLIs' proxies, and of Errand's own.
-	refusedHost = pattern(`^deny network-outbound (\S+?)(?::\d+)?(?: |$)|^(?:errand: )?Network access to "([^"]+)"|^\{"status":"blocked","host":"([^"]+)"`)
+	refusedHost = lazy.Regexp(`^deny network-outbound (\S+?)(?::\d+)?(?: |$)|^(?:errand: )?Network access to "([^"]+)"|^\{"status":"blocked","host":"([^"]+)"`)
 	// systemError finds the system's words where a program reports them, and not in the name of a test.
-	systemError    = pattern(`(?i)(?:^|[:\]] |\(|message: ")(?:read-only file system|operation not permitted|permission denied)`)
-	shellComplaint = pattern(`^(?:\S*sh|/.*: line \d+|/.*:(?:source|\.):\d+): (?:permission denied: )?(/[^:]+)(?:: Permission denied|: Operation not permitted|$)`)
+	systemError    = lazy.Regexp(`(?i)(?:^|[:\]] |\(|message: ")(?:read-only file system|operation not permitted|permission denied)`)
+	shellComplaint = lazy.Regexp(`^(?:\S*sh|/.*: line \d+|/.*:(?:source|\.):\d+): (?:permission denied: )?(/[^:]+)(?:: Permission denied|: Operation not permitted|$)`)
 	// refusedPath finds the file in the usual wordings of a failed write: quoted, or before a colon.
-	refusedPath = pattern(`['‘"]([^'’"]+)['’"](?:: [Rr]ead-only file system|: [Oo]peration not permitted|: [Pp]ermission denied|$)|([^\s:'’"]+): (?:[Rr]ead-only file system|[Oo]peration not permitted|[Pp]ermission denied)`)
+	refusedPath = lazy.Regexp(`['‘"]([^'’"]+)['’"](?:: [Rr]ead-only file system|: [Oo]peration not permitted|: [Pp]ermission denied|$)|([^\s:'’"]+): (?:[Rr]ead-only file system|[Oo]peration not permitted|[Pp]ermission denied)`)
 )
 
 const noGitLogin = "could not read username for"

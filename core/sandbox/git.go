@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
@@ -129,7 +130,7 @@ exec git lfs pre-push "$@"
 
 const gitSettings = "GIT_CONFIG_PARAMETERS"
 
-var submoduleName = pattern(`(?i)\[submodule[ ."]+([^"\]=\n\x00]{1,200})`)
+var submoduleName = lazy.Regexp(`(?i)\[submodule[ ."]+([^"\]=\n\x00]{1,200})`)
 
 // guardGit keeps a git that runs beside the sandbox from the repository's hooks, which mostly run the
 // folder's own code. Inside, it has the hooks but no key to sign with.

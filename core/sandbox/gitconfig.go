@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
 var (
-	gitCredential = pattern(`(?im)^[ \t]*(?:(?:[\w-]*(?:token|password|secret)|smtppass|pass|extraheader)[ \t]*=|helper[ \t]*=.*password=).*$|` + credentialInURL)
-	gitInclude    = pattern(`(?im)^[ \t]*path[ \t]*=[ \t]*"?([^"\n#;]*[^"\s#;])"?`)
+	gitCredential = lazy.Regexp(`(?im)^[ \t]*(?:(?:[\w-]*(?:token|password|secret)|smtppass|pass|extraheader)[ \t]*=|helper[ \t]*=.*password=).*$|` + credentialInURL)
+	gitInclude    = lazy.Regexp(`(?im)^[ \t]*path[ \t]*=[ \t]*"?([^"\n#;]*[^"\s#;])"?`)
 )
 
 // maxGitConfigs bounds the files that one user's config includes.

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"errand/core/host"
+	"errand/core/lazy"
 )
 
 // Programs, by what they make of the folder that they start in.
@@ -164,9 +165,9 @@ func (c *codeSearch) interpreter(name string, args []string) {
 }
 
 var (
-	shellScript = pattern(`^#!.*\b(?:ba|da|z|k)?sh\b`)
+	shellScript = lazy.Regexp(`^#!.*\b(?:ba|da|z|k)?sh\b`)
 	// startsRunner is the look of a command line in a script of another language.
-	startsRunner = pattern(`(?:run|call|output|Popen|system|exec|execFile|spawn)(?:Sync)?\(\s*\[?\s*f?["'` + "`" + `]([\w./-]+)["',\s\[]*([\w-]*)|sys\.(executable)`)
+	startsRunner = lazy.Regexp(`(?:run|call|output|Popen|system|exec|execFile|spawn)(?:Sync)?\(\s*\[?\s*f?["'` + "`" + `]([\w./-]+)["',\s\[]*([\w-]*)|sys\.(executable)`)
 )
 
 // follow reads a script of the user's own for what it starts.

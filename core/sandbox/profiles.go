@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/lazy"
 )
 
 // These are hidden if they set a secret, as is each file that a profile reads in.
@@ -20,14 +21,14 @@ const (
 )
 
 var (
-	comment    = pattern(`(?m)^\s*#.*$`)
-	alias      = pattern(`alias\s+[\w.-]+=`)
-	assignment = pattern(`(?m)(?:^|[\s"';])(?:set(?:env)?\s+(?:-\w+\s+)*(\w+)\s+|(\w+)=)"?((?:'[^\s"';])?[^\s"';]*)`)
-	lookUp     = pattern("^(?:[`(]|\\$\\(|\\$\\w|\\$\\{\\w+(?::-)?\\})")
-	setting    = pattern(`([\w-]+)["']?\s*[=:]\s*["']([^"'\n]+)`)
-	sourced    = pattern(`(?m)(?:^|[\s;\\])(?:\.|source)\s+([^\s;&|]+)|\$\((?:cat\s+|<\s*)([^\s;&|)]+)\s*\)`)
+	comment    = lazy.Regexp(`(?m)^\s*#.*$`)
+	alias      = lazy.Regexp(`alias\s+[\w.-]+=`)
+	assignment = lazy.Regexp(`(?m)(?:^|[\s"';])(?:set(?:env)?\s+(?:-\w+\s+)*(\w+)\s+|(\w+)=)"?((?:'[^\s"';])?[^\s"';]*)`)
+	lookUp     = lazy.Regexp("^(?:[`(]|\\$\\(|\\$\\w|\\$\\{\\w+(?::-)?\\})")
+	setting    = lazy.Regexp(`([\w-]+)["']?\s*[=:]\s*["']([^"'\n]+)`)
+	sourced    = lazy.Regexp(`(?m)(?:^|[\s;\\])(?:\.|source)\s+([^\s;&|]+)|\$\((?:cat\s+|<\s*)([^\s;&|)]+)\s*\)`)
 	// topLevel is a line that leaves nothing behind in a shell but variables.
-	topLevel = pattern(`(?m)^(?:export\s+)?\w+=.*$`)
+	topLevel = lazy.Regexp(`(?m)^(?:export\s+)?\w+=.*$`)
 )
 
 // setsSecret is true of a script that gives a secret variable a value of its own, not one that it looks up.

@@ -3,34 +3,30 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-)
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
+	"errand/core/lazy"
+)
 
 // credentialInURL is a password, or a token in the place of the user's name.
 const credentialInURL = `://(?:[^/\s:@]*:[^/\s@]+|[\w-]{32,}|glpat-[\w.-]+)@`
 
 var (
-	secretName = pattern(`(?i)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|PRIVATE|SECRET)KEY)([\W_\d]|$)` +
+	secretName = lazy.Regexp(`(?i)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|PRIVATE|SECRET)KEY)([\W_\d]|$)` +
 		`|[\W_](KEYS?|PAT|PWD|PASS|AUTH|AUTHORIZATION|CREDS|DSN|JWT|BEARER|COOKIES?|WEBHOOKS?|CONNECTION_?STRING)([\W_\d]|$)` +
 		`|^(BW_SESSION|OP_SESSION_.*|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS)$`)
-	passwordInURL      = pattern(credentialInURL)
-	numberedGitSetting = pattern(`^GIT_CONFIG_(COUNT|(KEY|VALUE)_\d+)$`)
-	tokenForGit        = pattern(`(?i)https?://[^/\s@]+@|^\s*(authorization|private-token):|password=`)
+	passwordInURL      = lazy.Regexp(credentialInURL)
+	numberedGitSetting = lazy.Regexp(`^GIT_CONFIG_(COUNT|(KEY|VALUE)_\d+)$`)
+	tokenForGit        = lazy.Regexp(`(?i)https?://[^/\s@]+@|^\s*(authorization|private-token):|password=`)
 	// Without these git would not start, or nothing would reach the network.
-	neededName   = pattern(`(?i)^GIT_CONFIG_|^(HTTPS?|ALL|FTP)_PROXY$`)
-	registryName = pattern(`(?i)^(NPM|NODE_AUTH|PNPM|YARN|BUN|PIP|PYPI|UV|POETRY|PDM|TWINE|CARGO|GOPROXY|GOAUTH|MAVEN|GRADLE|ORG_GRADLE_PROJECT|BUNDLE|GEM|COMPOSER|NUGET|HEX|` +
+	neededName   = lazy.Regexp(`(?i)^GIT_CONFIG_|^(HTTPS?|ALL|FTP)_PROXY$`)
+	registryName = lazy.Regexp(`(?i)^(NPM|NODE_AUTH|PNPM|YARN|BUN|PIP|PYPI|UV|POETRY|PDM|TWINE|CARGO|GOPROXY|GOAUTH|MAVEN|GRADLE|ORG_GRADLE_PROJECT|BUNDLE|GEM|COMPOSER|NUGET|HEX|` +
 		`ARTIFACTORY|JFROG|NEXUS|CODEARTIFACT)(_|$)|_(NPM|PYPI|REGISTRY|PACKAGES)_`)
 	// switchValue is all that a switch such as SKIP_AUTH holds.
-	switchValue = pattern(`(?i)^(true|false|yes|no|on|off|[01])$`)
+	switchValue = lazy.Regexp(`(?i)^(true|false|yes|no|on|off|[01])$`)
 	// credential finds a password or a token in a package manager's settings.
-	credential = pattern(`(?im)<(password|passphrase)>[^<]*</\w+>|^[^#;<\n]*(_auth|token|password|secret|apikey|authident|signing\.)[^=:\n]*[=:].*$|` + credentialInURL)
+	credential = lazy.Regexp(`(?im)<(password|passphrase)>[^<]*</\w+>|^[^#;<\n]*(_auth|token|password|secret|apikey|authident|signing\.)[^=:\n]*[=:].*$|` + credentialInURL)
 )
 
 // isSecret is true of a variable whose name marks it as a secret, or that holds a URL with a password.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -42,7 +43,7 @@ func ParseCron(expr string) (Cron, error) {
 	return ParseFields(fields)
 }
 
-var meantAsFields = pattern(`^[\s\d,/-]*$|[*?@=#]|^\s*[\d,/-]+\s+[\d,/-]+\s`)
+var meantAsFields = lazy.Regexp(`^[\s\d,/-]*$|[*?@=#]|^\s*[\d,/-]+\s+[\d,/-]+\s`)
 
 // InFields gives the cron expression that a schedule in words becomes, and any other text as it is.
 func InFields(expr string) string {

@@ -7,16 +7,17 @@ import (
 	"strings"
 	"time"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
 const longestLength = 3650 * 24 * time.Hour
 
 var (
-	lengthPart   = pattern(`^(\d+\.?\d*|\.\d+)? ?(\pL+)\.?(?:,? and |, | )?`)
-	loneCapitalM = pattern(`^[^hHsS]*\d ?M$`)
-	isoLength    = pattern(`^p((?:[\d.]+[ymwd])*)(?:t((?:[\d.]+[hms])+))?$`)
-	lengthWords  = pattern(`\b(?:half an? |an? |one |two |three |four |five |six |ten |other )`)
+	lengthPart   = lazy.Regexp(`^(\d+\.?\d*|\.\d+)? ?(\pL+)\.?(?:,? and |, | )?`)
+	loneCapitalM = lazy.Regexp(`^[^hHsS]*\d ?M$`)
+	isoLength    = lazy.Regexp(`^p((?:[\d.]+[ymwd])*)(?:t((?:[\d.]+[hms])+))?$`)
+	lengthWords  = lazy.Regexp(`\b(?:half an? |an? |one |two |three |four |five |six |ten |other )`)
 	lengthCounts = map[string]string{"half a": "0.5", "half an": "0.5", "a": "1", "an": "1", "one": "1", "two": "2", "other": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10"}
 )
 

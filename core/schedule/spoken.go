@@ -10,12 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // The parts of a schedule in words, matched against lower-case text.
 const (
@@ -28,32 +25,32 @@ const (
 )
 
 var (
-	spokenGap     = pattern(`\b(?:every (other|\d+) ?(?:` + anyPeriod + `s?|d|w|` + dayName + `)|every \d+(?:nd|rd|th) ` + anyPeriod + `(?: at| \d\w*|$)|every \d* ?(?:seconds?|secs?|s)|biweekly|fortnightly)\b`)
-	spokenStep    = pattern(`\bevery (\d*) ?(m|mins?|minutes?|h|hrs?|hours?)\b`)
-	spokenPast    = pattern(`(?:\bminute | :)(\d\d?)\b|\b(\d\d?) (?:minutes )?past\b`)
-	spokenWindow  = pattern(`\b(?:between (` + anyClock + `) and |(` + anyClock + `)` + upTo + `)(` + anyClock + `)\b`)
-	spokenNth     = pattern(`\b(1st|2nd|3rd|4th|5th|last) (` + dayName + `)\b`)
-	spokenDate    = pattern(`\b(?:(\d\d?)(?:st|nd|rd|th)|day (\d\d?)(?: of|$)|(last) day)\b|\bon (?:the |day )?(\d\d?)(?: |$)`)
-	spokenDayOf   = pattern(`\b(` + monthName + `) (\d\d?)(?: |$)|\b(\d\d?) (` + monthName + `)\b`)
-	spokenMonth   = pattern(`\b` + monthName + `\b`)
-	spokenDays    = pattern(`\b(` + dayName + `)s?(?:` + upTo + `(` + dayName + `)s?)?\b`)
-	spokenDayPart = pattern(`\b(morning|afternoon|evening|night)(?:s|ly)?\b`)
-	spokenClock   = pattern(`\b` + anyClock + `\b`)
-	spokenPeriod  = pattern(`\b(?:(dai|week|month|quarter|year|annual)ly|(day|week|month|quarter|year)s?)\b`)
-	spokenFiller  = pattern(`\b(?:every|each|at|on|the|of|in|and|from|once|a|per|only|during)\b|[,&/.]`)
+	spokenGap     = lazy.Regexp(`\b(?:every (other|\d+) ?(?:` + anyPeriod + `s?|d|w|` + dayName + `)|every \d+(?:nd|rd|th) ` + anyPeriod + `(?: at| \d\w*|$)|every \d* ?(?:seconds?|secs?|s)|biweekly|fortnightly)\b`)
+	spokenStep    = lazy.Regexp(`\bevery (\d*) ?(m|mins?|minutes?|h|hrs?|hours?)\b`)
+	spokenPast    = lazy.Regexp(`(?:\bminute | :)(\d\d?)\b|\b(\d\d?) (?:minutes )?past\b`)
+	spokenWindow  = lazy.Regexp(`\b(?:between (` + anyClock + `) and |(` + anyClock + `)` + upTo + `)(` + anyClock + `)\b`)
+	spokenNth     = lazy.Regexp(`\b(1st|2nd|3rd|4th|5th|last) (` + dayName + `)\b`)
+	spokenDate    = lazy.Regexp(`\b(?:(\d\d?)(?:st|nd|rd|th)|day (\d\d?)(?: of|$)|(last) day)\b|\bon (?:the |day )?(\d\d?)(?: |$)`)
+	spokenDayOf   = lazy.Regexp(`\b(` + monthName + `) (\d\d?)(?: |$)|\b(\d\d?) (` + monthName + `)\b`)
+	spokenMonth   = lazy.Regexp(`\b` + monthName + `\b`)
+	spokenDays    = lazy.Regexp(`\b(` + dayName + `)s?(?:` + upTo + `(` + dayName + `)s?)?\b`)
+	spokenDayPart = lazy.Regexp(`\b(morning|afternoon|evening|night)(?:s|ly)?\b`)
+	spokenClock   = lazy.Regexp(`\b` + anyClock + `\b`)
+	spokenPeriod  = lazy.Regexp(`\b(?:(dai|week|month|quarter|year|annual)ly|(day|week|month|quarter|year)s?)\b`)
+	spokenFiller  = lazy.Regexp(`\b(?:every|each|at|on|the|of|in|and|from|once|a|per|only|during)\b|[,&/.]`)
 	// dayAmongClocks is "monday 9am and friday 5pm".
-	dayAmongClocks = pattern(`\d.*(?:` + taken + `|\bda(?:il)?y\b).*\d`)
+	dayAmongClocks = lazy.Regexp(`\d.*(?:` + taken + `|\bda(?:il)?y\b).*\d`)
 	// strayNumber has no "at" before it, so it may be a date or a count.
-	strayNumber = pattern(`(?:^|[ ,])\d\d?(?:[ ,]|$)`)
+	strayNumber = lazy.Regexp(`(?:^|[ ,])\d\d?(?:[ ,]|$)`)
 
-	clockParts   = pattern(`^(\d\d?)(?::(\d\d))?([ap]m)?$`)
-	looseHalf    = pattern(`(\d) ?([ap])\.?m\b\.?`)
-	dottedClock  = pattern(`(^| )(\d\d?)\.(\d\d[ap]m)`)
-	namedClock   = pattern(`\b(?:12 )?(noon|midday|midnight)\b`)
-	chineseClock = pattern(`(\d\d?) ?[点时](?:钟|整|(半)|(\d\d?)分?)?`)
-	chineseHalf  = pattern(`(上午|早上|早晨|凌晨|中午|下午|傍晚|晚上) ?(\d\d?):(\d\d)`)
-	chineseDay   = pattern(`(?:周|星期|礼拜)(一三五|二四六?|[一二三四五六日天](?:[,到至-][一二三四五六日])*)`)
-	chineseCount = pattern(`(二?十)?([一二两三四五六七八九])?(点|个?小时)`)
+	clockParts   = lazy.Regexp(`^(\d\d?)(?::(\d\d))?([ap]m)?$`)
+	looseHalf    = lazy.Regexp(`(\d) ?([ap])\.?m\b\.?`)
+	dottedClock  = lazy.Regexp(`(^| )(\d\d?)\.(\d\d[ap]m)`)
+	namedClock   = lazy.Regexp(`\b(?:12 )?(noon|midday|midnight)\b`)
+	chineseClock = lazy.Regexp(`(\d\d?) ?[点时](?:钟|整|(半)|(\d\d?)分?)?`)
+	chineseHalf  = lazy.Regexp(`(上午|早上|早晨|凌晨|中午|下午|傍晚|晚上) ?(\d\d?):(\d\d)`)
+	chineseDay   = lazy.Regexp(`(?:周|星期|礼拜)(一三五|二四六?|[一二三四五六日天](?:[,到至-][一二三四五六日])*)`)
+	chineseCount = lazy.Regexp(`(二?十)?([一二两三四五六七八九])?(点|个?小时)`)
 )
 
 // plainClocks gives lower-case text in which each time of day is one word, as 9:30 or 9:30pm.
@@ -258,7 +255,7 @@ func (s *spoken) readDays() bool {
 }
 
 // nthOfRange is "the last weekday" or "the first weekend".
-var nthOfRange = pattern(`\b(?:\d(?:st|nd|rd|th)|last) ` + dayName + `-`)
+var nthOfRange = lazy.Regexp(`\b(?:\d(?:st|nd|rd|th)|last) ` + dayName + `-`)
 
 func (s *spoken) readClocks(text string, clocks, dayParts [][]string) error {
 	dayPart := ""

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -18,14 +19,14 @@ const (
 )
 
 var (
-	absolute    = pattern(`^(?:` + datePart + `(?:t|,? at |,? |$))?(?:(?:at )?` + clockPart + ` ?` + zonePart + `?)?$`)
-	yearLast    = pattern(`^\d\d?[-/.]\d\d?\b`)
-	inWords     = pattern(`^(?:` + dayName + `,? )?(?:(` + monthName + `)\.? (\d\d?)(?:st|nd|rd|th)?|(\d\d?)(?:st|nd|rd|th)? (?:of )?(` + monthName + `))(?:,? (\d{4}))?,?(?: |$)`)
-	relative    = pattern(`^(?:(?:in |\+)(.+)|(.+) (?:from now|later)|(.+)后)$`)
-	clockFirst  = pattern(`^(?:at )?(\d\d?(?::\d\d)+(?:[ap]m)?|\d\d?[ap]m),? (?:on )?(.*(?:\d|day|tomorrow|tonight|morning|afternoon|evening|night|st|nd|rd|th|` + dayName + `|` + monthName + `))$`)
-	onWeekday   = pattern(`^(?:(?:this coming|this|coming|(next)) )?(` + dayName + `)\b`)
-	namedDay    = pattern(`\b` + dayName + `\b`)
-	withDayPart = pattern(`^(.*?) ?(?:in the |at )?(morning|afternoon|evening|night),? (?:at )?(` + anyClock + `)$`)
+	absolute    = lazy.Regexp(`^(?:` + datePart + `(?:t|,? at |,? |$))?(?:(?:at )?` + clockPart + ` ?` + zonePart + `?)?$`)
+	yearLast    = lazy.Regexp(`^\d\d?[-/.]\d\d?\b`)
+	inWords     = lazy.Regexp(`^(?:` + dayName + `,? )?(?:(` + monthName + `)\.? (\d\d?)(?:st|nd|rd|th)?|(\d\d?)(?:st|nd|rd|th)? (?:of )?(` + monthName + `))(?:,? (\d{4}))?,?(?: |$)`)
+	relative    = lazy.Regexp(`^(?:(?:in |\+)(.+)|(.+) (?:from now|later)|(.+)后)$`)
+	clockFirst  = lazy.Regexp(`^(?:at )?(\d\d?(?::\d\d)+(?:[ap]m)?|\d\d?[ap]m),? (?:on )?(.*(?:\d|day|tomorrow|tonight|morning|afternoon|evening|night|st|nd|rd|th|` + dayName + `|` + monthName + `))$`)
+	onWeekday   = lazy.Regexp(`^(?:(?:this coming|this|coming|(next)) )?(` + dayName + `)\b`)
+	namedDay    = lazy.Regexp(`\b` + dayName + `\b`)
+	withDayPart = lazy.Regexp(`^(.*?) ?(?:in the |at )?(morning|afternoon|evening|night),? (?:at )?(` + anyClock + `)$`)
 )
 
 // ParseTime reads a moment: RFC 3339, 2027-03-01 09:00, 1 March 2027 (its midnight),

@@ -6,6 +6,7 @@ import (
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -42,8 +43,8 @@ const irregularWords = `UTC UCT GMT US GB NZ PRC ROC ROK EST MST HST CET EET MET
 	au es of McMurdo DumontDUrville ComodRivadavia BajaNorte BajaSur DeNoronha EasterIsland`
 
 var (
-	letters   = pattern(`[a-z]+`)
-	utcOffset = pattern(`^(?:utc|gmt)?_?([+-])0?(\d\d?)(?::?00)?$`)
+	letters   = lazy.Regexp(`[a-z]+`)
+	utcOffset = lazy.Regexp(`^(?:utc|gmt)?_?([+-])0?(\d\d?)(?::?00)?$`)
 )
 
 // zoneNames lists the names that may be meant. The proper spelling comes before the given one,

@@ -2,11 +2,10 @@ package task
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -40,14 +39,10 @@ func (b Budget) Reached(spentUSD float64, spentTokens int64) bool {
 }
 
 var (
-	dollars = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:us\$|usd|\$)(.+?)(?:usd)?|(.+?)(?:\$|usd|dollars?|美元))$`)
-	})
-	inGroups = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:[,_']\d{3})+(?:\.\d+)?(?:e\d)?|(?:\.\d{3}){2,})$`)
-	})
+	dollars  = lazy.Regexp(`^(?:(?:us\$|usd|\$)(.+?)(?:usd)?|(.+?)(?:\$|usd|dollars?|美元))$`)
+	inGroups = lazy.Regexp(`^[1-9]\d{0,2}(?:(?:[,_']\d{3})+(?:\.\d+)?(?:e\d)?|(?:\.\d{3}){2,})$`)
 	// 500.000 is half a million in much of Europe, and 500 elsewhere.
-	dotsAsGroups = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,3}\.\d{3}$`) })
+	dotsAsGroups = lazy.Regexp(`^\d{1,3}\.\d{3}$`)
 )
 
 // positive reads an amount, giving 0 for anything that is not one.

@@ -1,11 +1,10 @@
 package task
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -23,8 +22,8 @@ func (s *Spec) Granted(kind string) (values []string) {
 }
 
 var (
-	hostName     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\*\.[\w-]+\.)?[\w-]+(\.[\w-]+)*$`) })
-	variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\s=*$]+$`) })
+	hostName     = lazy.Regexp(`^(\*\.[\w-]+\.)?[\w-]+(\.[\w-]+)*$`)
+	variableName = lazy.Regexp(`^[^\s=*$]+$`)
 )
 
 // IsHost is true of a host's name or IPv4 address, and of *.DOMAIN.

@@ -4,15 +4,14 @@ import (
 	"errors"
 	"maps"
 	"reflect"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -66,7 +65,7 @@ func (f *File) set(field task.Field, value any, line int) error {
 	return task.RefuseField(field.Name, "taskfile.given-twice", f.lines[field.Name])
 }
 
-var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:"(?:\\.|[^"\\])*"|'(?:''|[^'])*')(?:\s+#.*)?$`) })
+var quoted = lazy.Regexp(`^(?:"(?:\\.|[^"\\])*"|'(?:''|[^'])*')(?:\s+#.*)?$`)
 
 // readValue takes a plain value on one line as it stands, since YAML would refuse or
 // quietly change much of what people write: */5 * * * *, ! git diff, Fix #12, 4.10.
@@ -88,8 +87,8 @@ func (f *File) readValue(field task.Field, value string, more []string) (any, er
 }
 
 var (
-	nextAllowance = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*,\s*(command|path|tool):`) })
-	nextVariable  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s[A-Z_][A-Z0-9_]*=`) })
+	nextAllowance = lazy.Regexp(`\s*,\s*(command|path|tool):`)
+	nextVariable  = lazy.Regexp(`\s[A-Z_][A-Z0-9_]*=`)
 )
 
 // readPlain reads a value that has neither quotes nor brackets.

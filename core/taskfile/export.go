@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"errand/core/agent/builtin"
+	"errand/core/lazy"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -52,7 +53,7 @@ func Definition(spec task.Spec) task.Spec {
 }
 
 // reserved are the names that Windows keeps for devices, and those of files that explain a folder or instruct an agent in it.
-var reserved = pattern(`(?i)^(?:(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\..*)?|readme|changelog|contributing|license|` +
+var reserved = lazy.Regexp(`(?i)^(?:(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\..*)?|readme|changelog|contributing|license|` +
 	strings.Join(builtin.Instructions(), "|") + `)$`)
 
 // fileStem is the task's name, unless a file of that name would be refused or passed over.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/schedule"
 	"errand/core/task"
@@ -58,12 +59,12 @@ type origin struct {
 }
 
 var (
-	noModel    = pattern(`^inherit$|^\[|^[^#]*\w [\w(]`)
-	cronShaped = pattern(`^["']?(?:@[a-z]+|(?:[\d*][\d*/,-]*\s+){2,}\S+)`)
-	slashName  = pattern(`^/[\w:-]+(?: [<\[].*)?$`)
+	noModel    = lazy.Regexp(`^inherit$|^\[|^[^#]*\w [\w(]`)
+	cronShaped = lazy.Regexp(`^["']?(?:@[a-z]+|(?:[\d*][\d*/,-]*\s+){2,}\S+)`)
+	slashName  = lazy.Regexp(`^/[\w:-]+(?: [<\[].*)?$`)
 	// garbledLimit is a restriction that cannot be read, and must not be lost.
-	garbledLimit = pattern(`(?i)^(?:\x1b\[[\d;]*m|\PL)*(?:(?:dis)?allowed[-_ ]?tools|tools\W*[:=]|permissions?\W*[:=])`)
-	pathedTool   = pattern(`^\[?\s*["']?[a-z]`)
+	garbledLimit = lazy.Regexp(`(?i)^(?:\x1b\[[\d;]*m|\PL)*(?:(?:dis)?allowed[-_ ]?tools|tools\W*[:=]|permissions?\W*[:=])`)
+	pathedTool   = lazy.Regexp(`^\[?\s*["']?[a-z]`)
 )
 
 func (o *origin) learn(entries []entry) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -21,9 +22,9 @@ type entry struct {
 func (e entry) bare() string { return strings.ToLower(strings.Trim(withoutComment(e.value), `"'`)) }
 
 var (
-	oddKey    = pattern(`^([\w$@./-]{1,60})\s*:(?:\s+(.*))?$`) // ms.date, _id, $schema
-	tomlEntry = pattern(`^(\s*)["']?([\w.-]+)["']?\s*=\s*`)
-	tomlTable = pattern(`^\[+([\w.-]+)\]+$`)
+	oddKey    = lazy.Regexp(`^([\w$@./-]{1,60})\s*:(?:\s+(.*))?$`) // ms.date, _id, $schema
+	tomlEntry = lazy.Regexp(`^(\s*)["']?([\w.-]+)["']?\s*=\s*`)
+	tomlTable = lazy.Regexp(`^\[+([\w.-]+)\]+$`)
 )
 
 // splitEntries cuts up a header whose first line has the given number.
@@ -119,7 +120,7 @@ func (f *File) take(field task.Field, e entry) error {
 	return nil
 }
 
-var namesWeekday = pattern(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*(?:,? (?:at )?\d\d?(?::\d\d)? ?(?:[ap]m)?)?$`)
+var namesWeekday = lazy.Regexp(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*(?:,? (?:at )?\d\d?(?::\d\d)? ?(?:[ap]m)?)?$`)
 
 func refuseUnknown(e entry) error {
 	if e.key == "" {

@@ -1,21 +1,16 @@
 package taskfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"errand/core/lazy"
 	"errand/core/schedule"
 	"errand/core/task"
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // cutKey splits "key: value", also at the colon that Chinese keyboards type.
 func cutKey(text string) (key, value string, ok bool) {
@@ -119,12 +114,10 @@ func isStraySchedule(text string) bool {
 }
 
 var (
-	dateLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+[-/.]\d+[-/.]\d+(?:[T ][\d:]+)?$`) })
+	dateLike = lazy.Regexp(`^\d+[-/.]\d+[-/.]\d+(?:[T ][\d:]+)?$`)
 	// A line that only a heading, bold type or an editor's escapes set apart from a header.
-	dressedUp = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:&lt;|[^\pL\d\x60])*(?:cron|schedule)[*_ ]*[:：=][*_]*\s*["']?` +
-			`(?:@[a-z]+|\d{4}-\d\d-\d\d\S*|(?:\\?[\d*]\S*\s+){3}\S+\s+\S+)(?:&gt;|\PL)*$`)
-	})
+	dressedUp = lazy.Regexp(`(?i)^(?:&lt;|[^\pL\d\x60])*(?:cron|schedule)[*_ ]*[:：=][*_]*\s*["']?` +
+		`(?:@[a-z]+|\d{4}-\d\d-\d\d\S*|(?:\\?[\d*]\S*\s+){3}\S+\s+\S+)(?:&gt;|\PL)*$`)
 )
 
 // isDisguisedSchedule is isStraySchedule for a line of the text, where the schedule need not be valid.

@@ -1,10 +1,9 @@
 package taskfile
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -47,7 +46,7 @@ func (f *File) spendYAML(value string, more []string) error {
 	return nil
 }
 
-var blockStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[|>][+-]?$`) })
+var blockStart = lazy.Regexp(`^[|>][+-]?$`)
 
 // isOneBlock is true for a | or > block that no line steps out of.
 func isOneBlock(value string, lines []string) bool {

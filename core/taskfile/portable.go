@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/lazy"
 	"errand/core/sandbox"
 	"errand/core/task"
 	"errand/core/warn"
@@ -61,27 +62,27 @@ func readsTilde(place string) bool { return place == "workdir" || place == "allo
 
 var (
 	// keyInAddress is the part of a URL that makes it a key: a long or random segment, or a parameter that says so.
-	keyInAddress = pattern(`(?i)https?://[^\s"']*?(?:/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[?&](?:\w*(?:token|key|secret|sig|signature|password)|code|auth)=([^\s"'&$]{6,}))`)
+	keyInAddress = lazy.Regexp(`(?i)https?://[^\s"']*?(?:/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[?&](?:\w*(?:token|key|secret|sig|signature|password)|code|auth)=([^\s"'&$]{6,}))`)
 	// publicTopic can be read by anyone who knows its name.
-	publicTopic = pattern(`(?:^|[\s"'/])ntfy\.sh/([\w-]{5,})`)
+	publicTopic = lazy.Regexp(`(?:^|[\s"'/])ntfy\.sh/([\w-]{5,})`)
 	// secretArgument is a secret on a command line, whatever it looks like.
-	secretArgument = pattern(`(?:\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|PASS|_PWD?|[_I]KEY)=|\b\w*(?i:password|passwd|secret|token|api_?key)=|` +
+	secretArgument = lazy.Regexp(`(?:\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|PASS|_PWD?|[_I]KEY)=|\b\w*(?i:password|passwd|secret|token|api_?key)=|` +
 		`--(?:(?:access|admin|api|auth|client|db|ftp|http|proxy|user)-)?(?:pass(?:word|wd|phrase)?|token|api-?key|(?:access|secret)-key|secret)[= ]|\bsshpass -p ?|\b(?:(?:docker|podman|az) login|mongo\w*)\b[^|;&\n]* -p |\bredis-cli\b[^|;&\n]* -a | -pass(?:in|out)? pass:|(?i:authorization: (?:bearer|basic|token) |x-api-key: )|` +
 		`\bmysql\w*\b[^|;&\n]* -p|\bcurl\b[^|;&\n]* (?:-u|--user) ["']?[^\s:]+:|://[^\s:/@"']*:)(?:'([^'$\n]{4,})'|"([^"$\n]{4,})"|([^\s"'$<{(@/\x60-][^\s"'@;&|\x60]{3,}))(@?)`)
 	secretHints = []string{"://", "token", "secret", "pass", "pwd=", "pw=", "login", "mongo", "redis-cli", "ntfy.sh", "key", "authorization", "mysql", "curl"}
-	wholeKey    = pattern(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)-----END [A-Z ]*-----`)
-	randomRun   = pattern(`[A-Za-z0-9+_=-]{20,}`)
-	homeSign    = pattern(`(^|[\s=:"'(\x60<>,;])~([/\\]|$|[\s:"')\x60,;])`)
+	wholeKey    = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)-----END [A-Z ]*-----`)
+	randomRun   = lazy.Regexp(`[A-Za-z0-9+_=-]{20,}`)
+	homeSign    = lazy.Regexp(`(^|[\s=:"'(\x60<>,;])~([/\\]|$|[\s:"')\x60,;])`)
 )
 
 var (
 	// plainValue is a switch, a small number or a word that programs take as a mode.
-	plainValue = pattern(`(?i)^(?:|\d{1,3}|true|false|yes|no|on|off|none|auto|always|never|trace|debug|verbose|info|warn|warning|error|quiet|dev|development|staging|prod|production)$`)
+	plainValue = lazy.Regexp(`(?i)^(?:|\d{1,3}|true|false|yes|no|on|off|none|auto|always|never|trace|debug|verbose|info|warn|warning|error|quiet|dev|development|staging|prod|production)$`)
 	// plainName is a variable that has one well-known meaning.
-	plainName = pattern(`^(?:PATH|HOME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_[A-Z]+|TERM|EDITOR|VISUAL|PAGER|DISPLAY|(?:MAN|GO|PYTHON|NODE_|CLASS|LD_LIBRARY_)PATH|XDG_[A-Z]+_(?:HOME|DIRS?)|` +
+	plainName = lazy.Regexp(`^(?:PATH|HOME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_[A-Z]+|TERM|EDITOR|VISUAL|PAGER|DISPLAY|(?:MAN|GO|PYTHON|NODE_|CLASS|LD_LIBRARY_)PATH|XDG_[A-Z]+_(?:HOME|DIRS?)|` +
 		`GOOS|GOARCH|(?:NODE|RAILS|RACK|MIX)_ENV|RUST_LOG|LOG_?LEVEL|AWS_(?:DEFAULT_)?REGION)$`)
 	// plainPath has two parts at least, or starts at the home: a password may well begin with a slash.
-	plainPath = pattern(`^(?:~|\.{1,2}|/[a-zA-Z]+|[A-Z]:)(?:[/\\][\pL\d_.-]+)+[/\\]?$`)
+	plainPath = lazy.Regexp(`^(?:~|\.{1,2}|/[a-zA-Z]+|[A-Z]:)(?:[/\\][\pL\d_.-]+)+[/\\]?$`)
 )
 
 func isPlainVariable(name, value string) bool {

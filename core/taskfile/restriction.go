@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
@@ -19,14 +20,14 @@ type limits struct {
 
 // What tools do, by their names in any tool's spelling, folded. A name that is in none is taken to change no file.
 var (
-	editsFiles = pattern(`^(?:(?:multi|notebook)?edit(?:/.*|files?|notebook)?|write(?:file|tofile)?|create(?:file|directory)?|replace(?:.*infile)?|strreplace.*|(?:apply)?patch|applydiff|inserteditintofile|new|fswrite)$`)
-	runsShell  = pattern(`^(?:bash|shell|powershell|terminal|execute(?:command|bash|/run.*)?|run(?:shellcommand|commands?|tasks|interminal|terminalcmd|terminalcommand)(?:/run.*)?)$`)
-	usesWeb    = pattern(`^(?:web.*|fetch.*|browser.*|.*websearch|githubrepo|opensimplebrowser)$`)
-	toolInList = pattern(`([\w*][\w*./@:-]*)(?:\(([^)]*)\))?`)
+	editsFiles = lazy.Regexp(`^(?:(?:multi|notebook)?edit(?:/.*|files?|notebook)?|write(?:file|tofile)?|create(?:file|directory)?|replace(?:.*infile)?|strreplace.*|(?:apply)?patch|applydiff|inserteditintofile|new|fswrite)$`)
+	runsShell  = lazy.Regexp(`^(?:bash|shell|powershell|terminal|execute(?:command|bash|/run.*)?|run(?:shellcommand|commands?|tasks|interminal|terminalcmd|terminalcommand)(?:/run.*)?)$`)
+	usesWeb    = lazy.Regexp(`^(?:web.*|fetch.*|browser.*|.*websearch|githubrepo|opensimplebrowser)$`)
+	toolInList = lazy.Regexp(`([\w*][\w*./@:-]*)(?:\(([^)]*)\))?`)
 	// onlyReads is a shell permission such as "git diff:*".
-	onlyReads = pattern(`^(?:git (?:status|diff|log|show|blame|rev-parse|rev-list|merge-base|ls-files|grep|describe|shortlog|branch --show-current)|` +
+	onlyReads = lazy.Regexp(`^(?:git (?:status|diff|log|show|blame|rev-parse|rev-list|merge-base|ls-files|grep|describe|shortlog|branch --show-current)|` +
 		`gh (?:pr|issue|run) (?:view|list|diff|checks)|ls|cat|head|tail|grep|rg|wc|find|tree|pwd|date|echo|which|stat|jq)\b[^,]*$`)
-	nestedEntry = pattern(`(?m)["']?([\w*-]+)["']?\s*:\s*["']?([\w-]*)["']?\s*(?:[,}#]|$)`)
+	nestedEntry = lazy.Regexp(`(?m)["']?([\w*-]+)["']?\s*:\s*["']?([\w-]*)["']?\s*(?:[,}#]|$)`)
 )
 
 func (l *limits) learn(e entry) {
@@ -145,7 +146,7 @@ func (l *limits) learnSwitches(key, text string) {
 	}
 }
 
-var mentionsEdit = pattern(`\b(?:edit|write)\b`)
+var mentionsEdit = lazy.Regexp(`\b(?:edit|write)\b`)
 
 func (l *limits) deny(key, tool string) {
 	switch name := task.FoldKey(tool); {

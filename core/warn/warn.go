@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/ops"
 )
@@ -111,7 +111,7 @@ type pattern func() *regexp.Regexp
 
 // anyOf matches what one of the expressions matches.
 func anyOf(expressions ...string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:" + strings.Join(expressions, ")|(?:") + ")") })
+	return lazy.Regexp("(?:" + strings.Join(expressions, ")|(?:") + ")")
 }
 
 // named matches the paths that end in one of the names, in either case, as macOS and Windows do.

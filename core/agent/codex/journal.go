@@ -5,17 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"errand/core/agent"
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
-var patchedFile = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|\n)`)
-})
+var patchedFile = lazy.Regexp(`\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|\n)`)
 
 type tokenCount struct {
 	Total usage `json:"total_token_usage"`

@@ -2,11 +2,10 @@ package opencode
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"errand/core/agent"
+	"errand/core/lazy"
 	"errand/core/task"
 )
 
@@ -91,9 +90,7 @@ func (dialect) Stdout(r *agent.Reader, line []byte) {
 // Recorded implements agent.Recorder.
 func (d dialect) Recorded(r *agent.Reader, line []byte) { d.Stdout(r, line) }
 
-var streamError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`message="stream error".* session\.id=(\S+) small=false.* mode=(\S+).* error\.error="(?:AI_\w+: )?(.*?)"`)
-})
+var streamError = lazy.Regexp(`message="stream error".* session\.id=(\S+) small=false.* mode=(\S+).* error\.error="(?:AI_\w+: )?(.*?)"`)
 
 func (dialect) Stderr(r *agent.Reader, line string) {
 	r.StartupError(line, agent.Lost, "Session not found")

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"errand/core/api/wire"
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -122,7 +121,7 @@ func defineAgent(f wire.Fields, current task.Spec, patch task.Patch) {
 	}
 }
 
-var spacedPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*(\w+)\s*\}\}`) })
+var spacedPlaceholder = lazy.Regexp(`\{\{\s*(\w+)\s*\}\}`)
 
 // ReadCLI reads a profile's, or a job's own, program and argument template.
 func ReadCLI(f wire.Fields) task.CLI {
