@@ -54,7 +54,7 @@ func serve(t *testing.T, home host.Home, port int, invoke func(context.Context, 
 
 func wantCode(t *testing.T, err error, code task.Code) {
 	t.Helper()
-	if !wire.Is(err, code) {
+	if !task.HasCode(err, code) {
 		t.Fatalf("got %v, want a refusal with code %s", err, code)
 	}
 }
@@ -141,7 +141,7 @@ func TestCloseAnswersCallsInFlight(t *testing.T) {
 	}
 	stop()
 	must(t, <-finishes)
-	if err := <-waits; !wire.Is(err, task.Unavailable) || !strings.Contains(err.Error(), "quitting") {
+	if err := <-waits; !task.HasCode(err, task.Unavailable) || !strings.Contains(err.Error(), "quitting") {
 		t.Errorf("the waiting call got %v", err)
 	}
 }

@@ -147,7 +147,7 @@ func readTaskFile(path string) (*taskfile.File, error) {
 
 // inFile puts the file's name before a refusal of its content.
 func inFile(path string, err error) error {
-	if path == "-" || !hasCode(err, task.Invalid) && !hasCode(err, task.TooLarge) {
+	if path == "-" || !task.HasCode(err, task.Invalid) && !task.HasCode(err, task.TooLarge) {
 		return err
 	}
 	refusal := task.AsError(err)

@@ -21,7 +21,7 @@ func (c *cli) autostart() *cobra.Command {
 			}
 			// A running app makes the change itself, so that its tray and board show it.
 			state, err := call(c, ops.AppAutostart, request)
-			if hasCode(err, task.Unavailable) {
+			if task.HasCode(err, task.Unavailable) {
 				if err = nil; request.On != nil {
 					err = autostart.Set(*request.On)
 				}

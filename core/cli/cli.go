@@ -175,9 +175,7 @@ func (c *cli) fail(cmd *cobra.Command, err error) int {
 	return status
 }
 
-func hasCode(err error, code task.Code) bool { return err != nil && task.AsError(err).Code == code }
-
 // isUnreachable is true when there is no point in further calls.
 func isUnreachable(err error) bool {
-	return hasCode(err, task.Unavailable) || hasCode(err, task.Silent)
+	return task.HasCode(err, task.Unavailable) || task.HasCode(err, task.Silent)
 }

@@ -190,7 +190,7 @@ func allSettings(config *settings.Settings) []setting {
 
 func suggestSetting(key string, err error) error {
 	config := settings.Default()
-	if _, unknown := config.Get(key); unknown == nil || !hasCode(err, task.Invalid) {
+	if _, unknown := config.Get(key); unknown == nil || !task.HasCode(err, task.Invalid) {
 		return err
 	}
 	var keys []string

@@ -26,7 +26,7 @@ func (c *cli) doctor() *cobra.Command {
 		RunE: c.verb(func([]string) error {
 			diagnosis, err := call(c, ops.AppDoctor, ops.None{})
 			status := exitFailed
-			if hasCode(err, task.Unavailable) {
+			if task.HasCode(err, task.Unavailable) {
 				diagnosis, status = c.diagnoseAlone(), exitNotRunning
 			} else if err != nil {
 				return err

@@ -26,7 +26,7 @@ func (c *cli) openVerb() *cobra.Command {
 		var place ops.Place
 		if len(args) > 0 {
 			t, err := call(c, ops.TaskGet, ops.Name{Name: args[0]})
-			if err != nil && !hasCode(err, task.Unavailable) {
+			if err != nil && !task.HasCode(err, task.Unavailable) {
 				return err
 			}
 			place = ops.Place{View: "tasks", Task: cmp.Or(t.Name, args[0])}
@@ -39,7 +39,7 @@ func (c *cli) openVerb() *cobra.Command {
 func (c *cli) open(place ops.Place) error {
 	place.Activation = host.Activation()
 	_, err := call(c, ops.AppShow, place)
-	if hasCode(err, task.Unavailable) {
+	if task.HasCode(err, task.Unavailable) {
 		err = c.startDesktop(place)
 	}
 	if err != nil {
@@ -85,7 +85,7 @@ func (c *cli) startDesktop(place ops.Place) error {
 		case <-giveUp:
 			return task.Refuse(task.Unavailable, "usage.desktop-silent", c.home.LogFile())
 		case <-time.After(20 * time.Millisecond):
-			if _, err := call(c, ops.AppShow, place); !hasCode(err, task.Unavailable) {
+			if _, err := call(c, ops.AppShow, place); !task.HasCode(err, task.Unavailable) {
 				return err
 			}
 		}

@@ -36,7 +36,7 @@ func (c *cli) quit() *cobra.Command {
 		case before.Running > 0:
 			left = c.words("cli.left-going", before.Running)
 		}
-		if _, err := call(c, ops.AppQuit, request); err != nil && !hasCode(err, task.Unavailable) {
+		if _, err := call(c, ops.AppQuit, request); err != nil && !task.HasCode(err, task.Unavailable) {
 			return err
 		}
 		if err := c.awaitExit(before.PID); err != nil {
@@ -53,7 +53,7 @@ func (c *cli) awaitExit(pid int) error {
 	for pause := time.Millisecond; c.home.Locked(); pause = min(2*pause, 250*time.Millisecond) {
 		if status, err := call(c, ops.AppStatus, ops.None{}); err == nil && status.PID != pid {
 			return nil
-		} else if hasCode(err, task.Silent) {
+		} else if task.HasCode(err, task.Silent) {
 			return err
 		}
 		time.Sleep(pause)

@@ -151,7 +151,7 @@ func (c *cli) onTask(cmd *cobra.Command, work func(args []string) error) *cobra.
 }
 
 func (c *cli) suggestTask(name string, err error) error {
-	if !hasCode(err, task.NotFound) {
+	if !task.HasCode(err, task.NotFound) {
 		return err
 	}
 	page, _ := call(c, ops.TaskRows, ops.TaskQuery{Archived: "also"})

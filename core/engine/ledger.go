@@ -72,7 +72,7 @@ func (l ledger) Say(id int64, says message.Phrase) {
 }
 
 func unlessGone(err error) error {
-	if task.AsError(err).Code == task.NotFound {
+	if task.HasCode(err, task.NotFound) {
 		return nil
 	}
 	return err

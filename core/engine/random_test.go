@@ -25,7 +25,7 @@ func TestARandomNight(t *testing.T) {
 			w := newWorld(t)
 			n := night{w, rand.New(rand.NewPCG(uint64(seed), 0))}
 			for range 250 {
-				if what, err := n.act(); err != nil && task.AsError(err).Code == task.Internal {
+				if what, err := n.act(); task.HasCode(err, task.Internal) {
 					t.Fatalf("%s: %v", what, err)
 				}
 				running := map[string]bool{}

@@ -14,7 +14,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"errand/core/api/wire"
 	"errand/core/host"
 	"errand/core/lazy"
 	"errand/core/message"
@@ -233,7 +232,7 @@ func withRemoved(ctx context.Context, c ops.Caller, sources []source, readErr er
 	s := source{name: crontab}
 	if readErr == nil {
 		s = sources[0]
-	} else if !wire.Is(readErr, task.NotFound) {
+	} else if !task.HasCode(readErr, task.NotFound) {
 		return nil, readErr
 	}
 	paused, err := ops.TaskList.Call(ctx, c, ops.TaskQuery{Filter: "paused"})

@@ -71,6 +71,9 @@ func (e *Error) Of(field string) *Error {
 // ErrQuitting refuses whatever comes too late.
 var ErrQuitting error = &Error{Code: Unavailable, Message: "Errand is quitting", Phrase: message.New("common.quitting")}
 
+// HasCode is true for an error that AsError gives this code.
+func HasCode(err error, code Code) bool { return err != nil && AsError(err).Code == code }
+
 // AsError gives the refusal inside err, or wraps any other error as internal.
 func AsError(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

@@ -52,7 +52,7 @@ func (d door) plan(ctx context.Context, once ops.Once, action wire.Fields, reply
 		key := target().Name
 		refuseBlankLimits(action)
 		before, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: key})
-		if err != nil && !wire.Is(err, task.NotFound) {
+		if err != nil && !task.HasCode(err, task.NotFound) {
 			return func() error { return err }
 		}
 		current, readErr := ops.SettingsGet.Call(ctx, d, ops.None{})
@@ -112,7 +112,7 @@ func (d door) update(ctx context.Context, before task.Task, change ops.TaskChang
 // stop pauses a task that waits for its time: this API calls that pending, too.
 func (d door) stop(ctx context.Context, name ops.Name) error {
 	t, runs, err := d.find(ctx, name.Name)
-	if err != nil && !wire.Is(err, task.NotFound) {
+	if err != nil && !task.HasCode(err, task.NotFound) {
 		return err
 	}
 	waits := liveRun(runs) == nil && awaitsItsTime(&t.Task)
@@ -122,7 +122,7 @@ func (d door) stop(ctx context.Context, name ops.Name) error {
 // rerun queues a task again or, if it has a time ahead of it, lets it wait for that.
 func (d door) rerun(ctx context.Context, name ops.Name) error {
 	t, runs, err := d.find(ctx, name.Name)
-	if err != nil && !wire.Is(err, task.NotFound) {
+	if err != nil && !task.HasCode(err, task.NotFound) {
 		return err
 	}
 	waits := liveRun(runs) == nil && t.NextRunAt != 0

@@ -36,7 +36,7 @@ func Register(mux *http.ServeMux, backend ops.Backend) {
 		mux.Handle("/api/queue/"+path, wire.Handler(func(r *http.Request) (wire.Reply, error) {
 			reply, err := handle(r)
 			switch {
-			case wire.Is(err, task.NotFound), wire.Is(err, task.Conflict), wire.Is(err, task.Exists):
+			case task.HasCode(err, task.NotFound), task.HasCode(err, task.Conflict), task.HasCode(err, task.Exists):
 				return wire.OK(object{"ok": false, "error": err.Error()}), nil
 			case err != nil:
 				return wire.Older(r, err, names), nil
@@ -83,7 +83,7 @@ func (d door) create(r *http.Request) (wire.Reply, error) {
 		patch["name"] = key
 	}
 	created, err := ops.TaskCreate.Call(r.Context(), d, ops.NewTask{Once: once, Task: patch})
-	if !wire.Is(err, task.Exists) {
+	if !task.HasCode(err, task.Exists) {
 		return wire.OK(object{"ok": true, "key": created.Name}), err
 	}
 	key, _ = patch["name"].(string)

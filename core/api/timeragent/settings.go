@@ -116,7 +116,7 @@ func (d door) getDispatch(r *http.Request) (wire.Reply, error) {
 	var next *nextJob
 	for _, first := range queue.Waiting {
 		t, err := ops.TaskGet.Call(ctx, d, ops.Name{Name: first.Run.Task})
-		if wire.Is(err, task.NotFound) {
+		if task.HasCode(err, task.NotFound) {
 			break // deleted since
 		} else if err != nil {
 			return wire.Reply{}, err

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -119,12 +118,6 @@ func Invalid(field string, code message.Code, args ...any) error {
 	refusal := task.Refusal(task.Invalid, message.New("common.about", field, message.New(code, args...)))
 	refusal.Field = field
 	return refusal
-}
-
-// Is tells whether err is a refusal with this code.
-func Is(err error, code task.Code) bool {
-	refusal, ok := errors.AsType[*task.Error](err)
-	return ok && refusal.Code == code
 }
 
 // Older is the reply of an older API to an error: only the English, with the field at fault

@@ -119,7 +119,7 @@ func release(c *change.Change, name, account string, byUser bool) (requeued []st
 	delete(agent.SignOuts, account)
 	for _, id := range out.Failed {
 		failed, t, err := c.RunAndTask(id)
-		if err != nil && task.AsError(err).Code == task.NotFound { // deleted since
+		if task.HasCode(err, task.NotFound) { // deleted since
 			continue
 		} else if err != nil {
 			return nil, err

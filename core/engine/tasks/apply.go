@@ -61,7 +61,7 @@ func Apply(c *change.Change, all []*Wanted) error {
 		if refused[w] = slices.ContainsFunc(w.spec.After, func(name string) bool { return refused[named[task.FoldName(name)]] }); refused[w] {
 			continue
 		}
-		if err := w.store(c); err != nil && task.AsError(err).Code == task.Internal {
+		if err := w.store(c); task.HasCode(err, task.Internal) {
 			return err
 		} else if err != nil {
 			refusals, refused[w] = append(refusals, w.Explain(err)), true

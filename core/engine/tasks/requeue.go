@@ -23,7 +23,7 @@ func Requeue(c *change.Change, t *store.Task, failed *store.Run) (id int64, err 
 	}
 	if err == nil {
 		settle(c, t, failed.ID)
-	} else if task.AsError(err).Code == task.Conflict { // another task has its name by now
+	} else if task.HasCode(err, task.Conflict) { // another task has its name by now
 		return 0, nil
 	}
 	return id, err
