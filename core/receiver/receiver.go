@@ -104,9 +104,6 @@ func writtenAs(service, address string) message.Phrase {
 
 func isWeb(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }
 
-// Service is its name, such as ntfy or mail.
-func (r Receiver) Service() string { return r.service.name }
-
 // Mask is what may be shown of a URL: its service and its server.
 func Mask(text string) string {
 	r, err := Parse(text)

@@ -30,7 +30,7 @@ func TestURLsAsPeoplePasteThem(t *testing.T) {
 		{"smtp://me:SECRET@mail.test:465/?fromaddress=a@x.test&toaddresses=b+c@x.test", "mail", "smtps://me:SECRET@mail.test:465?from=a%40x.test&to=b%2Bc%40x.test"},
 	} {
 		r, err := Parse(c.given)
-		if err != nil || r.Service() != c.service || r.URL.String() != c.want {
+		if err != nil || r.service.name != c.service || r.URL.String() != c.want {
 			t.Errorf("%q: %v, %v", c.given, r.URL, err)
 			continue
 		}

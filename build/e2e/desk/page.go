@@ -18,19 +18,18 @@ import (
 
 // Keys that type no character, for Keys, Chord and Element.Type.
 const (
-	Backspace = "\ue003"
-	Tab       = "\ue004"
-	Enter     = "\ue007"
-	Shift     = "\ue008"
-	Control   = "\ue009"
-	Escape    = "\ue00c"
-	End       = "\ue010"
-	Home      = "\ue011"
-	Left      = "\ue012"
-	Up        = "\ue013"
-	Right     = "\ue014"
-	Down      = "\ue015"
-	Delete    = "\ue017"
+	Tab     = "\ue004"
+	Enter   = "\ue007"
+	Shift   = "\ue008"
+	Control = "\ue009"
+	Escape  = "\ue00c"
+	End     = "\ue010"
+	Home    = "\ue011"
+	Left    = "\ue012"
+	Up      = "\ue013"
+	Right   = "\ue014"
+	Down    = "\ue015"
+	Delete  = "\ue017"
 )
 
 const elementKey = "element-6066-11e4-a52e-4f735466cecf" // fixed by the WebDriver standard
@@ -257,11 +256,4 @@ func (e Element) Text() (text string) {
 	e.page.t.Helper()
 	e.Script(&text, `const [e] = arguments; return e.matches("input, textarea, select") ? e.value : e.innerText`)
 	return text
-}
-
-// Attribute gives one, or "" if the element lacks it.
-func (e Element) Attribute(name string) (value string) {
-	e.page.t.Helper()
-	e.Script(&value, "return arguments[0].getAttribute(arguments[1])", name)
-	return value
 }

@@ -60,7 +60,7 @@ function tellOfPoll({ poll }: Run) {
 }
 
 /** Starts a task and turns the detail pane, if it shows that task, to the new run. */
-export const runTask = (name: string, queue = false) =>
+const runTask = (name: string, queue = false) =>
   askingIfMissing(name, async () => {
     await call("task.run", { name, queue }).then(tellOfPoll, askIfInputLacks(name));
     if (selection.value?.task === name) select({ task: name });

@@ -50,7 +50,7 @@ function openShortcuts() {
   dialog.value = <Shortcuts />;
 }
 
-export const openInbox = () => call("window.openFolder", { path: status.value.inbox });
+const openInbox = () => call("window.openFolder", { path: status.value.inbox });
 
 /** Leaves alone the failures that still need the user. */
 export async function markAllRead() {

@@ -40,7 +40,7 @@ export function closeDialog() {
   dialog.value = null;
 }
 
-export interface Toast {
+interface Toast {
   text: string;
   failed?: boolean;
   undo?: () => Promise<unknown>;

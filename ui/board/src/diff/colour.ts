@@ -4,7 +4,7 @@ import type { Tokens, tokenize } from "./grammars";
 import type { Line } from "./model";
 import { changedWords } from "./words";
 
-export interface Piece {
+interface Piece {
   text: string;
   colour?: string;
   changed?: boolean;

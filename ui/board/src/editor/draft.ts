@@ -7,7 +7,7 @@ import { hour, typedTime, usableZone } from "../time";
 import { type FieldName, fieldNames, fromText, toText } from "./fields";
 
 export type When = "queue" | "at" | "every" | "cron";
-export type Values = Partial<Record<FieldName, string>>;
+type Values = Partial<Record<FieldName, string>>;
 
 export interface Draft {
   /** The id of the task being edited, or "" for a new one. Unlike a name, it never passes to another task. */

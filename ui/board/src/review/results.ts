@@ -31,7 +31,7 @@ export function nextWaiting(results: Result[], from: string): Result | undefined
   return [...results.slice(at + 1), ...results.slice(0, Math.max(at, 0))].find((result) => result.stage === "waiting");
 }
 
-export interface Standing {
+interface Standing {
   words: string;
   tone: "ok" | "bad" | "warn" | "accent" | "soft";
 }
