@@ -62,6 +62,7 @@ func TestFlows(t *testing.T) {
 		{"typed settings", keepTypedSettings},
 		{"rename a workspace", renameWorkspace},
 		{"search help", searchHelp},
+		{"help in a narrow window", readHelpNarrowly},
 		{"picker, clipboard and offers", pickProject},
 		{"tray menu", useTrayMenu},
 		{"approval", approve},

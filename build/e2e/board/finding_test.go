@@ -55,3 +55,26 @@ func searchHelp(u *user) {
 	u.FindText(".help-page .match mark", "keep-runs")
 	u.Until(`[document.querySelector(".help-page .match").getBoundingClientRect()].some(({ top, bottom }) => top > 0 && bottom < innerHeight)`)
 }
+
+func readHelpNarrowly(u *user) {
+	var size [2]int
+	u.Script(&size, "return [innerWidth, innerHeight]")
+	defer u.Resize(size[0], size[1])
+	u.Resize(800, 560)
+	u.click("open-help")
+	u.sees("help-board")
+	var wide []string
+	u.Script(&wide, `return (async () => {
+		const wide = [];
+		for (const entry of document.querySelectorAll(".help .nav")) {
+			entry.click();
+			while (document.querySelector(".help-page h1")?.textContent !== entry.textContent) await new Promise(requestAnimationFrame);
+			const { scrollWidth, clientWidth } = document.querySelector(".help-page");
+			if (scrollWidth > clientWidth) wide.push(entry.textContent + " by " + (scrollWidth - clientWidth));
+		}
+		return wide;
+	})()`)
+	if len(wide) > 0 {
+		u.t.Errorf("these pages scroll sideways: %q", wide)
+	}
+}

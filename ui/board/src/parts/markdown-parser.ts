@@ -23,5 +23,9 @@ export function toFragment(text: string, links: RegExp): DocumentFragment {
     link.setAttribute("title", link.getAttribute("href") ?? "");
     link.setAttribute("draggable", "false");
   }
+  // A table keeps its words whole, but one as long as an address would make it wider than the page.
+  for (const part of fragment.querySelectorAll("td :is(code, a)")) {
+    if (/\S{22}/.test(part.textContent)) part.className = "long";
+  }
   return fragment;
 }
