@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -19,10 +19,10 @@ const (
 )
 
 var (
-	conventional = regexp.MustCompile(`^[a-z]+(\([^)]*\))?!?: `)
+	conventional = lazy.Regexp(`^[a-z]+(\([^)]*\))?!?: `)
 	// typed tells Conventional Commits from subjects that start with a package's name.
-	typed       = regexp.MustCompile(`^(feat|fix|chore|docs|refactor|test|build|ci|perf|style|revert)[(!:]`)
-	capitalised = regexp.MustCompile(`^[A-Z][a-z ]`)
+	typed       = lazy.Regexp(`^(feat|fix|chore|docs|refactor|test|build|ci|perf|style|revert)[(!:]`)
+	capitalised = lazy.Regexp(`^[A-Z][a-z ]`)
 )
 
 // commitMessage prefers the agent's own words: they follow the project's conventions.
@@ -46,12 +46,12 @@ func (t *ticket) commitMessage(ctx context.Context) string {
 // inStyleOf gives a message a type if most of the project's commits have one, as its hook may well demand.
 // That is the one type which sets off no release.
 func inStyleOf(subjects []string, text string) string {
-	untyped := slices.DeleteFunc(slices.Clone(subjects), typed.MatchString)
-	if conventional.MatchString(text) || 2*len(untyped) >= len(subjects) {
+	untyped := slices.DeleteFunc(slices.Clone(subjects), typed().MatchString)
+	if conventional().MatchString(text) || 2*len(untyped) >= len(subjects) {
 		return text
 	}
 	subject, body, _ := strings.Cut(text, "\n")
-	return "chore: " + strings.TrimSuffix(capitalised.ReplaceAllStringFunc(subject, strings.ToLower), ".") + "\n" + body
+	return "chore: " + strings.TrimSuffix(capitalised().ReplaceAllStringFunc(subject, strings.ToLower), ".") + "\n" + body
 }
 
 func describeWork(commits []string, title string) string {
@@ -62,7 +62,7 @@ func describeWork(commits []string, title string) string {
 	var list strings.Builder
 	for i, text := range commits {
 		first, _, _ := strings.Cut(text, "\n")
-		if i == 0 && conventional.MatchString(first) {
+		if i == 0 && conventional().MatchString(first) {
 			subject = first
 		} else {
 			list.WriteString("- " + first + "\n")

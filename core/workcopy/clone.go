@@ -5,12 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
 
 	"errand/core/agent/builtin"
+	"errand/core/lazy"
 	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/workcopy/git"
@@ -132,7 +132,7 @@ func (s *site) makePart(ctx context.Context, src *source, p part, head string) (
 	return &p, w.err
 }
 
-var failedFilter = regexp.MustCompile(`(\S+): smudge filter (\S+) failed|external filter '([^']+)' failed`)
+var failedFilter = lazy.Regexp(`(\S+): smudge filter (\S+) failed|external filter '([^']+)' failed`)
 
 // checkOut writes a part's files, and gives the clone the index that goes with them.
 func (s *site) checkOut(ctx context.Context, p *part) error {
@@ -147,7 +147,7 @@ func (s *site) checkOut(ctx context.Context, p *part) error {
 	}
 	warnings, err := g.With("-c", "submodule.recurse=false").Stream(ctx, nil, nil, "read-tree", "--reset", "-u", p.Start)
 	// Git goes on after a filter that is not required, and leaves the file as it is stored.
-	if found := failedFilter.FindAllStringSubmatch(warnings, -1); found != nil && ctx.Err() == nil {
+	if found := failedFilter().FindAllStringSubmatch(warnings, -1); found != nil && ctx.Err() == nil {
 		last := found[len(found)-1]
 		return message.Error("copy.filter-failed",
 			last[2]+last[3], filepath.Join(s.Repo, p.Dir), &git.Error{Stderr: warnings})

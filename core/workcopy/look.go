@@ -82,7 +82,7 @@ func (l *look) update(ctx context.Context, names []string, flags ...string) erro
 	}
 	warnings, err := l.Stream(ctx, strings.NewReader(strings.Join(names, "\x00")+"\x00"), nil, slices.Concat([]string{"update-index", "-z"}, flags, []string{"--stdin"})...)
 	// Git carries on after either, without the file or with it unfiltered.
-	if err == nil && (strings.Contains(warnings, "Ignoring path") || failedFilter.MatchString(warnings)) {
+	if err == nil && (strings.Contains(warnings, "Ignoring path") || failedFilter().MatchString(warnings)) {
 		return &git.Error{Stderr: warnings}
 	}
 	return err

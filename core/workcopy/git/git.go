@@ -8,12 +8,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"errand/core/host"
+	"errand/core/lazy"
 	"errand/core/message"
 )
 
@@ -117,11 +117,11 @@ func (g Git) Stream(ctx context.Context, in io.Reader, out io.Writer, args ...st
 		return warnings, context.Cause(ctx)
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return warnings, nil
-	case noRoom.MatchString(warnings):
+	case noRoom().MatchString(warnings):
 		warnings += " (no space left on device)"
 	}
 	return warnings, &Error{Stderr: warnings, Err: err}
 }
 
 // noRoom is what git says on a full disk, where it does not pass on the system's words.
-var noRoom = regexp.MustCompile(`write error\. Out of diskspace|error: unable to write file |fatal: [uU]nable to write new.index file`)
+var noRoom = lazy.Regexp(`write error\. Out of diskspace|error: unable to write file |fatal: [uU]nable to write new.index file`)
