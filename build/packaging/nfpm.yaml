@@ -22,7 +22,7 @@ contents:
 deb:
   triggers:
     interest_noawait: [/etc/apparmor.d/abi] # AppArmor 4 may come later, with the next Ubuntu
-recommends: [git, bubblewrap, socat, xdg-utils]
+recommends: [git, bubblewrap, socat, upower, xdg-utils]
 overrides:
   deb:
     depends: ["libc6 (>= ${GLIBC})", libstdc++6, libgtk-3-0t64 | libgtk-3-0, libwebkit2gtk-4.1-0]

@@ -4,57 +4,84 @@ import (
 	"context"
 	"errors"
 	"syscall"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 
 	"errand/core/host"
+	"errand/core/message"
 )
 
 const (
 	gnomeSession = "org.gnome.SessionManager"
-	powerManager = "org.freedesktop.PowerManagement" // KDE's and Xfce's
+	powerManager = "org.freedesktop.PowerManagement" // KDE's, and Xfce's too
+	xfceManager  = "org.xfce.PowerManager"
+
+	askAgain = time.Minute // after a refusal
 )
 
-// holdAwake asks the desktop, which suspends by its own idle timer and still lets the screen sleep.
-// Only without one does it ask logind. It asks anew when a desktop comes or goes, as Errand may start first.
+// A hold lasts until its context ends. Its channels tell of the services that it depends on coming and going.
+type hold struct {
+	desktop, system chan *dbus.Signal
+}
+
+// holdAwake asks anew when a service comes or goes, as Errand may start first. It gives up the old hold only then.
 func holdAwake(ctx context.Context, answer func(error)) error {
+	release := func() {}
 	for ctx.Err() == nil {
-		holdUntilDesktopChanges(ctx, answer)
+		var h hold
+		held, end := context.WithCancel(ctx)
+		err := h.take(held)
+		release()
+		if release = end; ctx.Err() == nil {
+			answer(err)
+		}
+		h.awaitChange(ctx, err != nil)
 	}
+	release()
 	return nil
 }
 
-func holdUntilDesktopChanges(ctx context.Context, answer func(error)) {
-	changes := make(chan *dbus.Signal, 8)
-	session, err := watchDesktop(ctx, changes)
-	if err == nil {
-		defer func() { _ = session.Close() }() // which withdraws the request
-		err = inhibitDesktop(ctx, session)
-	} else {
-		changes = nil
-	}
-	if err != nil {
-		var lock dbus.UnixFD
-		if lock, err = inhibitLogind(ctx); lock > 0 {
-			defer func() { _ = syscall.Close(int(lock)) }()
+// take asks the desktop, which suspends by its own idle timer and still lets the screen sleep, or else logind.
+// There an idle lock would keep KDE, swayidle and hypridle from blanking and locking the screen, so it is only
+// for a user who may not block sleep, which by default is one who is not at the screen.
+func (h *hold) take(ctx context.Context) error {
+	if session, err := h.watchDesktop(ctx); err == nil {
+		// Xfce's inhibitor keeps the screen on and unlocked, and a sleep lock would keep it from acting on the lid.
+		if hasOwner(ctx, session, xfceManager) {
+			return errors.Join(h.inhibitLogind(ctx, "idle"), xfceSleeps(ctx, session))
+		} else if inhibitDesktop(ctx, session) == nil {
+			return nil
 		}
 	}
-	if ctx.Err() == nil {
-		answer(err)
+	return h.inhibitLogind(ctx, "sleep", "idle")
+}
+
+func (h *hold) awaitChange(ctx context.Context, refused bool) {
+	var again <-chan time.Time
+	if refused {
+		again = time.After(askAgain)
 	}
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case signal, open := <-changes:
+		case <-again:
+			return
+		case signal, open := <-h.desktop:
 			if !open || signal.Name == ownerChanged {
+				return
+			}
+		case signal, open := <-h.system:
+			if !open || hasCome(signal) {
 				return
 			}
 		}
 	}
 }
 
-func watchDesktop(ctx context.Context, changes chan *dbus.Signal) (*dbus.Conn, error) {
+// watchDesktop gives a connection that ends with ctx, which withdraws its requests.
+func (h *hold) watchDesktop(ctx context.Context) (*dbus.Conn, error) {
 	address := host.SessionBus()
 	if address == "" {
 		return nil, errors.New("no session bus")
@@ -63,42 +90,61 @@ func watchDesktop(ctx context.Context, changes chan *dbus.Signal) (*dbus.Conn, e
 	if err != nil {
 		return nil, err
 	}
+	changes := make(chan *dbus.Signal, 8)
 	session.Signal(changes)
-	if err := errors.Join(matchOwner(session, gnomeSession), matchOwner(session, powerManager)); err != nil {
-		return nil, errors.Join(err, session.Close())
+	if err := errors.Join(matchOwner(session, gnomeSession), matchOwner(session, powerManager), matchOwner(session, xfceManager)); err != nil {
+		return nil, err
 	}
+	h.desktop = changes
 	return session, nil
+}
+
+func hasOwner(ctx context.Context, bus *dbus.Conn, name string) (has bool) {
+	_ = call(ctx, bus.BusObject(), 0, "org.freedesktop.DBus.NameHasOwner", name).Store(&has)
+	return has
+}
+
+// xfceSleeps is an error if the user has set Xfce to suspend when idle on mains, which it does not by default.
+func xfceSleeps(ctx context.Context, session *dbus.Conn) error {
+	const oldNever = 14 // its slider's lowest stop, before that became 0
+	var minutes uint32
+	_ = call(ctx, session.Object("org.xfce.Xfconf", "/org/xfce/Xfconf"), 0, "org.xfce.Xfconf.GetProperty",
+		"xfce4-power-manager", "/xfce4-power-manager/inactivity-on-ac").Store(&minutes) // it fails while that is unset
+	if minutes == 0 || minutes == oldNever {
+		return nil
+	}
+	return message.Error("power.xfce")
 }
 
 func inhibitDesktop(ctx context.Context, session *dbus.Conn) error {
 	const suspend = uint32(4) // and not 8, which would keep the screen on
-	ctx, cancel := context.WithTimeout(ctx, callPatience)
-	defer cancel()
-	if session.Object(gnomeSession, "/org/gnome/SessionManager").
-		CallWithContext(ctx, gnomeSession+".Inhibit", dbus.FlagNoAutoStart, "Errand", uint32(0), reason(), suspend).Err == nil {
+	if call(ctx, session.Object(gnomeSession, "/org/gnome/SessionManager"), dbus.FlagNoAutoStart,
+		gnomeSession+".Inhibit", "Errand", uint32(0), reason(), suspend).Err == nil {
 		return nil
 	}
-	return session.Object(powerManager, "/org/freedesktop/PowerManagement/Inhibit").
-		CallWithContext(ctx, powerManager+".Inhibit.Inhibit", dbus.FlagNoAutoStart, "Errand", reason()).Err
+	return call(ctx, session.Object(powerManager, "/org/freedesktop/PowerManagement/Inhibit"), dbus.FlagNoAutoStart,
+		powerManager+".Inhibit.Inhibit", "Errand", reason()).Err
 }
 
-// inhibitLogind gives neither a lock nor an error where there is no logind: nothing suspends such a machine.
-// An idle lock would keep KDE, swayidle and hypridle from blanking and locking the screen, so it is only for
-// a user who may not block sleep, which by default is one who is not at the screen.
-func inhibitLogind(ctx context.Context) (lock dbus.UnixFD, err error) {
+// inhibitLogind takes the first kind of lock that it may. Where there is no logind it gives no error: nothing suspends such a machine.
+func (h *hold) inhibitLogind(ctx context.Context, kinds ...string) error {
 	bus, err := dbus.ConnectSystemBus(dbus.WithContext(ctx))
 	if err != nil {
-		return 0, nil
+		return nil
 	}
-	defer func() { _ = bus.Close() }()
-	for _, what := range []string{"sleep", "idle"} {
-		err = bus.Object(logind, logindPath).CallWithContext(ctx, logind+".Manager.Inhibit", 0, what, "Errand", reason(), "block").Store(&lock)
-		if err == nil {
+	changes := make(chan *dbus.Signal, 8)
+	if bus.Signal(changes); matchOwner(bus, logind) == nil {
+		h.system = changes
+	}
+	for _, kind := range kinds {
+		var lock dbus.UnixFD
+		if err = call(ctx, bus.Object(logind, logindPath), 0, logind+".Manager.Inhibit", kind, "Errand", reason(), "block").Store(&lock); err == nil {
 			syscall.CloseOnExec(int(lock))
-			return lock, nil
+			context.AfterFunc(ctx, func() { _ = syscall.Close(int(lock)) })
+			return nil
 		} else if isAbsent(err) {
-			return 0, nil
+			return nil
 		}
 	}
-	return 0, err
+	return err
 }

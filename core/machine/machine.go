@@ -1,5 +1,5 @@
 // Package machine is the computer's power and network: it holds off idle sleep, and tells of the
-// battery and of waking. It listens and does not poll, and it contacts no other host.
+// battery and of waking. It listens where it can, and it contacts no other host.
 package machine
 
 import (

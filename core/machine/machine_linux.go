@@ -1,9 +1,12 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -23,10 +26,34 @@ const (
 	ownerChanged   = "org.freedesktop.DBus.NameOwnerChanged"
 
 	callPatience = 10 * time.Second
+	kernelLook   = 30 * time.Second
 )
 
-// watchPower listens to UPower and logind.
+// watchPower listens to UPower and logind. Without a bus it looks at what the kernel says.
 func watchPower(ctx context.Context, tell func(power.Supply), woke func()) error {
+	if err := listen(ctx, tell, woke); ctx.Err() == nil {
+		slog.Debug("the system bus is not listened to", "cause", err)
+	}
+	for ctx.Err() == nil {
+		select {
+		case <-askKernel(tell):
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// askKernel gives when to ask again, or nil on a machine without a battery.
+func askKernel(tell func(power.Supply)) <-chan time.Time {
+	supply := kernelSupply(os.DirFS(filepath.Join(cmp.Or(os.Getenv("SYSFS_PATH"), "/sys"), "class/power_supply")))
+	if tell(supply); !supply.HasBattery {
+		return nil
+	}
+	return time.After(kernelLook)
+}
+
+// listen returns when the connection ends. While UPower does not answer, the kernel is asked in its place.
+func listen(ctx context.Context, tell func(power.Supply), woke func()) error {
 	bus, err := dbus.ConnectSystemBus(dbus.WithContext(ctx))
 	if err != nil {
 		return err
@@ -41,24 +68,30 @@ func watchPower(ctx context.Context, tell func(power.Supply), woke func()) error
 		match(logind, logindPath, "PrepareForSleep"), matchOwner(bus, upower)); err != nil {
 		return err
 	}
-	tell(readSupply(ctx, bus))
-	for signal := range signals {
-		switch signal.Name {
-		case logind + ".Manager.PrepareForSleep":
-			if len(signal.Body) == 1 && signal.Body[0] == false {
-				woke()
-			}
-		case ownerChanged:
-			if len(signal.Body) == 3 && signal.Body[2] != "" { // asking one that has been stopped would start it again
-				tell(readSupply(ctx, bus))
-			}
-		case properties + ".PropertiesChanged":
-			if concernsSupply(signal) {
-				tell(readSupply(ctx, bus))
-			}
+	var again <-chan time.Time
+	ask := func(flags dbus.Flags) {
+		if supply, err := readSupply(ctx, bus, flags); err == nil {
+			again = nil
+			tell(supply)
+		} else if ctx.Err() == nil {
+			again = askKernel(tell)
 		}
 	}
-	return dbus.ErrClosed
+	for ask(0); ; { // only this once is UPower started: later, someone has stopped it
+		select {
+		case <-again:
+		case signal, open := <-signals:
+			switch {
+			case !open:
+				return dbus.ErrClosed
+			case signal.Name == logind+".Manager.PrepareForSleep" && len(signal.Body) == 1 && signal.Body[0] == false:
+				woke()
+			case signal.Name != ownerChanged && !concernsSupply(signal):
+				continue
+			}
+		}
+		ask(dbus.FlagNoAutoStart)
+	}
 }
 
 // concernsSupply is false for most of what a battery reports, such as its rate and its time left.
@@ -70,15 +103,20 @@ func concernsSupply(signal *dbus.Signal) bool {
 	return changed["OnBattery"].Value() != nil || changed["Percentage"].Value() != nil || changed["IsPresent"].Value() != nil
 }
 
-// readSupply finds no battery where there is no UPower.
-func readSupply(ctx context.Context, bus *dbus.Conn) power.Supply {
-	onBattery, _ := property[bool](ctx, bus.Object(upower, upowerPath), 0, upower, "OnBattery")
-	present, _ := property[bool](ctx, bus.Object(upower, batteriesPath), 0, upower+".Device", "IsPresent")
-	charge := 0
-	if percent, err := property[float64](ctx, bus.Object(upower, batteriesPath), 0, upower+".Device", "Percentage"); present && err == nil {
+// readSupply asks UPower, which leaves out the batteries of mice and the like.
+func readSupply(ctx context.Context, bus *dbus.Conn, flags dbus.Flags) (power.Supply, error) {
+	const ups = 3
+	onBattery, err := property[bool](ctx, bus.Object(upower, upowerPath), flags, upower, "OnBattery")
+	if err != nil {
+		return power.Supply{}, err
+	}
+	var all map[string]dbus.Variant
+	err = call(ctx, bus.Object(upower, batteriesPath), flags, properties+".GetAll", upower+".Device").Store(&all)
+	present, charge := all["IsPresent"].Value() == true, 0
+	if percent, known := all["Percentage"].Value().(float64); present && known {
 		charge = max(int(percent), 1)
 	}
-	return power.SupplyOf(present, onBattery, charge)
+	return power.SupplyOf(present && all["Type"].Value() != uint32(ups), onBattery, charge), err
 }
 
 // online asks NetworkManager, which knows when addresses and name servers are in place. Without it the routes tell.
@@ -96,11 +134,20 @@ func online(ctx context.Context) bool {
 	return hasDefaultRoute(string(v4), string(v6))
 }
 
-func property[T any](ctx context.Context, object dbus.BusObject, flags dbus.Flags, face, name string) (value T, err error) {
+func call(ctx context.Context, object dbus.BusObject, flags dbus.Flags, method string, args ...any) *dbus.Call {
 	ctx, cancel := context.WithTimeout(ctx, callPatience)
 	defer cancel()
-	err = object.CallWithContext(ctx, properties+".Get", flags, face, name).Store(&value)
+	return object.CallWithContext(ctx, method, flags, args...)
+}
+
+func property[T any](ctx context.Context, object dbus.BusObject, flags dbus.Flags, face, name string) (value T, err error) {
+	err = call(ctx, object, flags, properties+".Get", face, name).Store(&value)
 	return value, err
+}
+
+// hasCome is true of the signal that a name has a new owner.
+func hasCome(signal *dbus.Signal) bool {
+	return signal.Name == ownerChanged && len(signal.Body) == 3 && signal.Body[2] != ""
 }
 
 func matchOwner(bus *dbus.Conn, name string) error {

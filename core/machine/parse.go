@@ -2,7 +2,9 @@ package machine
 
 import (
 	"bufio"
+	"cmp"
 	"io"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +62,35 @@ func (s powerStatus) supply() power.Supply {
 		charge = 0
 	}
 	return power.SupplyOf(s.flags&noBattery == 0, s.line == unplugged && s.flags != noBattery, charge)
+}
+
+// kernelSupply reads Linux's /sys/class/power_supply. A mouse's battery has the scope Device.
+func kernelSupply(class fs.FS) power.Supply {
+	var hasBattery, draining, onMains bool
+	var left, full float64
+	supplies, _ := fs.ReadDir(class, ".")
+	for _, supply := range supplies {
+		read := func(name string) string {
+			text, _ := fs.ReadFile(class, supply.Name()+"/"+name)
+			return strings.TrimSpace(string(text))
+		}
+		switch kind := read("type"); {
+		case read("scope") == "Device":
+		case kind == "Mains": // a USB port can be online while it gives power
+			onMains = onMains || read("online") == "1"
+		case kind == "Battery" && read("present") != "0":
+			hasBattery, draining = true, draining || read("status") == "Discharging"
+			if percent, err := strconv.ParseFloat(read("capacity"), 64); err == nil {
+				size, _ := strconv.ParseFloat(cmp.Or(read("energy_full"), read("charge_full")), 64)
+				left, full = left+percent*max(size, 1), full+max(size, 1)
+			}
+		}
+	}
+	charge := 0
+	if full > 0 {
+		charge = max(int(left/full), 1)
+	}
+	return power.SupplyOf(hasBattery, draining && !onMains, charge)
 }
 
 // hasDefaultRoute reads Linux's /proc/net/route and /proc/net/ipv6_route.

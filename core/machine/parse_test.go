@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"unsafe"
 
 	"errand/core/power"
@@ -81,6 +82,31 @@ func TestDefaultRoute(t *testing.T) {
 	} {
 		if hasDefaultRoute(routes[0], routes[1]) != want {
 			t.Errorf("%q should give %t", routes, want)
+		}
+	}
+}
+
+func TestKernelSupply(t *testing.T) {
+	const mouse = "mouse/type=Battery mouse/scope=Device mouse/status=Discharging mouse/capacity=4 "
+	const battery = "BAT0/type=Battery BAT0/present=1 BAT0/capacity=20 BAT0/energy_full=1000 "
+	for files, want := range map[string]power.Supply{
+		"":    {},
+		mouse: {},
+		"BAT0/type=Battery BAT0/present=0 AC/type=Mains AC/online=1":                                  {},
+		battery + "BAT0/status=Charging":                                                              {HasBattery: true},
+		battery + "BAT0/status=Discharging AC/type=Mains AC/online=1":                                 {HasBattery: true},
+		battery + mouse + "BAT0/status=Discharging AC/type=Mains AC/online=0":                         power.SupplyOf(true, true, 20),
+		battery + "BAT0/status=Discharging port/type=USB port/online=1":                               power.SupplyOf(true, true, 20),
+		"BAT0/type=Battery BAT0/status=Discharging":                                                   power.SupplyOf(true, true, 0),
+		battery + "BAT0/status=Discharging BAT1/type=Battery BAT1/capacity=100 BAT1/energy_full=3000": power.SupplyOf(true, true, 80),
+	} {
+		class := fstest.MapFS{}
+		for file := range strings.FieldsSeq(files) {
+			name, text, _ := strings.Cut(file, "=")
+			class[name] = &fstest.MapFile{Data: []byte(text + "\n")}
+		}
+		if got := kernelSupply(class); got != want {
+			t.Errorf("%s: %+v", files, got)
 		}
 	}
 }

@@ -5,6 +5,7 @@ package procs
 import (
 	"encoding/json"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -106,6 +107,45 @@ func TestALowBatteryHoldsQueuedAgents(t *testing.T) {
 	want(a, "queued", task.Done, "")
 }
 
+func TestUPowerAndLogindMayComeAndGo(t *testing.T) {
+	a, l := laptop(t)
+	for file, text := range map[string]string{"type": "Battery", "status": "Discharging", "capacity": "12"} {
+		a.Write("sys/class/power_supply/BAT0/"+file, text+"\n")
+	}
+	l.End("upower")
+	l.End("logind")
+	start(a)
+	a.Add(task.Patch{"name": "nightly", "prompt": "work", "every": "8h"})
+	agent(a, "queued", "done\n")
+	awaitOutlook(a, "at-risk unplugged")
+	rig.Until(t, "the kernel's charge to hold the run", func() bool { return strings.Contains(a.OK("status"), "The battery is at 12%") })
+
+	l.Run("upower")
+	l.Power(true, 31)
+	want(a, "queued", task.Done, "")
+	l.Power(false, 31)
+	for range 2 {
+		l.Run("logind")
+		awaitLocks(a, l, sleepLock)
+		l.End("logind")
+	}
+	l.End("upower")
+	rig.Until(t, "the kernel's charge", func() bool { return rig.Do(a, ops.AppStatus, ops.None{}).Tonight.Charge == 12 })
+}
+
+func TestADesktopWithAUPSHasNoLid(t *testing.T) {
+	a, l := laptop(t)
+	const upower, ups = "org.freedesktop.UPower", uint32(3)
+	must(t, l.Object(upower, rig.PathOf(upower)+"/devices/DisplayDevice").SetProperty(upower+".Device.Type", dbus.MakeVariant(ups)))
+	l.Power(true, 90)
+	start(a)
+	a.Add(task.Patch{"name": "nightly", "prompt": "work", "every": "8h"})
+	awaitOutlook(a, "at-risk unplugged")
+	l.Power(false, 90)
+	awaitLocks(a, l, sleepLock)
+	statusSays(a, "Planned work will run.")
+}
+
 func TestAfterWakingAgentsWaitForTheNetwork(t *testing.T) {
 	a, l := laptop(t)
 	start(a)
@@ -188,6 +228,37 @@ func TestADesktopThatStartsLaterTakesOverFromLogind(t *testing.T) {
 	sender := takeOver("org.freedesktop.PowerManagement")
 	a.Write("go", "")
 	rig.Until(t, "the request to be withdrawn", func() bool { return !session.Has(sender) })
+}
+
+// xfconf gives the idle minutes after which Xfce suspends.
+type xfconf struct{ minutes atomic.Uint32 }
+
+func (x *xfconf) GetProperty(_, _ string) (dbus.Variant, *dbus.Error) {
+	return dbus.MakeVariant(x.minutes.Load()), nil
+}
+
+func TestXfceIsNotAskedAsItWouldKeepTheScreenUnlocked(t *testing.T) {
+	a, l := laptop(t)
+	session, asked, conf := rig.NewBus(t), make(kde, 4), &xfconf{}
+	must(t, session.Export(asked, "/org/freedesktop/PowerManagement/Inhibit", "org.freedesktop.PowerManagement.Inhibit"))
+	must(t, session.Export(conf, "/org/xfce/Xfconf", "org.xfce.Xfconf"))
+	for _, name := range []string{"org.xfce.Xfconf", "org.xfce.PowerManager", "org.freedesktop.PowerManagement"} {
+		_, err := session.RequestName(name, 0)
+		must(t, err)
+	}
+	a.Env = append(a.Env, "DBUS_SESSION_BUS_ADDRESS="+session.Address)
+	start(a)
+	a.Add(task.Patch{"name": "nightly", "prompt": "work", "every": "8h"})
+	awaitLocks(a, l, "idle Errand block")
+	awaitOutlook(a, "will-run")
+	conf.minutes.Store(30)
+	l.End("logind") // which has it ask anew
+	l.Run("logind")
+	awaitOutlook(a, "at-risk will-sleep")
+	statusSays(a, "Xfce can hold off", "Switch automatic sleep off")
+	if len(asked) > 0 {
+		t.Error("Xfce was asked")
+	}
 }
 
 // strictLogind refuses every lock, and reports which were asked for.

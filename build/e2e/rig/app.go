@@ -48,7 +48,7 @@ func New(t testing.TB) *App {
 	a := &App{T: t, User: user, Home: host.Home(filepath.Join(user, ".errand")), Program: Errand(t)}
 	a.Client = api.NewClient(a.Home)
 	a.Env = []string{"HOME=" + user, "ERRAND_HOME=" + string(a.Home), "PATH=/usr/bin:/bin", "SHELL=/bin/sh", "LANG=C.UTF-8", "TZ=UTC",
-		"DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + filepath.Join(user, "no-bus")} // keep-awake must not reach the machine's
+		"DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + filepath.Join(user, "no-bus"), "SYSFS_PATH=" + filepath.Join(user, "sys")} // the machine's sleep and battery play no part
 	a.Write(".profile", "PATH=/usr/bin:/bin\n") // /etc/profile adds folders that may hold real agents
 	t.Cleanup(a.cleanUp)
 	return a

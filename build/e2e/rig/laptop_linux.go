@@ -73,22 +73,40 @@ func PathOf(name string) dbus.ObjectPath {
 }
 
 // Laptop is python3-dbusmock's logind, UPower and NetworkManager on a bus that stands for the system's.
-type Laptop struct{ *Bus }
+type Laptop struct {
+	*Bus
+	running map[string]*exec.Cmd // by template
+}
 
 // OnLaptop puts the app on one that is plugged in and online. Call it before the app starts.
 func (a *App) OnLaptop() Laptop {
 	a.T.Helper()
-	l := Laptop{NewBus(a.T)}
-	address := "DBUS_SYSTEM_BUS_ADDRESS=" + l.Address
-	for _, template := range []string{"logind", "upower", "networkmanager"} {
-		cmd := exec.Command("/usr/bin/python3", "-m", "dbusmock", "--system", "--template", template, "--logfile", os.DevNull)
-		cmd.Env, cmd.Stderr = []string{address}, os.Stderr
-		l.start(cmd)
-	}
-	Until(a.T, "python3-dbusmock's services", func() bool { return l.Has(logind) && l.Has(upower) && l.Has(network) })
+	l := Laptop{NewBus(a.T), map[string]*exec.Cmd{}}
+	l.Run("logind", "upower", "networkmanager")
 	l.Power(false, 100)
-	a.Env = append(a.Env, address)
+	a.Env = append(a.Env, "DBUS_SYSTEM_BUS_ADDRESS="+l.Address)
 	return l
+}
+
+var services = map[string]string{"logind": logind, "upower": upower, "networkmanager": network}
+
+// Run starts services afresh, by the names of their templates.
+func (l Laptop) Run(templates ...string) {
+	for _, template := range templates {
+		cmd := exec.Command("/usr/bin/python3", "-m", "dbusmock", "--system", "--template", template, "--logfile", os.DevNull)
+		cmd.Env, cmd.Stderr = []string{"DBUS_SYSTEM_BUS_ADDRESS=" + l.Address}, os.Stderr
+		l.start(cmd)
+		l.running[template] = cmd
+	}
+	for _, template := range templates {
+		Until(l.t, "python3-dbusmock's "+template, func() bool { return l.Has(services[template]) })
+	}
+}
+
+// End kills a service.
+func (l Laptop) End(template string) {
+	l.must(l.running[template].Process.Kill())
+	Until(l.t, template+" to end", func() bool { return !l.Has(services[template]) })
 }
 
 // Power unplugs the laptop or plugs it in, at some charge.
