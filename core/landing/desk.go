@@ -127,11 +127,13 @@ func (d *Desk) run() {
 			return
 		case <-d.wake:
 		}
+		done := d.StayUp() // this lies between a run's end and its landing
 		entries, err := d.survey(d.ctx)
 		if err == nil {
 			d.actUnasked(entries)
 			err = d.expire(d.ctx)
 		}
+		done()
 		if err != nil && d.ctx.Err() == nil {
 			slog.Error("cannot look over the results", "cause", err)
 		}

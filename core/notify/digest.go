@@ -15,6 +15,9 @@ import (
 
 const digestEntries, gistLength = 30, 120
 
+// keySleptTold, with a channel's name, has the end of the last sleep that its digest has named.
+const keySleptTold = "slept-told:"
+
 // closeDigest turns all the results held for a channel into one message. That is one
 // transaction, so each result is in exactly one digest, however late the app gets to it.
 func (o *Outbox) closeDigest(ctx context.Context, name string) {
@@ -26,7 +29,9 @@ func (o *Outbox) closeDigest(ctx context.Context, name string) {
 		return
 	}
 	now := task.At(o.engine.Now())
-	slept := o.engine.Slept(now.Add(-24*time.Hour), now)
+	var last task.Time
+	_ = o.engine.Store.Load(keySleptTold+name, &last) // without it, sleep may be named twice
+	slept := o.engine.Slept(max(last, now.Add(-24*time.Hour)), now)
 	if err == nil {
 		err = o.engine.Store.Update(func(tx *store.Tx) error {
 			bodies, err := tx.PendingBodies(store.ToDigest + name)
@@ -42,6 +47,9 @@ func (o *Outbox) closeDigest(ctx context.Context, name string) {
 			}
 			tx.DeletePending(store.ToDigest + name)
 			tx.Post(0, store.ToChannel+name, digest(results, toReview, slept))
+			if slept != nil {
+				tx.Save(keySleptTold+name, slept.To)
+			}
 			return nil
 		})
 	}

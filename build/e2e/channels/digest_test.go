@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"errand/build/e2e/rig"
+	"errand/core/power"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -20,13 +21,16 @@ func hoursAhead(n int) string {
 }
 
 // oversleep ends the app, and starts it as if the digest's time had passed two days ago.
-func oversleep(a *rig.App) {
+func oversleep(a *rig.App, lost ...power.Loss) {
 	a.T.Helper()
 	a.Kill()
 	db, err := store.Open(a.Home)
 	if err == nil {
 		err = db.Update(func(tx *store.Tx) error {
 			tx.ReschedulePending(store.ToDigest+"morning", task.At(time.Now().Add(-48*time.Hour)))
+			if len(lost) > 0 {
+				tx.Save("sleep", lost)
+			}
 			return nil
 		})
 		_ = db.Close()
@@ -56,8 +60,10 @@ func TestEachResultIsInOneDigest(t *testing.T) {
 		t.Fatalf("%+v, %q", s, got.all())
 	}
 
-	oversleep(a)
-	contains(t, got.await(t, 1)[0], "Errand digest: 2 results, 1 for you to look at\n1 result waits for review.\n- broken: failed", "\n- edit: done")
+	woke := task.At(time.Now())
+	oversleep(a, power.Loss{From: woke.Add(-time.Hour), To: woke, Cause: "unplugged"})
+	contains(t, got.await(t, 1)[0], "Errand digest: 2 results, 1 for you to look at\n1 result waits for review.\nWork lost 1 h 0 min to sleep",
+		"leave it plugged in.\n- broken: failed", "\n- edit: done")
 	drained(a, "morning")
 	oversleep(a)
 
@@ -65,7 +71,7 @@ func TestEachResultIsInOneDigest(t *testing.T) {
 	a.Write(".errand/inbox/bad.md", "---\ncorn: x\n---\nWork\n")
 	contains(t, got.await(t, 2)[1], "bad.md: not accepted") // a notice does not wait
 	a.Set("channels.morning.digest", nil)
-	contains(t, got.await(t, 3)[2], "Errand digest: 1 result\n", "- later: done")
+	contains(t, got.await(t, 3)[2], "Errand digest: 1 result\n1 result waits for review.\n- later: done") // and the sleep is not named again
 	if drained(a, "morning"); len(got.all()) != 3 || strings.Contains(strings.Join(got.all(), ""), "private") {
 		t.Errorf("%q", got.all())
 	}
