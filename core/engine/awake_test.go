@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"errand/core/machine"
 	"errand/core/ops"
@@ -56,9 +57,72 @@ func (w *world) supply(supply power.Supply) {
 
 func (w *world) expectAwake(want bool) {
 	w.t.Helper()
+	for range 6000 { // a look over the results holds it for a moment
+		if want || w.machine.holds.Load() == 0 {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 	if held, shown := w.machine.holds.Load() > 0, w.status().Tonight.Awake; held != want || shown != want {
 		w.t.Errorf("at %s the machine is held awake: %t, and said to be: %t", w.show(task.Time(w.now.Load())), held, shown)
 	}
+}
+
+// expectOutlook compares the verdict, followed by the kinds of obstacle.
+func (w *world) expectOutlook(want string) {
+	w.t.Helper()
+	tonight := w.status().Tonight
+	got := tonight.Verdict
+	for _, obstacle := range tonight.Obstacles {
+		got += " " + obstacle.Kind
+	}
+	if got != want {
+		w.t.Errorf("the outlook is %q, want %q", got, want)
+	}
+}
+
+func TestOnlyATimeThatWillRunHoldsTheMachine(t *testing.T) {
+	w := newWorld(t)
+	w.addAgent("nightly", "true", "cron", "0 22 * * *")
+	for _, c := range [][2]ops.Op[ops.Name, task.Task]{{ops.TaskPause, ops.TaskResume}, {ops.TaskSkip, ops.TaskUnskip}} {
+		w.apply(c[0], "nightly")
+		w.expectAwake(false)
+		w.expectOutlook("no-work")
+		w.apply(c[1], "nightly")
+		w.expectAwake(true)
+	}
+	w.apply(ops.TaskArchive, "nightly")
+	w.expectAwake(false)
+
+	do(w, ops.TaskCreate, ops.NewTask{Assistant: true, Task: pairs("name", "asked", "prompt", "work", "check", "true", "cron", "0 23 * * *")})
+	w.expectAwake(false)
+	w.expectOutlook("at-risk unapproved")
+	w.apply(ops.TaskPause, "asked")
+	w.expectOutlook("no-work")
+}
+
+func TestAnAgentThatFollowsADueCommandIsTonightsWork(t *testing.T) {
+	w := newWorld(t)
+	w.add("fetch", "cron", "0 22 * * *")
+	w.add("build", "after", []string{"fetch"})
+	w.expectAwake(false)
+	w.addAgent("review", "true", "after", []string{"build"})
+	w.expectAwake(true)
+	w.expectOutlook("will-run")
+	w.set("dispatch", false)
+	w.expectOutlook("at-risk dispatch-off")
+	w.apply(ops.TaskPause, "build")
+	w.expectAwake(false)
+	w.expectOutlook("no-work")
+}
+
+func TestTheOutlookAsksWhatWouldHoldEachDueTask(t *testing.T) {
+	w := newWorld(t)
+	w.addAgent("soon", "true", "cron", "30 8 * * *")
+	w.set("dispatch", false, "awake-ahead", "1h")
+	w.expectOutlook("will-run")
+	w.addAgent("items", "true", "cron", "0 22 * * *", "each", "true")
+	w.expectOutlook("at-risk dispatch-off will-sleep")
 }
 
 func TestTheHoldBeginsAtTheHorizonAndEndsWithTheWork(t *testing.T) {

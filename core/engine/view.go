@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"errand/core/engine/change"
-	"errand/core/engine/signin"
 	"errand/core/engine/sleep"
 	"errand/core/message"
 	"errand/core/ops"
+	"errand/core/power"
 	"errand/core/queue"
+	"errand/core/settings"
 	"errand/core/store"
 	"errand/core/task"
 )
@@ -116,18 +117,20 @@ func (v View) Status(s *ops.Status) {
 	s.Problem, s.Warning = s.ProblemPhrase.String(), s.WarningPhrase.String()
 }
 
-// AnySignedOut is true while some agent's runs wait for the user to sign in.
-func (v View) AnySignedOut() bool { return signin.AnyOut(v.memory) }
+// MayHoldDueTasks is true if it depends on each due task whether it will run, so that the outlook needs them.
+func (v View) MayHoldDueTasks() bool {
+	s := v.memory.Settings
+	return !s.Dispatch || s.AwakeAhead.Std() < settings.Night || v.gates.HoldsSomeAgent()
+}
 
-// Outlook says whether tonight's work will run. due has the agent tasks among it, which matter only if AnySignedOut.
-func (v View) Outlook(due []store.Task) ops.Outlook {
-	var signedOut []string
+// Outlook says whether tonight's work will run. due has the agent tasks among it, and unapproved is as in power.Beside.
+func (v View) Outlook(due []store.Task, unapproved string) ops.Outlook {
+	work := sleep.Work(v.memory, v.gates.Now, v.gates.Zone)
+	beside := power.Beside{Unapproved: unapproved, Refusal: v.refusal}
 	for i := range due {
-		if spec := v.Resolve(due[i].Spec); signin.IsOut(v.memory, spec) {
-			signedOut = append(signedOut, spec.Agent)
-		}
+		beside.Due = append(beside.Due, sleep.Foresee(v.memory, work, &due[i]))
 	}
-	return sleep.Work(v.memory, v.gates.Now, v.gates.Zone).Outlook(signedOut, v.refusal)
+	return work.Outlook(beside)
 }
 
 func settingsWarning(health store.Health) message.Phrase {

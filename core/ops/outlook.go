@@ -20,10 +20,10 @@ type Outlook struct {
 
 // Obstacle is one thing that may keep the work from running.
 type Obstacle struct {
-	Kind string `json:"kind" enum:"paused,dispatch-off,no-room,unplugged,keep-awake-off,will-sleep,signed-out,over-budget,limit,deadline"`
+	Kind string `json:"kind" enum:"paused,dispatch-off,no-room,unplugged,keep-awake-off,will-sleep,signed-out,offline,over-budget,limit,deadline,folder,unapproved"`
 	Remark
 	Fix   Remark `json:"fix"`
-	Agent string `json:"agent,omitempty"` // for signed-out and limit
+	Agent string `json:"agent,omitempty"` // for signed-out, offline and limit
 }
 
 // Slept is the time that work had to wait because the machine slept.

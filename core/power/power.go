@@ -30,7 +30,7 @@ type Work struct {
 	*queue.Gates
 	Supply  Supply
 	Running bool
-	NextDue task.Time // of any agent task, or 0
+	NextDue task.Time // of any agent task or one that it follows, or 0
 }
 
 // Awake is true while the machine is to be kept from idle sleep.
@@ -42,7 +42,7 @@ func (w Work) Awake() bool {
 		return true
 	case w.Supply.OnBattery || w.Quitting:
 		return false
-	case w.dueInHorizon() && !w.Settings.Paused:
+	case w.NextDue != 0 && w.inHorizon(w.NextDue) && !w.Settings.Paused:
 		return true
 	}
 	for p := range w.Prospects() {
@@ -53,6 +53,4 @@ func (w Work) Awake() bool {
 	return false
 }
 
-func (w Work) dueInHorizon() bool {
-	return w.NextDue != 0 && w.NextDue.Sub(w.Now) <= w.Settings.AwakeAhead.Std()
-}
+func (w Work) inHorizon(at task.Time) bool { return at.Sub(w.Now) <= w.Settings.AwakeAhead.Std() }

@@ -18,11 +18,10 @@ func in(hours float64) task.Time { return evening.Add(time.Duration(hours * floa
 // scene is a laptop on mains at six in the evening, with nothing to do.
 type scene struct {
 	queue.Conditions
-	runs      *queue.Runs
-	supply    Supply
-	due       task.Time
-	signedOut []string
-	refusal   message.Phrase
+	runs   *queue.Runs
+	supply Supply
+	due    task.Time
+	Beside
 }
 
 type step = func(*scene)
@@ -49,6 +48,15 @@ func run(change func(*queue.Run)) step {
 
 func waits(reason task.Reason, until task.Time) step {
 	return run(func(r *queue.Run) { r.Round, r.Reason, r.WaitUntil = 1, reason, until })
+}
+
+func foreseen(at task.Time, p queue.Prospect) step {
+	return func(s *scene) { s.Due = append(s.Due, Due{at, p}) }
+}
+
+// inFolder is a run that needs the one checkout. A started one has it.
+func inFolder(round int, taskHeld bool) step {
+	return run(func(r *queue.Run) { r.Folder, r.Round, r.TaskHeld = "/shop", round, taskHeld })
 }
 
 func due(at task.Time) step   { return func(s *scene) { s.due = at } }
@@ -96,7 +104,7 @@ func TestAwakeAndOutlook(t *testing.T) {
 		"a queue on battery":         {[]step{running, queued, battery(90)}, true, "unplugged"},
 		"a low battery":              {[]step{queued, battery(29)}, false, "unplugged"},
 		"switched off":               {[]step{limited, off}, false, "keep-awake-off"},
-		"refused":                    {[]step{limited, func(s *scene) { s.refusal = message.Plain("no") }}, true, "will-sleep"},
+		"refused":                    {[]step{limited, func(s *scene) { s.Refusal = message.Plain("no") }}, true, "will-sleep"},
 		"a pause behind a limit":     {[]step{limited, paused}, false, "paused"},
 		"due while paused":           {[]step{due(in(1)), paused}, false, "paused"},
 		"dispatch off":               {[]step{queued, held, func(s *scene) { s.Settings.Dispatch = false }}, false, "dispatch-off"},
@@ -105,7 +113,7 @@ func TestAwakeAndOutlook(t *testing.T) {
 		"a follower":                 {[]step{run(func(r *queue.Run) { r.Reason = task.ReasonAfter }), hours}, false, "no-work"},
 		"sign-out behind the hours":  {[]step{queued, hours, out}, false, "signed-out"},
 		"another has its own key":    {[]step{queued, queued, hours, out}, true, "signed-out"},
-		"due and signed out":         {[]step{due(in(8)), func(s *scene) { s.signedOut = []string{"codex"} }}, true, "signed-out"},
+		"due and signed out":         {[]step{due(in(8)), foreseen(in(8), queue.Prospect{Agent: "codex", Stuck: "queue.agent-signed-out"})}, true, "signed-out"},
 		"over budget":                {[]step{queued, hours, spent}, true, "over-budget"},
 		"due before the next budget": {[]step{due(in(5)), spent}, true, "over-budget"},
 		"due with the next budget":   {[]step{due(in(8)), spent}, true, "will-run"},
@@ -114,10 +122,17 @@ func TestAwakeAndOutlook(t *testing.T) {
 		"a full disk":                {[]step{limited, func(s *scene) { s.NoRoom = true }}, false, "no-room"},
 		"quitting":                   {[]step{limited, due(in(1)), func(s *scene) { s.Quitting = true }}, false, "no-work"},
 		"a deadline before the wait": {[]step{run(func(r *queue.Run) { r.Deadline = in(2) }), hours}, false, "deadline"},
+		"a later one is too far":     {[]step{due(in(0.5)), shortSee, foreseen(in(8), queue.Prospect{At: in(8)})}, true, "will-sleep"},
+		"an outage":                  {[]step{waits(task.ReasonOffline, in(0.1))}, true, "offline"},
+		"just woken":                 {[]step{queued, func(s *scene) { s.NetworkBy = in(0.01) }}, true, "will-run"},
+		"behind a paused task":       {[]step{inFolder(1, true), inFolder(0, false), queued}, false, "folder"},
+		"behind it, with hours":      {[]step{inFolder(1, true), inFolder(0, false), hours}, false, "folder"},
+		"behind one that waits":      {[]step{inFolder(1, false), inFolder(0, false), hours}, true, "will-run"},
+		"unapproved":                 {[]step{held, func(s *scene) { s.Unapproved = "job" }}, false, "unapproved"},
 		"all at once":                {[]step{queued, hours, spent, out, off, battery(50)}, false, "unplugged keep-awake-off signed-out over-budget"},
 	} {
 		s, work := play(c.steps...)
-		o := work.Outlook(s.signedOut, s.refusal)
+		o := work.Outlook(s.Beside)
 		got := []string{o.Verdict}
 		if o.Verdict == "at-risk" {
 			got = nil

@@ -146,10 +146,25 @@ func (g *Gates) agentWait(run *Run) Wait {
 		return Wait{agent.Reason, agent.Until, "queue.agent-limited"}
 	case FromQueue(run) && !movesOver:
 		for _, quota := range agent.Quotas {
-			if quota.ResetsAt > g.Now && quota.Used*100 > float64(g.Settings.QuotaLimit) {
+			if g.keeps(quota) {
 				return Wait{task.ReasonHeld, quota.ResetsAt, "queue.quota-kept"}
 			}
 		}
 	}
 	return Wait{}
+}
+
+// keeps is true if the rest of a quota is kept for the user.
+func (g *Gates) keeps(quota task.Quota) bool {
+	return quota.ResetsAt > g.Now && quota.Used*100 > float64(g.Settings.QuotaLimit)
+}
+
+// HoldsSomeAgent is true while one is signed out, limited, offline or short of quota.
+func (g *Gates) HoldsSomeAgent() bool {
+	for _, agent := range g.Agents {
+		if len(agent.SignOuts) > 0 || agent.Until > g.Now || slices.ContainsFunc(agent.Quotas, g.keeps) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,21 +9,22 @@ import (
 	"errand/core/task"
 )
 
-// Prospect is what time alone will do for a waiting run. Slots and folders play no part:
-// other runs have them, and those have prospects of their own.
+// Prospect is what time alone will do for a waiting run. Slots and folders play no part, as other runs
+// have them and those have prospects of their own, unless a paused task's run has the folder.
 type Prospect struct {
 	Agent string // empty for a command
 	// At is when its waits will be over. It is 0 if they never will, or only after its deadline.
 	At         task.Time
 	Stuck      message.Code // why it waits for the user, if it does
 	OverBudget bool         // it has to wait for the next day's budget
+	Offline    bool         // its agent could not reach its service
 	LimitEnds  task.Time    // when the usage limit that it has to wait for ends
 }
 
 // likeness is all that sets one queued run's prospect apart from another's.
 type likeness struct {
-	isAgent, taskHeld        bool
-	agent, fallback, account string
+	isAgent, taskHeld, behindHeld bool
+	agent, fallback, account      string
 }
 
 // Prospects visits those of the waiting runs, but only one for queued runs that are alike.
@@ -36,7 +37,7 @@ func (g *Gates) Prospects() iter.Seq[Prospect] {
 		}
 		var seen []likeness
 		for _, run := range g.runs.queued {
-			like := likeness{run.IsAgent, run.TaskHeld, run.Agent, run.Fallback, g.Accounts[run.ID]}
+			like := likeness{run.IsAgent, run.TaskHeld, g.behindHeld(run), run.Agent, run.Fallback, g.Accounts[run.ID]}
 			if slices.Contains(seen, like) {
 				continue
 			}
@@ -46,6 +47,22 @@ func (g *Gates) Prospects() iter.Seq[Prospect] {
 			}
 		}
 	}
+}
+
+// ProspectOf is for a run that is yet to be made. It signs in as account.
+func (g *Gates) ProspectOf(run Run, account string) Prospect {
+	with := *g
+	with.Accounts = map[int64]string{run.ID: account}
+	return with.prospect(&run)
+}
+
+// behindHeld is true if a run needs the folder of one that waits until its task is resumed.
+func (g *Gates) behindHeld(run *Run) bool {
+	if !g.FolderTaken(run) {
+		return false
+	}
+	holder := g.runs.Get(g.folders[run.Folder])
+	return holder != nil && holder.TaskHeld && !IsRunning(holder) && !ByHand(holder)
 }
 
 // prospect asks the gates again at the end of each wait, as one may hide another.
@@ -58,6 +75,9 @@ func (g *Gates) prospect(run *Run) (p Prospect) {
 	for {
 		w := later.WaitOf(run)
 		switch {
+		case w.Reason == "" && g.behindHeld(run):
+			p.Stuck = "queue.folder-taken"
+			return p
 		case w.Reason == "":
 			if run.Deadline == 0 || run.Deadline > later.Now {
 				p.At = later.Now
@@ -68,6 +88,8 @@ func (g *Gates) prospect(run *Run) (p Prospect) {
 			return p
 		case w.Reason == task.ReasonBudget:
 			p.OverBudget, later.OverBudget = true, false
+		case w.Reason == task.ReasonOffline && w.Why != "queue.just-woken":
+			p.Offline = true
 		case w.Reason == task.ReasonLimit || w.Why == "queue.quota-kept":
 			p.LimitEnds = w.Until
 		}

@@ -41,19 +41,21 @@ func (s *Service) Status() (ops.Status, error) {
 	return status, errors.Join(err, s.store.Counts(&status))
 }
 
-// lookAhead fills in the engine's part. Only a sign-in that is refused makes it read the due tasks.
+// lookAhead fills in the engine's part. It reads the due tasks only if they could be held back.
 func (s *Service) lookAhead(status *ops.Status) error {
-	now, signedOut := task.At(s.engine.Now()), false
+	now, needsDue := task.At(s.engine.Now()), false
+	until := power.TonightEnds(now, s.engine.Settings())
 	status.Slept = s.engine.Slept(now.Add(-ops.SleptShownFor), now)
+	unapproved, err := s.store.FirstUnapproved(until)
 	s.engine.Look(func(v engine.View) {
 		v.Status(status)
-		status.Tonight, signedOut = v.Outlook(nil), v.AnySignedOut()
+		status.Tonight, needsDue = v.Outlook(nil, unapproved), v.MayHoldDueTasks()
 	})
-	if !signedOut {
-		return nil
+	if err != nil || !needsDue {
+		return err
 	}
-	due, err := s.store.AgentTasksDue(power.TonightEnds(now, s.engine.Settings()), todayLimit)
-	s.engine.Look(func(v engine.View) { status.Tonight = v.Outlook(due) })
+	due, err := s.store.AgentTasksDue(until, todayLimit)
+	s.engine.Look(func(v engine.View) { status.Tonight = v.Outlook(due, unapproved) })
 	return err
 }
 

@@ -102,13 +102,22 @@ func (r *Reader) NextDue(after task.Time) (next task.Time, err error) {
 	return task.Time(at), err
 }
 
-// NextAgentDue is NextDue for agent tasks alone.
+// NextAgentDue is the next time at which an agent task runs, or one that an agent task follows. It is 0 if there is none.
 func (r *Reader) NextAgentDue(after task.Time) (task.Time, error) {
-	at, err := orZero(r.q.NextAgentDue(ctx, int64(after)))
-	return task.Time(at), err
+	own, err := orZero(r.q.NextAgentDue(ctx, int64(after)))
+	if err != nil {
+		return 0, err
+	}
+	leader, err := r.q.NextLeaderDue(ctx, int64(after))
+	return task.Time(min(cmp.Or(own, leader), cmp.Or(leader, own))), err
 }
 
-// AgentTasksDue gives the first of the agent tasks that are due up to a time.
+// FirstUnapproved names a task that awaits approval and has no time later than the given one, if there is any.
+func (r *Reader) FirstUnapproved(until task.Time) (string, error) {
+	return orZero(r.q.FirstUnapproved(ctx, int64(until)))
+}
+
+// AgentTasksDue gives the first of the agent tasks that are due up to a time, or follow one that is.
 func (r *Reader) AgentTasksDue(until task.Time, limit int) ([]Task, error) {
 	return r.tasks(r.q.AgentTasksDue(ctx, queries.AgentTasksDueParams{Until: int64(until), Most: int64(limit)}))
 }

@@ -147,12 +147,8 @@ func AnyOut(m *change.Memory) bool {
 	return false
 }
 
-// IsOut is true if a run of a resolved definition would have to wait for a sign-in.
-func IsOut(m *change.Memory, spec task.Spec) bool {
-	account := accountOf(m, spec, spec.Agent)
-	_, out := m.Agents[spec.Agent].SignOuts[account]
-	return out && account != ""
-}
+// Account says how a resolved definition signs in to its agent.
+func Account(m *change.Memory, spec task.Spec) string { return accountOf(m, spec, spec.Agent) }
 
 // NoteAccounts tells the queue how the waiting runs of a signed-out agent sign in. A task with a
 // key of its own neither holds the others back nor is held by them.

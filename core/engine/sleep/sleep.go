@@ -2,10 +2,14 @@
 package sleep
 
 import (
+	"cmp"
 	"time"
 
 	"errand/core/engine/change"
+	"errand/core/engine/signin"
 	"errand/core/power"
+	"errand/core/queue"
+	"errand/core/store"
 	"errand/core/task"
 	"errand/core/timetable"
 )
@@ -13,6 +17,19 @@ import (
 // Work is what there is to do at a time, by what the last pass found.
 func Work(m *change.Memory, now task.Time, zone *time.Location) power.Work {
 	return power.Work{Gates: m.Runs.Under(m.Conditions(now, zone)), Supply: m.Supply, Running: m.Runs.Running() > 0, NextDue: m.AgentDue}
+}
+
+// Foresee asks the gates about the run that an agent task is to get. A follower's is taken to come with the first due time.
+func Foresee(m *change.Memory, w power.Work, t *store.Task) power.Due {
+	spec, at := m.Resolve(t.Spec), cmp.Or(t.NextRunAt, w.NextDue)
+	run := queue.Run{
+		Ticket: queue.Ticket{IsAgent: true, Fallback: spec.Fallback},
+		State:  task.Pending, Reason: task.ReasonSlot, Trigger: task.ByQueue, Agent: spec.Agent, WaitUntil: at,
+	}
+	if t.Scheduled() && !t.Polls() { // the others' runs go through the queue
+		run.Trigger, run.Deadline = task.BySchedule, timetable.Deadline(&spec, w.Zone, at)
+	}
+	return power.Due{At: at, Prospect: w.ProspectOf(run, signin.Account(m, spec))}
 }
 
 // Overslept is true if the engine has not looked at the clock for longer than it ever naps.

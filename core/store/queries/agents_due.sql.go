@@ -10,8 +10,16 @@ import (
 )
 
 const agentTasksDue = `-- name: AgentTasksDue :many
-SELECT "key", id, name, created_at, updated_at, paused, archived_at, needs_approval, next_run_at, skip_at, last_triggered_at, success, attention, failures, outcome, notified_at, usual, last_run, last_at, recent, spec FROM whole_tasks WHERE "key" IN (
-  SELECT "key" FROM tasks WHERE due_at > 0 AND tasks.is_agent AND due_at <= CAST(?1 AS INTEGER) ORDER BY due_at LIMIT CAST(?2 AS INTEGER))
+WITH RECURSIVE coming(name) AS (
+  SELECT tasks.name FROM follows INDEXED BY follows_earlier CROSS JOIN tasks ON tasks.name = follows.earlier
+  WHERE tasks.due_at > 0 AND tasks.next_run_at <= CAST(?1 AS INTEGER)
+  UNION
+  SELECT tasks.name FROM coming CROSS JOIN follows ON follows.earlier = coming.name CROSS JOIN tasks ON tasks."key" = follows.task
+  WHERE NOT tasks.scheduled AND NOT tasks.paused AND NOT tasks.needs_approval AND tasks.archived_at = 0)
+SELECT whole_tasks."key", whole_tasks.id, whole_tasks.name, whole_tasks.created_at, whole_tasks.updated_at, whole_tasks.paused, whole_tasks.archived_at, whole_tasks.needs_approval, whole_tasks.next_run_at, whole_tasks.skip_at, whole_tasks.last_triggered_at, whole_tasks.success, whole_tasks.attention, whole_tasks.failures, whole_tasks.outcome, whole_tasks.notified_at, whole_tasks.usual, whole_tasks.last_run, whole_tasks.last_at, whole_tasks.recent, whole_tasks.spec FROM whole_tasks WHERE "key" IN (
+  SELECT tasks."key" FROM tasks INDEXED BY tasks_agent_due WHERE due_at > 0 AND tasks.is_agent AND tasks.next_run_at <= CAST(?1 AS INTEGER)
+  ORDER BY tasks.next_run_at LIMIT CAST(?2 AS INTEGER))
+OR "key" IN (SELECT tasks."key" FROM coming CROSS JOIN tasks ON tasks.name = coming.name WHERE tasks.is_agent LIMIT CAST(?2 AS INTEGER))
 `
 
 type AgentTasksDueParams struct {
@@ -19,6 +27,7 @@ type AgentTasksDueParams struct {
 	Most  int64
 }
 
+// Those that a due task sets off count too.
 func (q *Queries) AgentTasksDue(ctx context.Context, arg AgentTasksDueParams) ([]WholeTask, error) {
 	rows, err := q.db.QueryContext(ctx, agentTasksDue, arg.Until, arg.Most)
 	if err != nil {
@@ -64,13 +73,44 @@ func (q *Queries) AgentTasksDue(ctx context.Context, arg AgentTasksDueParams) ([
 	return items, nil
 }
 
+const firstUnapproved = `-- name: FirstUnapproved :one
+SELECT name FROM tasks INDEXED BY tasks_approval
+WHERE needs_approval AND NOT paused AND archived_at = 0 AND next_run_at <= CAST(?1 AS INTEGER) LIMIT 1
+`
+
+func (q *Queries) FirstUnapproved(ctx context.Context, until int64) (string, error) {
+	row := q.db.QueryRowContext(ctx, firstUnapproved, until)
+	var name string
+	err := row.Scan(&name)
+	return name, err
+}
+
 const nextAgentDue = `-- name: NextAgentDue :one
-SELECT due_at FROM tasks INDEXED BY tasks_agent_due WHERE due_at > 0 AND is_agent AND due_at > CAST(?1 AS INTEGER) ORDER BY due_at LIMIT 1
+SELECT next_run_at FROM tasks INDEXED BY tasks_agent_due
+WHERE due_at > 0 AND is_agent AND next_run_at > CAST(?1 AS INTEGER) ORDER BY next_run_at LIMIT 1
 `
 
 func (q *Queries) NextAgentDue(ctx context.Context, since int64) (int64, error) {
 	row := q.db.QueryRowContext(ctx, nextAgentDue, since)
-	var due_at int64
-	err := row.Scan(&due_at)
-	return due_at, err
+	var next_run_at int64
+	err := row.Scan(&next_run_at)
+	return next_run_at, err
+}
+
+const nextLeaderDue = `-- name: NextLeaderDue :one
+WITH RECURSIVE chain(name) AS (
+  SELECT name FROM tasks INDEXED BY tasks_agent_follows WHERE follows AND is_agent
+  UNION
+  SELECT follows.earlier FROM chain CROSS JOIN tasks ON tasks.name = chain.name CROSS JOIN follows ON follows.task = tasks."key"
+  WHERE NOT tasks.scheduled AND NOT tasks.paused AND NOT tasks.needs_approval AND tasks.archived_at = 0)
+SELECT CAST(coalesce(min(tasks.next_run_at), 0) AS INTEGER) FROM chain CROSS JOIN tasks ON tasks.name = chain.name
+WHERE tasks.due_at > 0 AND tasks.next_run_at > CAST(?1 AS INTEGER)
+`
+
+// The next time of a task that sets an agent off, perhaps through others.
+func (q *Queries) NextLeaderDue(ctx context.Context, since int64) (int64, error) {
+	row := q.db.QueryRowContext(ctx, nextLeaderDue, since)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }

@@ -45,7 +45,7 @@ const plain: Record<Plain, [section: Section, label: Text, help?: Text, example?
   notifications: ["general", "Notifications", "Each task says when it notifies."],
   keepAwake: ["general", "Keep the machine awake", "While something runs and, unless on battery, while work waits."],
   awakeAhead: ["general", "Stay awake ahead of an agent task", "How long before it is due.", "16h"],
-  batteryFloor: ["general", "Lowest battery charge (%)", "Below this, no queued agent starts."],
+  batteryFloor: ["general", "Lowest battery charge (%)", "On battery, no queued agent starts below this."],
   paused: ["general", "Pause all", "Nothing new starts except by hand."],
   inbox: ["general", "Inbox", "A Markdown file dropped here becomes a task."],
   dispatch: ["queue", "Start queued runs"],
