@@ -24,7 +24,7 @@ const stepItems = 500
 func (e *Engine) poll(p change.Poll) {
 	defer e.stayUp()()
 	time.Sleep(e.Lead) // it may have been planned ahead
-	e.untilOnline() // what was due during sleep comes at once, and most lines ask a server
+	e.untilOnline()    // what was due during sleep comes at once, and most lines ask a server
 	polled, err := e.runner.Poll(e.ctx, p.ID, e.pollJob(p.Snapshot))
 	if err != nil {
 		return
