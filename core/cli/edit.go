@@ -62,8 +62,10 @@ A run that has started keeps the definition that it started with.`,
 			return misuse("usage.empty-flag")
 		}
 		inEditor := len(patch) == 0 && len(unset) == 0 && next == "" && !*dry
-		if inEditor && (!c.screen.terminal || !isTerminal(os.Stdin)) {
-			return misuse("usage.no-change")
+		if inEditor {
+			if attended, err := c.attended(); !attended {
+				return cmp.Or(err, misuse("usage.no-change"))
+			}
 		}
 		now, err := call(c, ops.TaskGet, ops.Name{Name: args[0]})
 		if err != nil {

@@ -25,10 +25,19 @@ func (c *cli) note(code message.Code, args ...any) {
 	_, _ = fmt.Fprintln(c.stderr, cleanText(c.language().Say(code, args...)))
 }
 
+// attended is true if there is a person at a terminal, who can be asked.
+func (c *cli) attended() (bool, error) {
+	if c.screen.terminal && c.inApp {
+		_, err := c.stdin.Read(nil) // which leaves the command to the caller
+		return false, err
+	}
+	return c.screen.terminal && isTerminal(os.Stdin), nil
+}
+
 // confirm asks the person at the terminal. A script is not asked.
 func (c *cli) confirm(code message.Code, args ...any) error {
-	if !c.screen.terminal || !isTerminal(os.Stdin) {
-		return nil
+	if attended, err := c.attended(); !attended {
+		return err
 	}
 	_ = c.out.Flush()
 	fmt.Fprintf(os.Stderr, "%s [y/N] ", c.words(code, args...))

@@ -57,7 +57,7 @@ func TestTheAppSaysWhatTheProgramWould(t *testing.T) {
 	for _, line := range []string{
 		"ls", "ls --json", "ls -n 2 --sort name", "ls --filter nonsense", "show ran", "show ran --json", "show ram", "show ram --json", "runs ran", "report ran",
 		"queue", "status", "digest --since 1h", "pause later", "resume later", "pause", "unskip later", "skip ran", "restore ran", "archive nobody",
-		"add --cron nonsense -- true", "add one two", "run nobody",
+		"add --cron nonsense -- true", "add one two", "run nobody", "edit later --priority 3", "edit later", "rm nobody",
 	} {
 		args := strings.Fields(line)
 		tried = append(tried, args[0])
