@@ -10,6 +10,7 @@ if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(proce
   else delete process.env.NODE_OPTIONS;
   // Asked to end while it waits for the model, it would take the whole turn out of the session.
   process.on("SIGTERM", () => process.exit(143));
+  keepHooksOutOfTheFolder();
   if (errand.commands) confineCommands(errand.commands);
   if (errand.server) guardPrograms();
   if (errand.files && require("node:worker_threads").isMainThread) {
@@ -17,6 +18,19 @@ if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(proce
     guardInstructions(errand.files);
   }
   if (errand.streams) tellFinishReasons();
+}
+
+// It switches git's hooks off with an empty path, which Git LFS takes for the working folder, and writes its hooks there.
+function keepHooksOutOfTheFolder() {
+  const spawn = processes.spawn;
+  processes.spawn = (...args) => {
+    const env = args.at(-1)?.env ?? {};
+    for (let i = 0; i < Number(env.GIT_CONFIG_COUNT); i++) {
+      if (env[`GIT_CONFIG_KEY_${i}`] === "core.hooksPath") env[`GIT_CONFIG_VALUE_${i}`] ||= require("node:os").devNull;
+    }
+    return spawn(...args);
+  };
+  require("node:module").syncBuiltinESMExports();
 }
 
 // Its stream has no word of an answer that was cut off after some text. With a key and with a
