@@ -115,8 +115,10 @@ func TestRealOwnFolderAndAnAwkwardName(t *testing.T) {
 			mock.Shell(`mkdir -p "$XDG_CACHE_HOME/b" && touch b.txt`), finish)
 		run := r.ends(name, "done verified")
 		has(t, r.lastRequest(), prompt)
-		if len(run.Denials) > 0 || !exists(filepath.Join(r.Home.Cache(name), "xdg", "b")) {
-			t.Errorf("the command could not write to its cache: %s", r.transcript(name, "result"))
+		// Where the user has a cache, as after OpenCode was asked for its version, the write is in a layer over that.
+		found := r.sh("find " + task.JoinWords([]string{r.Home.Cache(name)}) + ` -name b -prune 2>/dev/null || true; find ~ -path '*/.cache/b'`)
+		if len(run.Denials) > 0 || !strings.HasPrefix(found, r.Home.Cache(name)) || strings.Contains(found, "/.cache/b") {
+			t.Errorf("the command did not write to its own cache: %s, found %q, denied %+v", r.transcript(name, "result"), found, run.Denials)
 		}
 	})
 }
