@@ -250,10 +250,12 @@ func TestRealWhatOnlyTheOtherCLIsDo(t *testing.T) {
 	}
 	with(t, []string{"gemini", "opencode"}, func(t *testing.T, r *realCLI) {
 		if r.name == "gemini" { // which sends nothing that would not fit, and calls that a success
-			r.start(task.Patch{"model": "gemma-4-31b-it", "prompt": strings.Repeat("漢字", 100_000), "maxAttempts": 3})
+			r.start(task.Patch{"model": "gemma-4-31b-it", "prompt": strings.Repeat("word ", 400_000), "maxAttempts": 3})
 			run := r.ends("job", "failed unreachable")
 			has(t, run.Message, "context is full")
-			equal(t, "attempts", run.Attempts, 1)
+			equal(t, "attempts and requests", [2]int{run.Attempts, len(r.model.Requests())}, [2]int{1, 0})
+			r.start(task.Patch{"name": "fits", "prompt": strings.Repeat("漢字", 100_000)}, finish)
+			r.ends("fits", "done")
 			return
 		}
 		r.writeHome(".local/share/opencode/auth.json", `{"anthropic":{"type":"api","key":"stored"}}`)

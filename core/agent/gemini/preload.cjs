@@ -17,6 +17,8 @@ if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(proce
     guardFiles(errand.files);
     guardInstructions(errand.files);
   }
+  // It exits without waiting for its output, which after the echo of a long prompt would lose the answer.
+  if (errand.streams) process.stdout._handle?.setBlocking(true);
   if (errand.streams) tellFinishReasons();
 }
 
