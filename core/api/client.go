@@ -75,12 +75,9 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 
 // Call implements ops.Caller. A nil reply is thrown away.
 func (c *Client) Call(ctx context.Context, name string, request, reply any) error {
-	body, err := json.Marshal(request)
+	body, err := encodeRequest(name, request)
 	if err != nil {
-		return message.Error("api.cannot-encode", name, err)
-	}
-	if len(body) > wire.MaxBody {
-		return wire.TooLarge()
+		return err
 	}
 	ctx, done := c.whileAlive(ctx)
 	defer done()
@@ -103,6 +100,16 @@ func (c *Client) Call(ctx context.Context, name string, request, reply any) erro
 		return task.Refuse(task.Internal, "api.unreadable-reply", name, c.Version(), err)
 	}
 	return nil
+}
+
+func encodeRequest(name string, request any) ([]byte, error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, message.Error("api.cannot-encode", name, err)
+	} else if len(body) > wire.MaxBody {
+		return nil, wire.TooLarge()
+	}
+	return body, nil
 }
 
 func (c *Client) post(ctx context.Context, name string, body []byte) (status int, data []byte, err error) {

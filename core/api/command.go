@@ -3,18 +3,16 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"os"
 	"reflect"
 
+	"errand/core/api/wire"
 	"errand/core/front"
 	"errand/core/host"
-	"errand/core/message"
 	"errand/core/ops"
-	"errand/core/task"
 )
 
 // App is a running app, as the command line sees it.
@@ -49,15 +47,13 @@ func (inProcess) Version() string    { return host.Version }
 func (p inProcess) Language() string { return p.served.Language() }
 
 func (p inProcess) Call(ctx context.Context, name string, request, reply any) error {
-	body, err := json.Marshal(request)
+	body, err := encodeRequest(name, request)
 	if err != nil {
-		return message.Error("api.cannot-encode", name, err)
+		return err
 	}
 	result, err := p.served.Backend.Invoke(ctx, name, body)
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return task.ErrQuitting
-	} else if err != nil || reply == nil {
-		return err
+	if err != nil || reply == nil {
+		return wire.Explain(ctx, err)
 	}
 	reflect.ValueOf(reply).Elem().Set(reflect.ValueOf(result))
 	return nil

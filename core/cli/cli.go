@@ -46,18 +46,18 @@ func misuse(code message.Code, args ...any) error { return usageError{message.Er
 
 // cli is one invocation. A verb that the app may run, one of front.Verbs, reaches its process only through these fields.
 type cli struct {
-	ctx    context.Context
-	home   host.Home
-	client api.App // nil until a verb runs
-	inApp  bool
-	dir    string // the current folder, if it is not this process's
-	getenv func(string) string
-	stdin  io.Reader
-	out    *bufio.Writer
-	stderr io.Writer
-	screen screen
-	now    time.Time
-	json   bool
+	ctx      context.Context
+	home     host.Home
+	client   api.App // nil until a verb runs
+	inApp    bool
+	declined bool   // see needCaller
+	dir      string // the current folder, if it is not this process's
+	getenv   func(string) string
+	out      *bufio.Writer
+	stderr   io.Writer
+	screen   screen
+	now      time.Time
+	json     bool
 	voice
 }
 
@@ -65,7 +65,7 @@ type cli struct {
 func Main(args []string) int {
 	c := &cli{
 		ctx: context.Background(), now: time.Now(), getenv: os.Getenv,
-		stdin: os.Stdin, out: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr, screen: findScreen(os.Stdout),
+		out: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr, screen: findScreen(os.Stdout),
 	}
 	if front.Unfinished != nil {
 		if status, done := c.awaitApp(front.Unfinished, args); done {

@@ -41,6 +41,9 @@ fit to commit: without secrets, and with ~ for your home. errand apply reads the
 }
 
 func (c *cli) exportAll(folder string) error {
+	if err := c.needCaller(); err != nil {
+		return err
+	}
 	done, err := taskfile.ExportTo(c.ctx, c.client, folder)
 	if err != nil {
 		return err

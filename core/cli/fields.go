@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -143,9 +144,17 @@ func checkText(field string, texts []string) error {
 	return nil
 }
 
+// readStdin reads up to so many bytes of text.
+func (c *cli) readStdin(most int64) ([]byte, error) {
+	if err := c.needCaller(); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), most))
+}
+
 // readInput reads a prompt or a reply from standard input.
 func (c *cli) readInput(field string) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(c.stdin, unicode.BOMOverride(transform.Nop)), task.MaxPromptBytes+1))
+	data, err := c.readStdin(task.MaxPromptBytes + 1)
 	if len(data) > task.MaxPromptBytes {
 		return "", task.RefuseField(field, "usage.input-too-large", task.MaxPromptBytes>>20)
 	}

@@ -17,8 +17,16 @@ import (
 	"errand/core/host"
 )
 
-// errLocal is what a verb meets, inside the app, when it turns to the caller's input. No verb changes anything before that.
 var errLocal = errors.New("only the caller can run this command")
+
+// needCaller comes before a verb turns to the caller's input or files, and before it has changed or printed
+// anything. Inside the app it fails, and the command is left to the caller.
+func (c *cli) needCaller() error {
+	if c.declined = c.inApp; c.declined {
+		return errLocal
+	}
+	return nil
+}
 
 // localFlags make a verb read a file, or take its time.
 var localFlags = []string{"file", "wait", "follow", "dry-run"}
@@ -28,35 +36,30 @@ func InApp(ctx context.Context, app api.App, request front.Request, reply io.Wri
 	if !sharesZone(request) {
 		return false
 	}
-	input := new(noInput)
 	c := &cli{
 		ctx: ctx, client: app, inApp: true, now: time.Now(), dir: request.Dir, getenv: request.Getenv,
-		stdin: input, out: bufio.NewWriterSize(front.Stdout.In(reply), 16<<10), stderr: front.Stderr.In(reply),
+		out: bufio.NewWriterSize(front.Stdout.In(reply), 16<<10), stderr: front.Stderr.In(reply),
 		screen: newScreen(request.Columns, request.Getenv),
 	}
-	verb := verbsByName()[request.Args[0]](c)
+	verb, rest := verbsByName()[request.Args[0]](c), request.Args[1:]
 	c.declareJSON(verb)
-	if verb.ParseFlags(request.Args[1:]) != nil || slices.ContainsFunc(localFlags, verb.Flags().Changed) {
+	(&cobra.Command{Use: "errand"}).AddCommand(verb)
+	if verb.HasSubCommands() {
+		verb, rest, _ = verb.Find(rest) // a wrong word is left among the arguments
+	}
+	if verb.ParseFlags(rest) != nil || slices.ContainsFunc(localFlags, verb.Flags().Changed) {
 		return false
 	}
-	(&cobra.Command{Use: "errand"}).AddCommand(verb)
 	args := verb.Flags().Args()
 	if verb.ValidateArgs(args) != nil || verb.ValidateRequiredFlags() != nil || verb.ValidateFlagGroups() != nil {
 		return false
 	}
 	err := verb.RunE(verb, args)
-	if input.wanted {
+	if c.declined {
 		return false
 	}
 	front.End(reply, c.finish(verb, err))
 	return true
-}
-
-type noInput struct{ wanted bool }
-
-func (n *noInput) Read([]byte) (int, error) {
-	n.wanted = true
-	return 0, errLocal
 }
 
 // sharesZone is true if the app would word a time as the caller does. Go keeps the first zone
@@ -66,9 +69,9 @@ func sharesZone(request front.Request) bool {
 	if ours, set := os.LookupEnv("TZ"); ours != theirs || set != theySet {
 		return false
 	}
-	now := time.Now()
+	now, zone := time.Now(), host.Zone()
 	for _, at := range []time.Time{now, now.AddDate(0, 6, 0)} {
-		if at.Format("MST-0700") != at.In(host.Zone()).Format("MST-0700") {
+		if at.Format("MST-0700") != at.In(zone).Format("MST-0700") {
 			return false
 		}
 	}
@@ -85,12 +88,11 @@ var verbsByName = sync.OnceValue(func() map[string]func(*cli) *cobra.Command {
 
 // awaitApp sees out a command that the app was already given. It is not done if the app declines after all.
 func (c *cli) awaitApp(call *front.Call, args []string) (status int, done bool) {
-	err := c.connect()
+	home, err := host.FindHome()
 	if err == nil {
-		status, err = api.NewClient(c.home).Await(c.ctx, call)
+		status, err = api.NewClient(home).Await(c.ctx, call)
 	}
 	if errors.Is(err, front.ErrDeclined) {
-		c.client = nil
 		return 0, false
 	} else if err != nil {
 		c.json = asksForJSON(args)

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"errand/core/item"
 	"errand/core/message"
@@ -23,7 +20,7 @@ func (c *cli) declareInput(cmd *cobra.Command) func() (*string, error) {
 		}
 		if *text == "-" {
 			// A little more than the limit is enough to be refused, and leaves room for a line ending.
-			data, err := io.ReadAll(io.LimitReader(transform.NewReader(c.stdin, unicode.BOMOverride(transform.Nop)), 2*item.MaxBytes))
+			data, err := c.readStdin(2 * item.MaxBytes)
 			if *text = string(data); err != nil {
 				return nil, err
 			}

@@ -201,7 +201,7 @@ func persist[Request, Reply any](c *cli, op ops.Op[Request, Reply], request Requ
 	for {
 		began := time.Now()
 		reply, err := call(c, op, request)
-		if !task.HasCode(err, task.Unavailable) || c.client.Version() == "" {
+		if !task.HasCode(err, task.Unavailable) || c.client.Version() == "" || c.inApp {
 			return reply, err
 		}
 		if lost.IsZero() || time.Since(began) > time.Second { // it was back in between

@@ -28,8 +28,7 @@ func (c *cli) note(code message.Code, args ...any) {
 // attended is true if there is a person at a terminal, who can be asked.
 func (c *cli) attended() (bool, error) {
 	if c.screen.terminal && c.inApp {
-		_, err := c.stdin.Read(nil) // which leaves the command to the caller
-		return false, err
+		return false, c.needCaller()
 	}
 	return c.screen.terminal && isTerminal(os.Stdin), nil
 }

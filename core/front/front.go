@@ -14,7 +14,10 @@ const Path = "/command"
 const MaxRequest = 32 << 10
 
 // Verbs are those that the app may be asked for. It can still decline any one command.
-var Verbs = []string{"add", "archive", "digest", "edit", "ls", "pause", "queue", "report", "restore", "resume", "rm", "run", "runs", "show", "skip", "status", "unskip"}
+var Verbs = []string{
+	"add", "archive", "config", "diff", "digest", "edit", "export", "logs", "ls", "next", "pause", "queue", "report",
+	"restore", "resume", "review", "rm", "run", "runs", "show", "skip", "status", "stop", "unskip",
+}
 
 // Unfinished is a call that Try gave up on. It may have had its effect, so the full program must
 // see it out, and not run the command again.

@@ -51,49 +51,33 @@ type Call struct {
 	from     io.ReadCloser
 	buffer   []byte
 	unread   []byte
-	accepted bool
+	accepted bool   // the reply's headers are behind
+	stream   Stream // of the frame that is being printed
+	left     int    // of that frame's bytes
 	failure  error
 }
 
 // Print passes the reply on as it comes, and gives its exit status. Trouble with the output is an *os.PathError.
 func (c *Call) Print() (status int, err error) {
 	for c.failure == nil {
-		if !c.accepted {
-			c.readHead()
-		}
-		for c.accepted && c.failure == nil && len(c.unread) >= 5 {
-			u := c.unread
-			stream, n := Stream(u[0]), int(u[1])<<24|int(u[2])<<16|int(u[3])<<8|int(u[4])
-			if stream == exit {
-				return n, nil
+		switch u := c.unread; {
+		case !c.accepted && c.readHead():
+		case c.accepted && c.left > 0 && len(u) > 0:
+			c.printPart(u[:min(c.left, len(u))])
+		case c.accepted && len(u) >= 5:
+			c.stream, c.left, c.unread = Stream(u[0]), int(u[1])<<24|int(u[2])<<16|int(u[3])<<8|int(u[4]), u[5:]
+			if c.stream == exit {
+				return c.left, nil
 			}
-			part := min(n, len(u)-5)
-			if stream == Stdout && part > 0 {
-				_, c.failure = os.Stdout.Write(u[5 : 5+part])
-			} else if part > 0 {
-				_, _ = os.Stderr.Write(u[5 : 5+part]) // there is nowhere to say so
-			}
-			if c.unread = u[5+part:]; part < n {
-				c.unread = stream.frame(n - part)
-				break
-			}
-		}
-		if c.failure != nil {
-			break
-		}
-		kept := copy(c.buffer, c.unread)
-		n, err := c.from.Read(c.buffer[kept:])
-		if c.unread = c.buffer[:kept+n]; errors.Is(err, ErrSlow) {
-			return 0, err
-		} else if n == 0 {
-			c.failure = errors.Join(io.ErrUnexpectedEOF, err)
+		case c.readMore():
+			return 0, ErrSlow
 		}
 	}
 	return 0, c.failure
 }
 
-// readHead skips the reply's headers, once they are all there.
-func (c *Call) readHead() {
+// readHead skips the reply's headers, if they are all there.
+func (c *Call) readHead() (whole bool) {
 	head, _, whole := cut(string(c.unread[:min(len(c.unread), 2048)]), "\r\n\r\n")
 	if version, _, isOK := cut(head, " 200 "); whole && isOK && version == "HTTP/1.0" {
 		c.accepted = true
@@ -102,4 +86,24 @@ func (c *Call) readHead() {
 		c.failure = ErrDeclined
 		_ = c.from.Close() // after any other end, the program exits
 	}
+	return whole
+}
+
+func (c *Call) printPart(part []byte) {
+	if c.stream == Stdout {
+		_, c.failure = os.Stdout.Write(part)
+	} else {
+		_, _ = os.Stderr.Write(part) // there is nowhere to say so
+	}
+	c.left, c.unread = c.left-len(part), c.unread[len(part):]
+}
+
+func (c *Call) readMore() (slow bool) {
+	kept := copy(c.buffer, c.unread)
+	n, err := c.from.Read(c.buffer[kept:])
+	c.unread, slow = c.buffer[:kept+n], errors.Is(err, ErrSlow)
+	if n == 0 && !slow {
+		c.failure = errors.Join(io.ErrUnexpectedEOF, err)
+	}
+	return slow
 }

@@ -58,6 +58,8 @@ func TestTheAppSaysWhatTheProgramWould(t *testing.T) {
 		"ls", "ls --json", "ls -n 2 --sort name", "ls --filter nonsense", "show ran", "show ran --json", "show ram", "show ram --json", "runs ran", "report ran",
 		"queue", "status", "digest --since 1h", "pause later", "resume later", "pause", "unskip later", "skip ran", "restore ran", "archive nobody",
 		"add --cron nonsense -- true", "add one two", "run nobody", "edit later --priority 3", "edit later", "rm nobody",
+		"config", "config get timeout --json", "config --json get", "config set max-concurrent 3", "config set max-concurent 3", "config unset timeout",
+		"diff ran", "export ran", "export ram", "logs ran", "logs ran --json -n 1", "logs later", "next @yearly", "next nonsense", "review", "review ran --diff", "stop later",
 	} {
 		args := strings.Fields(line)
 		tried = append(tried, args[0])
@@ -93,6 +95,12 @@ func TestTheAppTakesTheCallersFolderAndLeavesItsInputAlone(t *testing.T) {
 		same(t, []string{s.Task(name).Workdir, s.Task(name).Allow[0]}, []string{dir, "path:" + dir})
 	}
 	same(t, []string{s.Task("piped").Prompt, s.Task("file").Prompt}, []string{"From a pipe", "From a file"})
+
+	export := s.Command("export", "--all", "tasks")
+	export.Dir = dir
+	if out, early := traced(export); out.Code != 0 || early || !strings.Contains(s.Read("shop/tasks/piped.md"), "From a pipe") {
+		t.Errorf("export: early %v, %s", early, out)
+	}
 
 	s.OK("add", "--name", "later", "--at", "2400-01-01T00:00:00Z", "--", "true")
 	if out, _ := traced(s.Command("show", "later"), "TZ=Asia/Tokyo"); !strings.Contains(out.Stdout, "2400 09:00") {

@@ -4,6 +4,7 @@ package wire
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -65,12 +66,17 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply.Send(w)
 }
 
+// Explain words a call that its request's end cut short. Only a caller whom the app hangs up on is left to read it.
+func Explain(ctx context.Context, err error) error {
+	if cause := ctx.Err(); cause != nil && errors.Is(err, cause) {
+		return task.ErrQuitting
+	}
+	return err
+}
+
 // Refusal is the reply for an error.
 func Refusal(r *http.Request, err error) Reply {
-	if cause := r.Context().Err(); cause != nil && errors.Is(err, cause) {
-		err = task.ErrQuitting
-	}
-	refusal := task.AsError(err)
+	refusal := task.AsError(Explain(r.Context(), err))
 	return Reply{status(refusal.Code), refusal}
 }
 
