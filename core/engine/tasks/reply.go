@@ -90,7 +90,7 @@ func Retry(c *change.Change, id int64) (int64, error) {
 		next, err = resend(c, id)
 	}
 	if err == nil {
-		settle(c, t, id)
+		noteDealtWith(c, t, id)
 	}
 	return next, err
 }
@@ -157,12 +157,12 @@ func answer(c *change.Change, t *store.Task, past *work.Work, trigger task.Trigg
 	if was != nil && was.Worktree != nil {
 		s.Worktree = was.Worktree.Reply(c.Home, &run.Run)
 	}
-	settle(c, t, past.Run.ID)
+	noteDealtWith(c, t, past.Run.ID)
 	return run.ID, (&work.Work{Run: run, Snapshot: s}).Save(c.Tx)
 }
 
-// settle notes that the user has dealt with a run.
-func settle(c *change.Change, t *store.Task, id int64) {
+// noteDealtWith takes a run off those that need the user.
+func noteDealtWith(c *change.Change, t *store.Task, id int64) {
 	c.Tx.MarkRead(id)
 	if t.Attention == id {
 		t.Attention = 0

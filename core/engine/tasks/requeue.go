@@ -22,7 +22,7 @@ func Requeue(c *change.Change, t *store.Task, failed *store.Run) (id int64, err 
 		id, err = runWhole(c, t, ops.RunRequest{Queue: true, Follow: true})
 	}
 	if err == nil {
-		settle(c, t, failed.ID)
+		noteDealtWith(c, t, failed.ID)
 	} else if task.HasCode(err, task.Conflict) { // another task has its name by now
 		return 0, nil
 	}
