@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"errand/build/e2e/desk"
+	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/api"
 	"errand/core/host"
@@ -55,12 +56,11 @@ func (r *root) copyIn(file, target string) {
 	must(r.t, exec.Command("install", file, r.dir+target).Run())
 }
 
-// command prepares a shell line to run in the root, as its user, on the desktop.
+// command prepares a line to run in the root, in a login shell of its user, on the desktop.
 func (r *root) command(line string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(rig.Root(), "build", "packaging", "clean-root"), "enter", r.dir, r.desk.Dir, "bash", "-ec", "cd; "+line)
+	cmd := exec.Command(filepath.Join(rig.Root(), "build", "packaging", "clean-root"), "enter", r.dir, r.desk.Dir, "bash", "-lec", "cd; "+line)
 	cmd.Env = slices.Concat(r.desk.Env, []string{
-		"HOME=" + rootHome, "XDG_RUNTIME_DIR=/tmp", "PATH=" + rootHome + "/.local/bin:/usr/local/go/bin:/usr/sbin:/usr/bin",
-		"NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt",
+		"HOME=" + rootHome, "XDG_RUNTIME_DIR=/tmp", "PATH=/usr/sbin:/usr/bin", "NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt",
 	})
 	return cmd
 }
@@ -106,6 +106,33 @@ func (r *root) runATask(app *rig.App, pid int, shot string) {
 	shoot(r.desk, shot)
 }
 
+// followTheReadme takes a project with a failing test through the README's commands, with the real Claude Code on the mock model.
+// Errand must not be running, and is left so.
+func (r *root) followTheReadme() {
+	r.t.Helper()
+	cli := mock.Start(r.t, mock.Shell("sed -i 's/a - b/a + b/' cart.js && npm test"), mock.Done("The total subtracted.")).CLI(r.t, "claude")
+	r.copyIn(cli.Path, "/usr/local/bin/claude")
+	var profile strings.Builder
+	for name, value := range cli.EnvMap() {
+		if !slices.Contains([]string{"HOME", "PATH", "SHELL", "TMPDIR"}, name) {
+			profile.WriteString("export " + name + "=" + value + "\n")
+		}
+	}
+	must(r.t, os.WriteFile(r.dir+"/etc/profile.d/model.sh", []byte(profile.String()), 0o644))
+	rig.CopyShop(r.t, r.dir+"/opt/shop")
+	r.run(`sudo apt-get -qq install -y --no-install-recommends npm >/dev/null; npm config set update-notifier=false
+		git config --global user.name me; git config --global user.email me@localhost
+		cp -R /opt/shop .; cd shop; sed -i 's/a + b/a - b/' cart.js; git init -q -b main; git add .; git commit -qm Start`)
+
+	r.run("errand; errand config unset agents.claude.command; errand doctor")
+	_, status := r.app()
+	r.desk.WaitWindow(status.PID)
+	r.run("cd shop; set -x\n" + strings.Join(rig.Fenced(rig.Page(r.t, "README.md"), "sh"), "") +
+		`git log -1 --stat main | grep Errand-Run:; test -z "$(git status --porcelain)"; npm test >/dev/null`)
+	shoot(r.desk, "merged-"+r.t.Name())
+	r.run("errand quit")
+}
+
 func TestTheDebInACleanRoot(t *testing.T) {
 	r := newRoot(t)
 	runVerbosely(t, exec.Command(filepath.Join(rig.Root(), "build", "package"), "linux"))
@@ -124,6 +151,9 @@ func TestTheDebInACleanRoot(t *testing.T) {
 	r.run("sudo dpkg -i /opt/errand.deb; errand quit; errand; touch go-on")
 	app.WaitFor("long", task.Done, "")
 	r.run("errand quit; sudo apt-get -qq purge -y errand; test ! -e /usr/bin/errand; test -e .errand/errand.db")
+
+	r.run("cd /opt; sudo apt install -y ./errand.deb >/dev/null") // as the manual has it, with what the package recommends
+	r.followTheReadme()
 }
 
 func TestRunAndInstallFromAFreshClone(t *testing.T) {
@@ -145,7 +175,9 @@ func TestRunAndInstallFromAFreshClone(t *testing.T) {
 
 	r.run("checkout/build/install; rm -rf checkout; sudo apt-get -qq purge -y libwebkit2gtk-4.1-dev >/dev/null")
 	r.logInAndRunATask("installed-home")
-	r.run(`errand quit; dex .local/share/applications/errand.desktop >/dev/null 2>&1`)
+	r.run("errand quit")
+	r.followTheReadme()
+	r.run(`dex .local/share/applications/errand.desktop >/dev/null 2>&1`)
 	r.app()
 	r.run(`errand-uninstall; test -e .errand/errand.db; test -z "$(find .local .config -ipath '*errand*' -not -type d)"`)
 }

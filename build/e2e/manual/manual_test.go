@@ -3,7 +3,6 @@ package manual_test
 
 import (
 	"cmp"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
@@ -18,39 +17,23 @@ import (
 	"errand/core/taskfile"
 )
 
-const guidePage, recipesPage = "assets/docs/getting-started.md", "assets/docs/recipes.md"
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(rig.Root(), path))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
+const readmePage, guidePage, recipesPage = "README.md", "assets/docs/getting-started.md", "assets/docs/recipes.md"
 
 func eachPage(t *testing.T, check func(t *testing.T, path, text string)) {
 	pages, _ := filepath.Glob(filepath.Join(rig.Root(), "assets/docs/*.md"))
 	if len(pages) == 0 {
 		t.Fatal("there is no manual")
 	}
-	for _, page := range append(pages, filepath.Join(rig.Root(), "README.md")) {
+	for _, page := range append(pages, filepath.Join(rig.Root(), readmePage)) {
 		path, _ := filepath.Rel(rig.Root(), page)
-		t.Run(filepath.Base(page), func(t *testing.T) { check(t, path, read(t, path)) })
+		t.Run(filepath.Base(page), func(t *testing.T) { check(t, path, rig.Page(t, path)) })
 	}
-}
-
-func fenced(text, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllStringSubmatch(text, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
 }
 
 // A page's sh blocks run in order as one script, and its markdown blocks are task files.
 func TestExamples(t *testing.T) {
 	eachPage(t, func(t *testing.T, path, text string) {
-		for _, file := range fenced(text, "markdown") {
+		for _, file := range rig.Fenced(text, "markdown") {
 			var spec task.Spec
 			patch, err := taskfile.Parse([]byte(file))
 			if err == nil {
@@ -60,14 +43,11 @@ func TestExamples(t *testing.T) {
 				t.Errorf("%v, %v in:\n%s", err, spec.Validate(), file)
 			}
 		}
-		script := strings.Join(fenced(text, "sh"), "")
-		if script == "" || path == guidePage || path == recipesPage { // those two have tests of their own
+		script := strings.Join(rig.Fenced(text, "sh"), "")
+		if script == "" || path == readmePage || path == guidePage || path == recipesPage { // those have tests of their own
 			return
 		}
 		t.Parallel()
-		if strings.Contains(text, "Then, in a project") {
-			script = "git init -q\n" + script
-		}
 		a := rig.Serve(t)
 		a.Write("project/.keep", "")
 		typeIn(a, script)
@@ -95,22 +75,22 @@ func anchors(text string) (names []string) {
 }
 
 func TestLinks(t *testing.T) {
-	readme := read(t, "README.md")
+	readme := rig.Page(t, readmePage)
 	eachPage(t, func(t *testing.T, path, text string) {
 		for _, link := range regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
-			target := read(t, filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))))
+			target := rig.Page(t, filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))))
 			if link[2] != "" && !slices.Contains(anchors(target), link[2]) {
 				t.Errorf("a link leads to no heading: %s", link[0])
 			}
 		}
-		if path != "README.md" && !strings.Contains(readme, "("+path+")") {
+		if path != readmePage && !strings.Contains(readme, "("+path+")") {
 			t.Error("the README does not list this page")
 		}
 	})
 }
 
 func TestEveryFieldAndSettingIsDescribed(t *testing.T) {
-	fields, all := read(t, "assets/docs/task-fields.md"), read(t, "assets/docs/settings.md")
+	fields, all := rig.Page(t, "assets/docs/task-fields.md"), rig.Page(t, "assets/docs/settings.md")
 	for _, f := range task.Fields() {
 		if !strings.Contains(fields, "`"+f.Key+"`") {
 			t.Errorf("the field %s is missing", f.Key)

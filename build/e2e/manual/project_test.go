@@ -19,7 +19,7 @@ type reader struct {
 	model *mock.Server
 }
 
-// newReader has yet to start Errand. The project's one test passes.
+// newReader has yet to start Errand.
 func newReader(t *testing.T, script ...mock.Turn) reader {
 	t.Parallel()
 	r := reader{model: mock.Start(t, script...)}
@@ -35,10 +35,7 @@ func newReader(t *testing.T, script ...mock.Turn) reader {
 	r.Env = append(r.Env, "PATH="+r.User+"/bin:/usr/bin:/bin", noon)
 	r.Write(".npmrc", "offline=true\naudit=false\nfund=false\nupdate-notifier=false\n")
 	r.Write(".gitconfig", "[user]\nname = me\nemail = me@localhost\n[init]\ndefaultBranch = main\n")
-	r.Write("project/.gitignore", "node_modules\n")
-	r.Write("project/package.json", `{"name": "shop", "scripts": {"test": "node --test"}}`+"\n")
-	r.Write("project/cart.js", "exports.total = (prices) => prices.reduce((a, b) => a + b, 0);\n")
-	r.Write("project/cart.test.js", `require("assert").equal(require("./cart").total([1, 2]), 3);`+"\n")
+	rig.CopyShop(t, r.User+"/project")
 	typeIn(r.App, "mkdir ~/bin; ln -s '"+cli.Path+"' '"+onPath(t, "node")+"' '"+onPath(t, "npm")+"' ~/bin; git init -q; git add .; git commit -qm Start")
 	return r
 }

@@ -24,13 +24,13 @@ var recipes = map[string]func(t *testing.T, blocks []string){
 
 func TestRecipes(t *testing.T) {
 	t.Parallel()
-	for _, section := range strings.Split(read(t, recipesPage), "\n## ")[1:] {
+	for _, section := range strings.Split(rig.Page(t, recipesPage), "\n## ")[1:] {
 		heading, _, _ := strings.Cut(section, "\n")
 		test := recipes[heading]
 		if test == nil {
 			t.Fatalf("%q has no test", heading)
 		}
-		t.Run(heading, func(t *testing.T) { test(t, fenced(section, "sh")) })
+		t.Run(heading, func(t *testing.T) { test(t, rig.Fenced(section, "sh")) })
 	}
 }
 

@@ -1,0 +1,1 @@
+exports.total = (prices) => prices.reduce((a, b) => a + b, 0);

@@ -1,0 +1,1 @@
+require("assert").equal(require("./cart").total([1, 2]), 3);
