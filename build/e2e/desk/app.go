@@ -64,9 +64,15 @@ type App struct {
 // NewApp makes a home that listens on any free port and has the fake agent for all four, and starts nothing.
 func (d *Desk) NewApp() *App {
 	d.t.Helper()
-	a := &App{App: rig.Serve(d.t), desk: d}
-	a.Set("port", 0)
-	a.Quit()
+	app := rig.Serve(d.t)
+	app.Set("port", 0)
+	app.Quit()
+	return d.Take(app)
+}
+
+// Take puts a home that is not running on this desktop, as it is.
+func (d *Desk) Take(app *rig.App) *App {
+	a := &App{App: app, desk: d}
 	a.Env = slices.Concat(d.Env, a.Env)
 	if d.compositor != "" {
 		a.Env = append(a.Env, "DISPLAY=")

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
@@ -162,14 +161,6 @@ func (p *Page) Resize(width, height int) {
 	p.t.Helper()
 	p.app.desk.Run("wmctrl", "-i", "-r", p.app.WaitWindow(), "-e", fmt.Sprintf("0,40,60,%d,%d", width, height))
 	p.Until("innerWidth == arguments[0] && innerHeight == arguments[1]", width, height)
-}
-
-// Screenshot saves the page, without the desktop round it, as a PNG file.
-func (p *Page) Screenshot(file string) {
-	p.t.Helper()
-	var picture []byte
-	check(p.t, p.do("/screenshot", nil, &picture))
-	check(p.t, os.WriteFile(file, picture, 0o644))
 }
 
 // An Element is looked up afresh for each action, so that it survives the page redrawing it.

@@ -17,11 +17,19 @@ func TestReadme(t *testing.T) {
 		"done: verified", "Errand-Run:", "+exports.total = (prices) => prices.reduce((a, b) => a + b, 0);")
 }
 
+var guideScript = []mock.Turn{
+	mock.Shell(`echo 'require("assert").equal(require("./cart").total([5, -5]), 0);' >refund.test.js`), mock.Done("Refunds are tested now."),
+	mock.Shell(`echo 'require("assert").equal(require("./cart").total([]), 0);' >>refund.test.js`), mock.Done("So is an empty cart."),
+}
+
 func TestGuide(t *testing.T) {
-	r := newReader(t,
-		mock.Shell(`echo 'require("assert").equal(require("./cart").total([5, -5]), 0);' >refund.test.js`), mock.Done("Refunds are tested now."),
-		mock.Shell(`echo 'require("assert").equal(require("./cart").total([]), 0);' >>refund.test.js`), mock.Done("So is an empty cart."))
+	r := newReader(t, guideScript...)
 	r.Start()
 	r.does(strings.Join(rig.Fenced(rig.Page(t, guidePage), "sh"), ""), "Refunds are tested now.", "done: verified", "+++ b/refund.test.js", "Errand-Run:")
+	r.hasTheGuidesChange()
+}
+
+func (r reader) hasTheGuidesChange() {
+	r.T.Helper()
 	r.does("cat refund.test.js; git rev-list --count main; git status --short --branch", "[5, -5]", "total([]), 0);\n2\n## main\n")
 }

@@ -43,7 +43,9 @@ func newReader(t *testing.T, script ...mock.Turn) reader {
 // does types a script, which must print all of want.
 func (r reader) does(script string, want ...string) {
 	r.T.Helper()
-	r.has(typeIn(r.App, script), want...)
+	out := typeIn(r.App, script)
+	r.T.Log(out)
+	r.has(out, want...)
 }
 
 func (r reader) has(text string, parts ...string) {
