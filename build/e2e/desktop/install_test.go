@@ -106,6 +106,11 @@ func (r *root) runATask(app *rig.App, pid int, shot string) {
 	shoot(r.desk, shot)
 }
 
+// readme gives the README's commands: "shell" for those that install, and "sh" for those in a project.
+func (r *root) readme(language string) string {
+	return strings.Join(rig.Fenced(rig.Page(r.t, "README.md"), language), "")
+}
+
 // followTheReadme takes a project with a failing test through the README's commands, with the real Claude Code on the mock model.
 // Errand must not be running, and is left so.
 func (r *root) followTheReadme() {
@@ -127,7 +132,7 @@ func (r *root) followTheReadme() {
 	r.run("errand; errand config unset agents.claude.command; errand doctor")
 	_, status := r.app()
 	r.desk.WaitWindow(status.PID)
-	r.run("cd shop; set -x\n" + strings.Join(rig.Fenced(rig.Page(r.t, "README.md"), "sh"), "") +
+	r.run("cd shop; set -x\n" + r.readme("sh") +
 		`git log -1 --stat main | grep Errand-Run:; test -z "$(git status --porcelain)"; npm test >/dev/null`)
 	shoot(r.desk, "merged-"+r.t.Name())
 	r.run("errand quit")
@@ -173,7 +178,7 @@ func TestRunAndInstallFromAFreshClone(t *testing.T) {
 		t.Fatalf("build/run ended with %d", code)
 	}
 
-	r.run("checkout/build/install; rm -rf checkout; sudo apt-get -qq purge -y libwebkit2gtk-4.1-dev >/dev/null")
+	r.run("cd checkout\n" + r.readme("shell") + "errand quit; cd; rm -rf checkout; sudo apt-get -qq purge -y libwebkit2gtk-4.1-dev >/dev/null")
 	r.logInAndRunATask("installed-home")
 	r.run("errand quit")
 	r.followTheReadme()
