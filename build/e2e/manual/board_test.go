@@ -35,9 +35,9 @@ func TestGuideOnTheBoard(t *testing.T) {
 	}
 	next := func(id string) {
 		t.Helper()
-		page.Until(`[...document.querySelectorAll(arguments[0])].some((e) =>
-			[e, ...e.labels ?? []].some((e) => (e.ariaLabel + e.textContent).includes(arguments[1])))`, desk.ID(id), labels[0])
-		page.Find(desk.ID(id)).Click()
+		// Not with the pointer, which misses when a live update moves its target.
+		page.Until(`[...document.querySelectorAll(arguments[0])].some((e) => !e.disabled &&
+			[e, ...e.labels ?? []].some((e) => (e.ariaLabel + e.textContent).includes(arguments[1])) && (e.click(), true))`, desk.ID(id), labels[0])
 		labels = labels[1:]
 	}
 	sees := func(id, text string) {

@@ -86,7 +86,8 @@ func morningBrief(t *testing.T, blocks []string) {
 		t.Fatal("the recipe names another server, which this test must not call")
 	}
 	r.Start()
-	r.does(before + ntfy.URL + after + "errand run brief --wait")
+	r.does("git clone -q . ../team; git -C ../team commit -q --allow-empty -m Pushed; git remote add origin ../team")
+	r.does(before+ntfy.URL+after+"errand run brief --wait; git log -1 origin/main", "Pushed")
 	rig.Until(t, "the test message and the brief", func() bool { return len(messages) == 2 })
 	<-messages
 	r.has(<-messages, "One commit, and nothing risky.")
