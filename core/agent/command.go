@@ -1,13 +1,15 @@
 package agent
 
-import "errand/core/lazy"
+import (
+	"errand/core/item"
+	"errand/core/lazy"
+)
 
 // Commands says where a CLI keeps its slash commands, and how they are written.
 type Commands struct {
 	Project, User []string // folders below a project's, and below the CLI's own
 	Ending        string   // .md, or .toml with the text under "prompt"
-	Arguments     string   // stands for all of them
-	Numbered      bool     // $1 stands for the first; if not, that is $0
+	Marks         item.Marks
 }
 
 // Commander is the adapter of a CLI that runs a slash command itself, given it as the whole prompt.

@@ -1,14 +1,11 @@
 package item
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"errand/core/task"
 )
 
 // Prompt files mark where their arguments go: $ARGUMENTS or {{args}} for all of them, and
@@ -156,36 +153,4 @@ func Needed(prompt string) string {
 		return prompt[found[0].from:found[0].to]
 	}
 	return ""
-}
-
-// Fill puts an item into a prompt's marks, and says whether the prompt now holds all of it. A JSON
-// object stands there as its number, id or url. A word that the item lacks is left empty,
-// and quote is applied to all that is put in.
-func Fill(prompt, text string, quote func(string) string) (filled string, whole bool) {
-	found := places(prompt)
-	if len(found) == 0 {
-		return prompt, false
-	}
-	_, name := objectOf(text).name()
-	all := cmp.Or(task.OneLine(name), text)
-	words, err := task.SplitWords(all)
-	if err != nil || objectOf(all) != nil { // an apostrophe, say
-		words = strings.Fields(all)
-	}
-	var out strings.Builder
-	done, used := 0, map[int]bool{}
-	for _, p := range found {
-		value := ""
-		if p.word < 0 {
-			value, whole = all, true
-		} else if p.word < len(words) {
-			value, used[p.word] = words[p.word], true
-		}
-		if out.Len()+len(value) > task.MaxPromptBytes+MaxBytes {
-			return prompt, false // many marks would multiply a long item; it goes beside the prompt instead
-		}
-		out.WriteString(prompt[done:p.from] + quote(value))
-		done = p.to
-	}
-	return out.String() + prompt[done:], name == "" && (whole || len(used) == len(words))
 }

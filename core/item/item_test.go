@@ -118,6 +118,8 @@ func TestArgumentsAreFilledIn(t *testing.T) {
 		{"Fix issue $1. Run `gh issue view $1`, then `awk '{print $1}' f`.", "4", "", true},
 		{"Fix issue $1. Spend at most $2.", "4 more", "Fix issue 4. Spend at most $2.", false},
 		{"Diff: !`gh pr diff $1`", "4", "Diff: !`gh pr diff 4`", true},
+		{"Link $1 to $2 in $3", `#12 C:\work 'A B'`, `Link #12 to C:\work in A B`, true},
+		{"Ask $1 about $2", `"Ann & Bo" x?y=1&z="a b"`, "Ask Ann & Bo about x?y=1&z=a b", true},
 		{"Move $0 to $1", "a it's", "Move a to it's", true},
 		{"Move $ARGUMENTS[0] to $ARGUMENTS[1].", "a", "Move a to .", true},
 		{"Explain {{args}}", "a b", "Explain a b", true},

@@ -1,18 +1,14 @@
 package round
 
 import (
-	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"errand/core/agent"
 	"errand/core/agent/builtin"
-	"errand/core/task"
 )
 
 // ownCommand gives a prompt that is a slash command as the CLI is to get it, if that runs such
@@ -55,7 +51,7 @@ func expandCommand(req *agent.Request, prompt string) string {
 			return render("command", struct {
 				Text   string
 				Embeds bool
-			}{fillArguments(text, arguments, commands), agent.ContainsAny(text, "!`", "!{", "@{")})
+			}{commands.Marks.Fill(text, arguments), agent.ContainsAny(text, "!`", "!{", "@{")})
 		}
 	}
 	return prompt
@@ -76,54 +72,4 @@ func commandText(data []byte, commands agent.Commands) string {
 	}
 	_, body := agent.SplitFrontMatter(data)
 	return strings.TrimSpace(body)
-}
-
-// fillArguments goes through the text once, so that an argument is never read as a placeholder.
-func fillArguments(text, arguments string, commands agent.Commands) string {
-	pattern := regexp.QuoteMeta(commands.Arguments)
-	if commands.Ending == ".md" {
-		pattern += `(?:\[\d\])?|\$\d\b`
-	}
-	placeholder := regexp.MustCompile(pattern)
-	if !placeholder.MatchString(text) {
-		return paragraphs(text, arguments)
-	}
-	var words []string
-	for _, found := range regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`).FindAllStringSubmatch(arguments, -1) {
-		words = append(words, found[1]+found[2]+found[3])
-	}
-	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
-		if found == commands.Arguments {
-			return arguments
-		}
-		n, _ := strconv.Atoi(strings.Trim(strings.TrimPrefix(found, commands.Arguments), "$[]"))
-		if commands.Numbered {
-			n--
-		}
-		if n < 0 || n >= len(words) {
-			return ""
-		}
-		return words[n]
-	})
-}
-
-// skills lists those of the project's that the CLI passes over in a folder that is not trusted.
-func skills(req *agent.Request) string {
-	if req.Trust {
-		return ""
-	}
-	type skill struct{ Name, Description, Path string }
-	var list []skill
-	for _, below := range req.Traits().Skills {
-		for _, file := range req.ProjectFiles(below, "SKILL.md") {
-			fields, _ := agent.SplitFrontMatter(file.Data)
-			name, _ := fields["name"].(string)
-			description, _ := fields["description"].(string)
-			list = append(list, skill{task.OneLine(agent.Head(cmp.Or(name, filepath.Dir(file.Name)), 100)), task.OneLine(agent.Head(description, 1024)), file.Path})
-		}
-	}
-	if len(list) == 0 {
-		return ""
-	}
-	return render("skills", list)
 }

@@ -1,6 +1,7 @@
 package round
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"errand/core/agent"
 	"errand/core/agent/builtin"
 	"errand/core/sandbox"
+	"errand/core/task"
 )
 
 const maxGuidanceBytes = 64 << 10
@@ -88,4 +90,25 @@ func readInside(root *os.Root, path string) string {
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, maxGuidanceBytes+1))
 	return strings.TrimSpace(strings.TrimPrefix(agent.Head(string(data), maxGuidanceBytes), "\uFEFF"))
+}
+
+// skills lists those of the project's that the CLI passes over in a folder that is not trusted.
+func skills(req *agent.Request) string {
+	if req.Trust {
+		return ""
+	}
+	type skill struct{ Name, Description, Path string }
+	var list []skill
+	for _, below := range req.Traits().Skills {
+		for _, file := range req.ProjectFiles(below, "SKILL.md") {
+			fields, _ := agent.SplitFrontMatter(file.Data)
+			name, _ := fields["name"].(string)
+			description, _ := fields["description"].(string)
+			list = append(list, skill{task.OneLine(agent.Head(cmp.Or(name, filepath.Dir(file.Name)), 100)), task.OneLine(agent.Head(description, 1024)), file.Path})
+		}
+	}
+	if len(list) == 0 {
+		return ""
+	}
+	return render("skills", list)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"errand/core/agent"
+	"errand/core/item"
 	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/task"
@@ -22,7 +23,7 @@ func (Adapter) Traits() agent.Traits {
 		Cost: true, Tokens: true, Interrupt: true, ShowsRetries: true,
 		SystemPrompt: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/rules/"},
 		Config: []string{".claude-plugin", ".claude.json"}, Instructions: "CLAUDE",
-		Commands: agent.Commands{Project: []string{".claude/commands"}, Ending: ".md", Arguments: "$ARGUMENTS"},
+		Commands: agent.Commands{Project: []string{".claude/commands"}, Ending: ".md", Marks: item.Marks{All: "$ARGUMENTS", Words: true}},
 		Version:  agent.Version{Oldest: "2.1.287", Pattern: `(\d+\.\d+\.\d+)\S* \(Claude Code\)`},
 		Hosts:    true, WebByHost: true, ReadOnlyPaths: true, Bypass: []string{"bypassPermissions"},
 		Files: sandbox.AgentFiles{

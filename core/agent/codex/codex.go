@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"errand/core/agent"
+	"errand/core/item"
 	"errand/core/message"
 	"errand/core/sandbox"
 	"errand/core/task"
@@ -20,9 +21,10 @@ func (Adapter) Traits() agent.Traits {
 		Name: "codex", Title: "Codex", Install: "npm install -g @openai/codex",
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in", signIn, apiKey),
 		Tokens: true, Journal: "sessions/*/*/*/rollout-*-{{session}}.jsonl", Guidance: []string{"AGENTS.md"},
-		Skills: []string{".agents/skills", ".codex/skills"}, Commands: agent.Commands{User: []string{"prompts"}, Ending: ".md", Arguments: "$ARGUMENTS", Numbered: true},
-		Version: agent.Version{Oldest: "0.164.0", Pattern: `codex(?:-cli)? (\d+\.\d+\.\d+)`},
-		Hosts:   true, ReadOnlyPaths: true, Bypass: []string{"danger-full-access", "--yolo"},
+		Skills:   []string{".agents/skills", ".codex/skills"},
+		Commands: agent.Commands{User: []string{"prompts"}, Ending: ".md", Marks: item.Marks{All: "$ARGUMENTS", Words: true, First: 1}},
+		Version:  agent.Version{Oldest: "0.164.0", Pattern: `codex(?:-cli)? (\d+\.\d+\.\d+)`},
+		Hosts:    true, ReadOnlyPaths: true, Bypass: []string{"danger-full-access", "--yolo"},
 		Files: sandbox.AgentFiles{
 			Home:     "$CODEX_HOME ~/.codex",
 			Stores:   `$agent/history.jsonl ~/.codex/auth.json ~/.codex/.credentials.json ~/.codex/shell_snapshots $CODEX_HOME/auth.json $CODEX_HOME/shell_snapshots`,

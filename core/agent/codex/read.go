@@ -20,7 +20,8 @@ type dialect struct {
 	subAgents map[string]subAgent
 }
 
-type item struct {
+// streamItem is a step, as an event has it.
+type streamItem struct {
 	ID, Type, Text, Message, Status string
 	Command, Server, Tool, Query    string
 	Output                          string `json:"aggregated_output"`
@@ -51,7 +52,7 @@ func (c *dialect) Stdout(r *agent.Reader, line []byte) {
 	var e struct {
 		Type, Message string
 		Thread        string `json:"thread_id"`
-		Item          item
+		Item          streamItem
 		Error         struct{ Message string }
 		Usage         usage
 	}
@@ -84,7 +85,7 @@ func (c *dialect) Stdout(r *agent.Reader, line []byte) {
 	}
 }
 
-func (*dialect) item(r *agent.Reader, item *item, completed bool) {
+func (*dialect) item(r *agent.Reader, item *streamItem, completed bool) {
 	var c agent.Call
 	switch item.Type {
 	case "agent_message":

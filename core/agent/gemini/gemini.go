@@ -3,6 +3,7 @@ package gemini
 
 import (
 	"errand/core/agent"
+	"errand/core/item"
 	"errand/core/message"
 	"errand/core/sandbox"
 )
@@ -18,7 +19,7 @@ func (Adapter) Traits() agent.Traits {
 		Tokens: true, Hosts: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true, ChecksPaths: true}, Bypass: []string{"yolo", "--yolo", "-y"},
 		Version: agent.Version{Oldest: "0.61.0", Pattern: agent.BareVersion},
 		Config:  []string{".geminiignore"}, Instructions: "GEMINI",
-		Commands: agent.Commands{Project: []string{".gemini/commands"}, User: []string{"commands"}, Ending: ".toml", Arguments: "{{args}}"},
+		Commands: agent.Commands{Project: []string{".gemini/commands"}, User: []string{"commands"}, Ending: ".toml", Marks: item.Marks{All: "{{args}}"}},
 		Files: sandbox.AgentFiles{
 			Home:     "$GEMINI_CLI_HOME/.gemini ~/.gemini",
 			Stores:   "~/.gemini/oauth_creds.json ~/.gemini/mcp-oauth-tokens.json ~/.gemini/.env $agent/oauth_creds.json $agent/mcp-oauth-tokens.json $agent/.env",

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"path/filepath"
+	"slices"
 
 	"errand/core/agent"
 	"errand/core/sandbox"
@@ -11,12 +12,7 @@ import (
 // language servers itself, from the folder's own modules too, so those are switched off.
 func guardPrograms(r agent.Request, config agent.Object) {
 	config["formatter"], config["lsp"] = false, false
-	files := []string{filepath.Join(r.Home, "config.json"), filepath.Join(r.Home, "opencode.json"), filepath.Join(r.Home, "opencode.jsonc"), r.Getenv("OPENCODE_CONFIG")}
-	for _, folder := range []string{filepath.Join(r.UserHome, ".opencode"), r.Getenv("OPENCODE_CONFIG_DIR")} {
-		if folder != "" {
-			files = append(files, filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc"))
-		}
-	}
+	files := slices.Concat(homeConfigs(r), []string{r.Getenv("OPENCODE_CONFIG")}, named("opencode", filepath.Join(r.UserHome, ".opencode"), r.Getenv("OPENCODE_CONFIG_DIR")))
 	commands := map[string][]string{}
 	gather := func(data []byte) { // a later one wins
 		var own struct {
@@ -37,14 +33,4 @@ func guardPrograms(r agent.Request, config agent.Object) {
 		server := section(section(config, "mcp"), name)
 		server["type"], server["command"] = "local", r.Beside.Start(sandbox.Server, command...)
 	}
-}
-
-// section gives a part of the configuration, which it adds if need be.
-func section(config agent.Object, name string) agent.Object {
-	part, _ := config[name].(agent.Object)
-	if part == nil {
-		part = agent.Object{}
-		config[name] = part
-	}
-	return part
 }

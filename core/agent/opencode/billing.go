@@ -33,8 +33,8 @@ func (Adapter) Keys(model string) []string {
 // Bill implements agent.Biller. OpenCode takes a stored sign-in before any key in a variable.
 func (Adapter) Bill(r agent.Request) agent.Billing {
 	var own struct{ Model string }
-	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
-		agent.DecodeCommented(r.View.ReadFile(filepath.Join(r.Home, name)), &own)
+	for _, file := range homeConfigs(r) {
+		agent.DecodeCommented(r.View.ReadFile(file), &own)
 	}
 	provider := providerOf(cmp.Or(r.Model, own.Model))
 	var stored map[string]struct{ Type string }

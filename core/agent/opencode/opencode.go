@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"errand/core/agent"
+	"errand/core/item"
 	"errand/core/message"
 	"errand/core/sandbox"
 )
@@ -22,11 +24,11 @@ func (Adapter) Traits() agent.Traits {
 		SignInCommand: signIn, SignIn: message.New("agent.sign-in-provider", signIn),
 		Cost: true, Tokens: true, Guidance: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"},
 		Hosts: true, ReadOnlyPaths: true, Sandbox: &agent.Sandbox{Borrowed: true, Grants: true}, Bypass: []string{"--auto", "--yolo"},
-		Config:  []string{"opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"},
+		Config:  slices.Concat(named("opencode", "."), named(".opencode", ".")),
 		Version: agent.Version{Oldest: "1.18.33", Pattern: agent.BareVersion},
 		Skills:  []string{".opencode/skills", ".opencode/skill"},
 		Commands: agent.Commands{
-			Project: []string{".opencode/commands", ".opencode/command"}, User: []string{"commands", "command"}, Ending: ".md", Arguments: "$ARGUMENTS", Numbered: true,
+			Project: []string{".opencode/commands", ".opencode/command"}, User: []string{"commands", "command"}, Ending: ".md", Marks: item.Marks{All: "$ARGUMENTS", Words: true, First: 1},
 		},
 		Files: sandbox.AgentFiles{Home: "$config/opencode", Stores: "$data/opencode/auth.json $data/opencode/mcp-auth.json", Settings: "$agent/opencode.json*"},
 	}
@@ -40,8 +42,8 @@ func (Adapter) Fit(r agent.Request, _ *sandbox.Sandbox) error {
 			continue
 		}
 		found := r.View.Glob(folder, ".opencode/plugin*/*")
-		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", "tui.json", "tui.jsonc", ".opencode/tui.json", ".opencode/tui.jsonc"} {
-			if path := filepath.Join(folder, name); bytes.Contains(r.View.ReadFile(path), []byte(`"plugin`)) {
+		for _, path := range slices.Concat(inProject("opencode", folder), inProject("tui", folder)) {
+			if bytes.Contains(r.View.ReadFile(path), []byte(`"plugin`)) {
 				found = append(found, path)
 			}
 		}

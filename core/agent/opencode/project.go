@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"errand/core/agent"
@@ -16,12 +15,12 @@ func projectDenials(r agent.Request) map[string][]string {
 		return denied
 	}
 	for _, folder := range r.ProjectFolders() {
-		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+		for _, file := range inProject("opencode", folder) {
 			var own struct {
 				Permission agent.Object
 				Tools      agent.Object
 			}
-			agent.DecodeCommented(r.ReadProject(filepath.Join(folder, name)), &own)
+			agent.DecodeCommented(r.ReadProject(file), &own)
 			for tool, offered := range own.Tools {
 				if tool == "write" || tool == "patch" {
 					tool = "edit"

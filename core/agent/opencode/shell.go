@@ -2,10 +2,8 @@ package opencode
 
 import (
 	_ "embed" // for the script
-	"net/url"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"errand/core/agent"
 )
@@ -30,10 +28,4 @@ func confineCommands(r agent.Request, call *agent.Invocation, config agent.Objec
 		"shell": config["shell"], "refusal": guardRefusal,
 	}
 	addPlugin(config, call.File(r, "guard.mjs", r.Guard(given, guardScript)))
-}
-
-func addPlugin(config agent.Object, path string) {
-	plugin := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	plugins, _ := config["plugin"].([]any)
-	config["plugin"] = append(plugins, plugin.String())
 }
