@@ -38,6 +38,11 @@ type Fault struct {
 	Phrase message.Phrase `json:"phrase,omitzero"`
 }
 
+// OwnFault is a fault that Errand puts into words, where the CLI has none.
+func OwnFault(kind FaultKind, says message.Phrase) *Fault {
+	return &Fault{Kind: kind, Text: says.String(), Phrase: says}
+}
+
 // Says is the fault's text.
 func (f *Fault) Says() message.Phrase { return f.Phrase.Or(f.Text) }
 

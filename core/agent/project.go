@@ -49,7 +49,7 @@ func (r Request) ProjectFolders() []string {
 	return folders
 }
 
-// ProjectFiles gives the files with an ending, below a folder such as .claude/commands. Of two with
+// ProjectFiles gives the files with an ending, below a CLI's folder of commands, say. Of two with
 // one name it gives the nearer.
 func (r Request) ProjectFiles(below, ending string) (files []ProjectFile) {
 	seen, looks := map[string]bool{}, 0

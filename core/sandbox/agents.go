@@ -18,7 +18,7 @@ func (u user) agentSecrets(agents []AgentFiles) (found []string) {
 		u.agent = files.Home
 		found = slices.Concat(found, u.paths(files.Stores), slices.DeleteFunc(u.paths(files.Settings), func(path string) bool {
 			return !slices.ContainsFunc(setting().FindAllStringSubmatch(readSmall(path), -1), func(m []string) bool {
-				return m[1] != "env_key" && isSecret("_"+m[1], m[2]) // which only names a variable
+				return m[1] != "env_key" && IsSecret("_"+m[1], m[2]) // which only names a variable
 			})
 		}))
 	}
@@ -31,7 +31,7 @@ func (s *Sandbox) HomeOf(files AgentFiles) string { return s.user.first(files.Ho
 // WithholdSecrets keeps from commands the secrets among the variables that a CLI sets by itself.
 func (s *Sandbox) WithholdSecrets(variables map[string]string) {
 	for name, value := range variables {
-		if _, own := s.grounds.Spec.Env[name]; isSecret(name, value) && !own && !slices.Contains(s.grounds.Spec.Granted("env"), name) {
+		if _, own := s.grounds.Spec.Env[name]; IsSecret(name, value) && !own && !slices.Contains(s.grounds.Spec.Granted("env"), name) {
 			s.Withheld = append(s.Withheld, name)
 		}
 	}

@@ -105,13 +105,13 @@ func (s start) confined(argv []string) error {
 		if !joined && i+2 < len(argv) {
 			value = argv[i+2]
 		}
-		if passwordInURL().MatchString(word) || strings.HasPrefix(flag, "--") && value != "" && !strings.HasPrefix(value, "-") && isSecret(flag, value) {
+		if passwordInURL().MatchString(word) || strings.HasPrefix(flag, "--") && value != "" && !strings.HasPrefix(value, "-") && IsSecret(flag, value) {
 			return errors.New(argv[0] + " may run the agent's code, and has a secret among its arguments; set trust-folder to run it all the same")
 		}
 	}
 	env := slices.DeleteFunc(slices.Clone(s.env), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		return slices.Contains(s.Withheld, name) || isSecret(name, value) && !slices.Contains(s.Passed, name)
+		return slices.Contains(s.Withheld, name) || IsSecret(name, value) && !slices.Contains(s.Passed, name)
 	})
 	// While the user is attached, it could otherwise type into their session.
 	if terminal, err := os.Open("/dev/tty"); err == nil {

@@ -22,7 +22,7 @@ func TestWhichVariablesAreSecrets(t *testing.T) {
 			DATABASE_URL=postgres://shop@db:5432/shop https_proxy=http://me:hunter@proxy`,
 	} {
 		for entry := range strings.FieldsSeq(entries) {
-			if name, value, _ := strings.Cut(entry, "="); isSecret(name, value) != want {
+			if name, value, _ := strings.Cut(entry, "="); IsSecret(name, value) != want {
 				t.Errorf("%s is a secret: %t", entry, !want)
 			}
 		}

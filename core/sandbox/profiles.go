@@ -36,7 +36,7 @@ func setsSecret(script string) bool {
 	script = alias().ReplaceAllString(comment().ReplaceAllString(script, ""), " ")
 	return slices.ContainsFunc(assignment().FindAllStringSubmatch(script, -1), func(m []string) bool {
 		name := m[1] + m[2]
-		return m[3] != "" && !lookUp().MatchString(m[3]) && (name != strings.ToLower(name) || len(m[3]) >= 8) && isSecret(name, m[3])
+		return m[3] != "" && !lookUp().MatchString(m[3]) && (name != strings.ToLower(name) || len(m[3]) >= 8) && IsSecret(name, m[3])
 	})
 }
 
@@ -56,7 +56,7 @@ func (u user) secretProfiles() (found []string) {
 					}
 					if m[2] == "" {
 						files = append(files, path)
-					} else if slices.ContainsFunc(assignment().FindAllStringSubmatch(line, -1), func(set []string) bool { return isSecret(set[1]+set[2], "") }) {
+					} else if slices.ContainsFunc(assignment().FindAllStringSubmatch(line, -1), func(set []string) bool { return IsSecret(set[1]+set[2], "") }) {
 						found = append(found, path)
 					}
 				}

@@ -29,13 +29,10 @@ var (
 	credential = lazy.Regexp(`(?im)<(password|passphrase)>[^<]*</\w+>|^[^#;<\n]*(_auth|token|password|secret|apikey|authident|signing\.)[^=:\n]*[=:].*$|` + credentialInURL)
 )
 
-// isSecret is true of a variable whose name marks it as a secret, or that holds a URL with a password.
-func isSecret(name, value string) bool {
+// IsSecret is true of a variable whose name marks it as a secret, or that holds a URL with a password.
+func IsSecret(name, value string) bool {
 	return !neededName().MatchString(name) && !switchValue().MatchString(value) && (secretName().MatchString(name) || passwordInURL().MatchString(value))
 }
-
-// IsSecret is isSecret for those who keep a variable from going elsewhere than to an agent.
-func IsSecret(name, value string) bool { return isSecret(name, value) }
 
 // The well-known places of secrets, as user.paths reads them.
 const (
@@ -91,7 +88,7 @@ func (p *Policy) addSecrets(u user, agents []AgentFiles, granted []string, insta
 		name, value, _ := strings.Cut(entry, "=")
 		forRegistry := installs && (registryName().MatchString(name) || slices.ContainsFunc(settings, func(text string) bool { return hasWord(text, "${"+name) }))
 		opened := name == "SSH_AUTH_SOCK" && len(View(nil).Existing(value)) > 0 && Inside(View(nil).Resolve(value), p.Paths...)
-		if (isSecret(name, value) || gitHasToken && numberedGitSetting().MatchString(name)) && !forRegistry && !opened && !slices.Contains(granted, name) {
+		if (IsSecret(name, value) || gitHasToken && numberedGitSetting().MatchString(name)) && !forRegistry && !opened && !slices.Contains(granted, name) {
 			p.Withheld = append(p.Withheld, name)
 		}
 	}

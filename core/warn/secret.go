@@ -123,7 +123,7 @@ func guessesIn(line string, weakCounts, bare bool) (values []string) {
 			name, quoted, value := strings.ToLower(m[1]), m[2] != "", m[3]
 			isLabel := i >= len(sure) && label.in(value)
 			password := weakCounts && passwordName.in(name) && mixed(value)
-			if (quoted || bare) && !isLabel && !madeUp.in(value) && (password || random(value)) {
+			if (quoted || bare) && !isLabel && !madeUp.in(value) && (password || LooksRandom(value)) {
 				values = append(values, value)
 			}
 		}
@@ -133,13 +133,13 @@ func guessesIn(line string, weakCounts, bare bool) (values []string) {
 	}
 	if strings.Contains(line, "://") && strings.Contains(line, "@") {
 		for _, m := range inAddress().FindAllStringSubmatch(line, -1) {
-			if !madeUp.in(m[1]) && (random(m[1]) || weakCounts && !ownHost.in(m[2])) {
+			if !madeUp.in(m[1]) && (LooksRandom(m[1]) || weakCounts && !ownHost.in(m[2])) {
 				values = append(values, m[1])
 			}
 		}
 	}
 	if weakCounts && (strings.Contains(line, "Bearer ") || strings.Contains(line, "Basic ")) {
-		if m := bearer().FindStringSubmatch(line); m != nil && random(m[1]) {
+		if m := bearer().FindStringSubmatch(line); m != nil && LooksRandom(m[1]) {
 			values = append(values, m[1])
 		}
 	}
@@ -153,8 +153,8 @@ func mixed(value string) bool {
 	return strings.ContainsAny(value, "0123456789") && strings.ToLower(value) != strings.ToUpper(value)
 }
 
-// random is whether a value is long, and more varied than words are.
-func random(value string) bool {
+// LooksRandom is true for a value that is long, and more varied than words are.
+func LooksRandom(value string) bool {
 	if len(value) < 16 || !mixed(value) || strings.Count(value, "_")+strings.Count(value, "-")+strings.Count(value, ".") > len(value)/8 {
 		return false
 	}
@@ -178,6 +178,3 @@ func SecretsIn(text string) (values []string) {
 	}
 	return values
 }
-
-// LooksRandom is true for a value that is long, and more varied than words are.
-func LooksRandom(value string) bool { return random(value) }

@@ -137,12 +137,12 @@ func (c *dialect) system(r *agent.Reader, e *event) {
 			r.Refused(call)
 		}
 	case "api_retry":
-		says, f := message.New("agent.no-connection"), &agent.Fault{Kind: agent.Offline}
+		f := agent.OwnFault(agent.Offline, message.New("agent.no-connection"))
 		if e.RetryStatus != 0 {
-			says = message.New("agent.api-status", e.RetryStatus, agent.Head(e.Error, agent.MaxDetailBytes))
+			says := message.New("agent.api-status", e.RetryStatus, agent.Head(e.Error, agent.MaxDetailBytes))
 			f = r.Classify(e.RetryStatus, says.String())
+			f.Phrase = says
 		}
-		f.Text, f.Phrase = says.String(), says
 		if wait := time.Duration(e.RetryMS) * time.Millisecond; f.Kind == agent.Limit && wait > time.Minute {
 			f.Until = task.At(r.Now.Add(wait))
 		}
@@ -186,8 +186,7 @@ func (c *dialect) result(r *agent.Reader, e *event) {
 		r.Refused(agent.NewCall(d.Tool, d.Input))
 	}
 	if said := cmp.Or(e.Result, e.Local); said != "" && e.Turns != nil && *e.Turns == 0 && c.ended == 0 && !e.Failed { // as with "/login fails"; another round would report on a task that it never saw
-		says := message.New("trouble.own-command", task.OneLine(agent.Head(said, 100)))
-		r.Fail(&agent.Fault{Kind: agent.Setup, Text: says.String(), Phrase: says})
+		r.Fail(agent.OwnFault(agent.Setup, message.New("trouble.own-command", task.OneLine(agent.Head(said, 100)))))
 		return
 	}
 	if !e.Failed { // the subtype says "success" of API errors too

@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"path/filepath"
-
 	"errand/core/agent"
 	"errand/core/message"
 )
@@ -16,11 +14,7 @@ func (Adapter) Keys(string) []string {
 
 // Bill implements agent.Biller. Gemini CLI goes by the method in its settings, whatever key is set.
 func (Adapter) Bill(r agent.Request) agent.Billing {
-	var own struct {
-		Security struct{ Auth struct{ SelectedType string } }
-	}
-	agent.DecodeCommented(r.View.ReadFile(filepath.Join(r.Home, "settings.json")), &own)
-	method := own.Security.Auth.SelectedType
+	method := readSettings(r).Security.Auth.SelectedType
 	switch google := method == "oauth-personal" || method == "" && r.Getenv("GOOGLE_GENAI_USE_GCA") == "true"; {
 	case google && r.Gives(apiKey):
 		return agent.Billing{To: message.New("account.subscription-despite-key", apiKey, r.Traits().Title)}

@@ -10,29 +10,45 @@ if (fs.existsSync(process.argv[1] ?? "") && /gemini/i.test(fs.realpathSync(proce
   else delete process.env.NODE_OPTIONS;
   // Asked to end while it waits for the model, it would take the whole turn out of the session.
   process.on("SIGTERM", () => process.exit(143));
-  keepHooksOutOfTheFolder();
+  wrapSpawn();
   if (errand.commands) confineCommands(errand.commands);
-  if (errand.server) guardPrograms();
+  if (errand.server) guardVariables();
   if (errand.files && require("node:worker_threads").isMainThread) {
     guardFiles(errand.files);
     guardInstructions(errand.files);
   }
-  // It exits without waiting for its output, which after the echo of a long prompt would lose the answer.
-  if (errand.streams) process.stdout._handle?.setBlocking(true);
-  if (errand.streams) tellFinishReasons();
+  if (errand.streams) {
+    // It exits without waiting for its output, which after the echo of a long prompt would lose the answer.
+    process.stdout._handle?.setBlocking(true);
+    tellFinishReasons();
+  }
+  require("node:module").syncBuiltinESMExports();
+}
+
+function wrapSpawn() {
+  const spawn = processes.spawn;
+  processes.spawn = (program, ...rest) => {
+    keepHooksOutOfTheFolder(rest.at(-1)?.env ?? {});
+    const [args, options] = rest;
+    if (!errand.server || !Array.isArray(args)) return spawn(program, ...rest);
+    const [first, ...others] = [...startOf(options ?? {}), program, ...args];
+    return spawn(first, others, options);
+  };
 }
 
 // It switches git's hooks off with an empty path, which Git LFS takes for the working folder, and writes its hooks there.
-function keepHooksOutOfTheFolder() {
-  const spawn = processes.spawn;
-  processes.spawn = (...args) => {
-    const env = args.at(-1)?.env ?? {};
-    for (let i = 0; i < Number(env.GIT_CONFIG_COUNT); i++) {
-      if (env[`GIT_CONFIG_KEY_${i}`] === "core.hooksPath") env[`GIT_CONFIG_VALUE_${i}`] ||= require("node:os").devNull;
-    }
-    return spawn(...args);
-  };
-  require("node:module").syncBuiltinESMExports();
+function keepHooksOutOfTheFolder(env) {
+  for (let i = 0; i < Number(env.GIT_CONFIG_COUNT); i++) {
+    if (env[`GIT_CONFIG_KEY_${i}`] === "core.hooksPath") env[`GIT_CONFIG_VALUE_${i}`] ||= require("node:os").devNull;
+  }
+}
+
+// The words that go before one of the user's programs. Its options tell which kind it is.
+function startOf({ env, stdio, ...rest }) {
+  if (env?.GEMINI_PROJECT_DIR) return errand.hook;
+  if (env?.GEMINI_CLI && stdio?.[0] === "pipe") return errand.server;
+  if (env && !stdio && Object.keys(rest).length === 0) return errand.hook; // it finds or calls a tool of the user's
+  return [];
 }
 
 // Its stream has no word of an answer that was cut off after some text. With a key and with a
@@ -91,7 +107,6 @@ function guardInstructions({ folders }) {
     const file = real(path.resolve(name));
     return modeOf(file) === HIDE || (ofTheRun(name) && !ofTheRun(file)) ? "" : readFile(file, ...rest);
   };
-  require("node:module").syncBuiltinESMExports();
 }
 
 function confineCommands({ script, policy, unasked }) {
@@ -107,21 +122,8 @@ function confineCommands({ script, policy, unasked }) {
   if (unasked && mode >= 0) process.argv[mode + 1] = "yolo";
 }
 
-function guardPrograms() {
-  const startOf = ({ env, stdio, ...rest }) => {
-    if (env?.GEMINI_PROJECT_DIR) return errand.hook;
-    if (env?.GEMINI_CLI && stdio?.[0] === "pipe") return errand.server;
-    if (env && !stdio && Object.keys(rest).length === 0) return errand.hook; // it finds or calls a tool of the user's
-    return [];
-  };
-  const spawn = processes.spawn;
-  processes.spawn = (program, args, options) => {
-    if (!Array.isArray(args)) return spawn(program, args, options);
-    const [first, ...others] = [...startOf(options ?? {}), program, ...args];
-    return spawn(first, others, options);
-  };
-
-  // It gives the folder's .env to all that it starts, and a variable can name code to load.
+// It gives the folder's .env to all that it starts, and a variable can name code to load.
+function guardVariables() {
   const read = fs.readFileSync;
   const signIn = /^(export )?(GEMINI_API_KEY|GOOGLE_API_KEY|GOOGLE_CLOUD_PROJECT|GOOGLE_CLOUD_LOCATION)=["']?[\w.-]+["']?/gm;
   fs.readFileSync = (file, ...rest) => {
@@ -129,5 +131,4 @@ function guardPrograms() {
     const planted = typeof file === "string" && path.basename(file) === ".env" && errand.folders.some((folder) => file.startsWith(folder + path.sep));
     return planted ? (String(content).match(signIn) ?? []).join("\n") : content;
   };
-  require("node:module").syncBuiltinESMExports();
 }

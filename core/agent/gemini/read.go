@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 type dialect struct {
 	text     []byte
 	trouble  string // the last error event, which the result does not repeat
-	cutShort bool   // the last line was the start of its echo of the prompt
 	finish   string // why the last answer ended, as the preloaded script tells
 	recorded map[string]bool
 }
@@ -36,8 +34,7 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 			Tokens int64 `json:"total_tokens"`
 		}
 	}
-	whole := agent.Decode(line, &e)
-	if g.cutShort = !whole && bytes.Contains(line[:min(len(line), 100)], []byte(`"role":"user"`)); !whole {
+	if !agent.Decode(line, &e) {
 		return
 	}
 	switch e.Type {
@@ -68,7 +65,7 @@ func (g *dialect) Stdout(r *agent.Reader, line []byte) {
 		r.Round.Tokens += e.Stats.Tokens
 		switch {
 		case e.Status == "success" && !r.Active && g.trouble == "": // which is all that it says when the request would not fit
-			r.Fail(contextFull())
+			r.Fail(agent.OwnFault(agent.Lost, message.New("trouble.context-full")))
 		case e.Status == "success" && cutOff[g.finish] != "" && agent.ReadStatus(r.Final).Word == "":
 			r.Fail(&agent.Fault{Kind: cutOff[g.finish], Text: "finish reason: " + g.finish})
 		case e.Status == "success":
@@ -87,8 +84,7 @@ func (g *dialect) Stderr(r *agent.Reader, line string) {
 	r.StartupError(line, agent.Auth, "Please set an Auth method", "Invalid auth method", "Error authenticating", "must specify the GEMINI_API_KEY")
 	r.StartupError(line, agent.Setup, "Unknown argument", "Invalid values:")
 	if line == unguarded {
-		says := message.New("trouble.tools-unguarded")
-		r.Fail(&agent.Fault{Kind: agent.Setup, Text: says.String(), Phrase: says})
+		r.Fail(agent.OwnFault(agent.Setup, message.New("trouble.tools-unguarded")))
 	}
 	if strings.HasPrefix(line, "Attempt ") && strings.Contains(line, "Retrying") {
 		g.End(r)
@@ -100,12 +96,4 @@ func (g *dialect) Stderr(r *agent.Reader, line string) {
 func (g *dialect) End(r *agent.Reader) {
 	r.Say(string(g.text))
 	g.text = nil
-	if g.cutShort && !r.Active && r.Fault == nil { // it left at once, before a long prompt was through the pipe
-		r.Fail(contextFull())
-	}
-}
-
-func contextFull() *agent.Fault {
-	says := message.New("trouble.context-full")
-	return &agent.Fault{Kind: agent.Lost, Text: says.String(), Phrase: says}
 }

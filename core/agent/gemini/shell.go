@@ -3,7 +3,6 @@ package gemini
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,12 +36,8 @@ func confineCommands(r agent.Request, call *agent.Invocation) agent.Object {
 	path := sandbox.Quote(r.Shell.Path)
 	script := call.File(r, filepath.Join("bin", "bash"), fmt.Sprintf(shellScript, r.Shell.Line(), path, failureMark))
 	// In every other mode it turns down "rm -rf", "ln -s" and the like, whatever its rules say.
-	unasked := !r.Attended && !slices.Contains(r.Args, "--approval-mode") && !forbidsYolo(r.View.ReadFile(filepath.Join(r.Home, "settings.json")))
+	unasked := !r.Attended && !slices.Contains(r.Args, "--approval-mode") && !readSettings(r).forbidsYolo()
 	return agent.Object{"script": script, "policy": call.File(r, "gemini-commands.toml", commandPolicy(unasked)), "unasked": unasked}
-}
-
-func forbidsYolo(settings []byte) bool {
-	return regexp.MustCompile(`"(disableYoloMode|secureModeEnabled)"\s*:\s*true`).Match(settings)
 }
 
 // commandPolicy adds commands, and takes back what else the mode would add.
