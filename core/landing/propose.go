@@ -12,6 +12,7 @@ import (
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/task"
+	"errand/core/warn"
 	"errand/core/workcopy/repo"
 )
 
@@ -84,7 +85,7 @@ func (l *lander) propose(ctx context.Context, t *ticket) (said message.Phrase, e
 		return said, err
 	}
 	title, _, _ := strings.Cut(t.commitMessage(ctx), "\n")
-	request := forge.Request{Base: l.target.Branch, Branch: p.Branch, Title: forge.Inert(task.Shorten(title, maxTitle)), Body: t.pullRequestText()}
+	request := forge.Request{Base: l.target.Branch, Branch: p.Branch, Title: forge.Inert(task.Shorten(withoutSecrets(title), maxTitle)), Body: t.pullRequestText()}
 	if p.URL != "" {
 		return message.New("landing.updated", p.URL), site.Update(ctx, p.URL, request)
 	}
@@ -158,7 +159,7 @@ func (l *lander) commitFor(ctx context.Context, t *ticket) (string, error) {
 	} else if l.repo.IsAncestor(ctx, t.Work.From, l.tip) {
 		l.tip = t.Work.From // the very tree that its check saw
 	}
-	made, err := l.layer(ctx, l.tip, t)
+	made, err := l.tier(ctx, l.tip, t)
 	if err != nil {
 		return "", err
 	} else if made.commit == "" {
@@ -189,8 +190,16 @@ func (t *ticket) pullRequestText() string {
 	}
 	facts := fmt.Sprintf("Errand ran `%s` (run %d): %s.", t.run.Task, t.Run, t.run.State.Label(t.run.Verdict()))
 	if line := t.source.Round.Job.Spec.Check; line != "" {
-		facts += " Its check:\n\n    " + strings.ReplaceAll(line, "\n", "\n    ")
+		facts += " Its check:\n\n    " + strings.ReplaceAll(withoutSecrets(line), "\n", "\n    ")
 	}
-	parts = append(parts, task.Shorten(strings.TrimSpace(cmp.Or(t.source.Words, t.run.Title)), maxText), "---", facts)
+	parts = append(parts, task.Shorten(withoutSecrets(strings.TrimSpace(cmp.Or(t.source.Words, t.run.Title))), maxText), "---", facts)
 	return forge.Inert(strings.Join(parts, "\n\n")) + "\n"
+}
+
+// withoutSecrets is for text that was written for this machine, and that the whole world may now read.
+func withoutSecrets(text string) string {
+	for _, secret := range warn.SecretsIn(text) {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	return text
 }

@@ -44,6 +44,16 @@ func TestAPullRequestIsOneCommitOnOneBranch(t *testing.T) {
 	h.sh("test ! -e ../escaped")
 }
 
+func TestAPullRequestsTextHasNoSecret(t *testing.T) {
+	h := newHost(t)
+	token, password := "ghp_"+strings.Repeat("aB3", 12), "q7Zr2Lw9Xk4Tn8Vb"
+	h.agent("job", []string{"touch a"}, task.Patch{"check": "DB_PASSWORD=" + password + " " + check})
+	h.Write("scripts/job", strings.Replace(h.Read("scripts/job"), "done\n", "say I used "+token+" for it.\\nSTATUS: done\n", 1))
+	h.done("job")
+	h.OK("pr", "job")
+	h.has(h.all()[0].body, "I used *** for it.", "DB_PASSWORD=*** "+check)
+}
+
 func TestNobodysCommitsOnTheRemoteAreLost(t *testing.T) {
 	h := newHost(t)
 	h.mate("git commit -qm Namesake --allow-empty; git push -q origin HEAD:refs/heads/errand/job-1")
