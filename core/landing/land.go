@@ -59,7 +59,7 @@ type lander struct {
 
 	old, tip string // where the branch stands, and where it will once it has caught up with its remote
 	theirs   []*repo.Uncommitted
-	layers   map[layerKey]layer
+	tiers    map[tierKey]tier
 }
 
 // maxRestarts bounds how often a landing goes again because the branch has moved.
@@ -95,15 +95,6 @@ func (l *lander) land(ctx context.Context, tickets []*ticket) (troubled []*ticke
 		})
 	}
 	return troubled
-}
-
-func (t *ticket) isReleased() bool {
-	select {
-	case <-t.done:
-		return true
-	default:
-		return false
-	}
 }
 
 const fetchLimit = 30 * time.Second
@@ -188,22 +179,22 @@ func inTheWay(theirs []*repo.Uncommitted, changes map[string]git.Change) error {
 // commit gives each result its commit, and moves the branch to the last.
 func (l *lander) commit(ctx context.Context, stack []*ticket) error {
 	l.say(stack, "landing.moving", l.target.Branch)
-	layers, err := l.build(ctx, stack)
-	if err != nil || layers == nil { // a leader has been brought back meanwhile
+	tiers, err := l.build(ctx, stack)
+	if err != nil || tiers == nil { // a leader has been brought back meanwhile
 		return err
 	}
 	checked := l.old
 	if err := l.look(ctx); err != nil { // the checks took a while
 		return err
-	} else if l.old != checked || l.tip != layers[0].onto {
+	} else if l.old != checked || l.tip != tiers[0].onto {
 		return errMoved
-	} else if stale, err := l.dropStale(ctx, stack, layers); err != nil || stale {
+	} else if stale, err := l.dropStale(ctx, stack, tiers); err != nil || stale {
 		return err
 	}
 	head := l.tip
 	var results []*result
 	for i, t := range stack {
-		if head, err = l.repo.Sign(ctx, layers[i].tree, head, t.commitMessage(ctx)); err != nil {
+		if head, err = l.repo.Sign(ctx, tiers[i].tree, head, t.commitMessage(ctx)); err != nil {
 			return err
 		}
 		t.Pending, results = &pending{Stage: store.Landed, Commit: head}, append(results, t.result)
@@ -217,7 +208,7 @@ func (l *lander) commit(ctx context.Context, stack []*ticket) error {
 }
 
 // dropStale releases the results that may no longer land as they were checked.
-func (l *lander) dropStale(ctx context.Context, stack []*ticket, layers []layer) (found bool, err error) {
+func (l *lander) dropStale(ctx context.Context, stack []*ticket, tiers []tier) (found bool, err error) {
 	answered, err := l.Ledger.Answered()
 	if err != nil {
 		return false, err
@@ -228,7 +219,7 @@ func (l *lander) dropStale(ctx context.Context, stack []*ticket, layers []layer)
 	}
 	for i, t := range stack {
 		source, err := l.Ledger.Source(t.Run)
-		switch err = cmp.Or(err, inTheWay(l.theirs, layers[i].changes)); {
+		switch err = cmp.Or(err, inTheWay(l.theirs, tiers[i].changes)); {
 		case err != nil:
 			l.release(waits, because(err), t)
 		case source == nil:

@@ -9,55 +9,55 @@ import (
 	"errand/core/workcopy/git"
 )
 
-// layer is a result put on top of a commit.
-type layer struct {
+// tier is a result put on top of a commit.
+type tier struct {
 	onto, tree string
 	commit     string // a draft; empty if it conflicts
 	changes    map[string]git.Change
 	conflicts  []string
 }
 
-type layerKey struct {
+type tierKey struct {
 	onto string
 	run  int64
 }
 
-func (l *lander) layer(ctx context.Context, onto string, t *ticket) (layer, error) {
-	key := layerKey{onto, t.Run}
-	if known, ok := l.layers[key]; ok {
+func (l *lander) tier(ctx context.Context, onto string, t *ticket) (tier, error) {
+	key := tierKey{onto, t.Run}
+	if known, ok := l.tiers[key]; ok {
 		return known, nil
 	}
 	applied, err := l.repo.Apply(ctx, onto, t.Work)
-	made := layer{onto: onto, tree: applied.Tree, conflicts: applied.Conflicts}
+	made := tier{onto: onto, tree: applied.Tree, conflicts: applied.Conflicts}
 	if err == nil && applied.Clean {
 		if made.commit, err = l.repo.Draft(ctx, made.tree, onto); err == nil {
 			made.changes, err = l.repo.Changes(ctx, onto, made.tree)
 		}
 	}
 	if err != nil {
-		return layer{}, err
+		return tier{}, err
 	}
-	if l.layers == nil {
-		l.layers = map[layerKey]layer{}
+	if l.tiers == nil {
+		l.tiers = map[tierKey]tier{}
 	}
-	l.layers[key] = made
+	l.tiers[key] = made
 	return made, nil
 }
 
 // build stacks results on the branch's tip. It gives nil if they do not go together in this order.
-func (l *lander) build(ctx context.Context, stack []*ticket) (layers []layer, err error) {
+func (l *lander) build(ctx context.Context, stack []*ticket) (tiers []tier, err error) {
 	onto := l.tip
 	for i, t := range stack {
 		if leader, err := l.awaitedLeader(t, stack[:i]); err != nil || leader != nil {
 			return nil, err
 		}
-		next, err := l.layer(ctx, onto, t)
+		next, err := l.tier(ctx, onto, t)
 		if err != nil || next.commit == "" {
 			return nil, err
 		}
-		layers, onto = append(layers, next), next.commit
+		tiers, onto = append(tiers, next), next.commit
 	}
-	return layers, nil
+	return tiers, nil
 }
 
 // awaitedLeader gives a result that t builds on, and that has neither landed nor lies below it.
@@ -85,7 +85,7 @@ func (l *lander) fit(ctx context.Context, tickets []*ticket) (stack []*ticket, e
 			}
 			continue
 		}
-		next, err := l.layer(ctx, onto, t)
+		next, err := l.tier(ctx, onto, t)
 		if err != nil {
 			return nil, err
 		}
@@ -132,13 +132,13 @@ func (d *Desk) followsNote(leader *result) message.Phrase {
 
 // probe runs checks on a stack. Without results, that is the bare branch.
 func (l *lander) probe(ctx context.Context, stack []*ticket, checks []check) (*failure, error) {
-	layers, err := l.build(ctx, stack)
-	if err != nil || len(layers) < len(stack) {
+	tiers, err := l.build(ctx, stack)
+	if err != nil || len(tiers) < len(stack) {
 		return &failure{unfit: true}, err
 	}
 	commit := l.tip
-	if len(layers) > 0 {
-		commit = layers[len(layers)-1].commit
+	if len(tiers) > 0 {
+		commit = tiers[len(tiers)-1].commit
 	}
 	return l.trials.check(ctx, l.tip, commit, checks, func(c check) {
 		if len(stack) == 0 {

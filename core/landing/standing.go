@@ -3,7 +3,6 @@ package landing
 import (
 	"cmp"
 	"context"
-	"path"
 	"runtime"
 	"slices"
 	"sync"
@@ -26,8 +25,8 @@ type standing struct {
 	why           message.Phrase
 }
 
-// view is a repository at one moment.
-type view struct {
+// moment is a repository as it stood when it was looked at.
+type moment struct {
 	*repo.Repo
 	scratch *repo.Repo
 	refs    repo.Refs
@@ -60,22 +59,22 @@ func each(ctx context.Context, entries []*entry, step func(context.Context, *ent
 }
 
 // targetOf takes a run of format 1, which did not note its base's name, to land on what is checked out.
-func (v *view) targetOf(ctx context.Context, base string) repo.Target {
-	if base == "" && v.head == "" {
-		v.head, _ = v.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
+func (m *moment) targetOf(ctx context.Context, base string) repo.Target {
+	if base == "" && m.head == "" {
+		m.head, _ = m.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
 	}
-	return v.TargetOf(v.refs, cmp.Or(base, v.head))
+	return m.TargetOf(m.refs, cmp.Or(base, m.head))
 }
 
 // update gives results their branches' present commits, and their standings.
-func (v *view) update(ctx context.Context, entries []*entry) {
+func (m *moment) update(ctx context.Context, entries []*entry) {
 	stale := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
-		seen := v.see(e)
+		seen := m.see(e)
 		return e.busy != nil || seen == e.standing.seen && e.isExamined(seen[0])
 	})
-	stale = each(ctx, stale, v.follow)
-	v.applyAll(ctx, stale)
-	each(ctx, stale, v.place)
+	stale = each(ctx, stale, m.follow)
+	m.applyAll(ctx, stale)
+	each(ctx, stale, m.place)
 }
 
 // isExamined is false if its branch has moved, or its task has got another check.
@@ -83,45 +82,45 @@ func (e *entry) isExamined(tip string) bool {
 	return tip != "" && tip == e.Work.Tip && e.Check == e.source.Round.Job.Spec.Check
 }
 
-func (v *view) see(e *entry) [4]string {
+func (m *moment) see(e *entry) [4]string {
 	if e.target.Branch == e.Branch {
 		e.target = repo.Target{}
 	}
-	tip := v.refs.Branch(e.Branch)
+	tip := m.refs.Branch(e.Branch)
 	if e.replying && e.Work.Tip != "" {
 		// A reply moves the branch just before it ends. It is compared with what was there before.
 		tip = e.Work.Tip
 	}
-	return [4]string{tip, v.refs.Branch(e.target.Branch), v.refs[v.Upstream(e.target)], v.refs[e.Proposal.Into.Tracking()]}
+	return [4]string{tip, m.refs.Branch(e.target.Branch), m.refs[m.Upstream(e.target)], m.refs[e.Proposal.Into.Tracking()]}
 }
 
 // follow begins a new standing, and examines a result whose branch has moved.
-func (v *view) follow(ctx context.Context, e *entry) error {
-	seen := v.see(e)
+func (m *moment) follow(ctx context.Context, e *entry) error {
+	seen := m.see(e)
 	tip, local, upstream := seen[0], seen[1], seen[2]
 	e.standing = standing{seen: seen, onto: local}
 	if e.target.Remote != "" && upstream != "" {
-		if moved, _ := v.drift(ctx, local, upstream); local == "" || moved.isAncestor { // without a local branch it fails
+		if moved, _ := m.drift(ctx, local, upstream); local == "" || moved.isAncestor { // without a local branch it fails
 			e.standing.onto = upstream
 		}
 	}
 	if tip == "" || e.isExamined(tip) {
 		return nil
 	} else if tip == e.Work.Tip {
-		return examine(ctx, v.Repo, e.result, e.Work, e.source)
+		return examine(ctx, m.Repo, e.result, e.Work, e.source)
 	}
-	work, err := v.OwnWork(ctx, tip, e.Others...)
-	if err == nil && !v.holds(ctx, e.standing.onto, tip) { // it may have been rebased by hand
-		work, err = v.OwnWork(ctx, tip, append(slices.Clip(e.Others), local, upstream)...)
+	work, err := m.OwnWork(ctx, tip, e.Others...)
+	if err == nil && !m.holds(ctx, e.standing.onto, tip) { // it may have been rebased by hand
+		work, err = m.OwnWork(ctx, tip, append(slices.Clip(e.Others), local, upstream)...)
 	}
 	if err != nil {
 		return err
 	}
-	return examine(ctx, v.Repo, e.result, work, e.source)
+	return examine(ctx, m.Repo, e.result, work, e.source)
 }
 
-func (v *view) holds(ctx context.Context, branch, commit string) bool {
-	return branch != "" && v.IsAncestor(ctx, commit, branch)
+func (m *moment) holds(ctx context.Context, branch, commit string) bool {
+	return branch != "" && m.IsAncestor(ctx, commit, branch)
 }
 
 // targets are where a result may have been merged: its target here, and on the remote.
@@ -134,26 +133,26 @@ func (e *entry) targets() []string {
 }
 
 // applyAll makes in one process the trial merges for which git finds the right base by itself.
-func (v *view) applyAll(ctx context.Context, entries []*entry) {
+func (m *moment) applyAll(ctx context.Context, entries []*entry) {
 	var pairs [][2]string
 	for _, e := range entries {
 		for _, onto := range e.targets() {
-			if moved, _ := v.drift(ctx, e.Work.From, onto); moved.isAncestor && moved.paths.meets(e.Size.Paths) { // place names a failure
+			if moved, _ := m.drift(ctx, e.Work.From, onto); moved.isAncestor && moved.paths.meets(e.Size.Paths) { // place names a failure
 				pairs = append(pairs, [2]string{e.Work.Tip, onto})
 			}
 		}
 	}
-	v.applied = map[[2]string]repo.Merged{}
-	merged, _ := v.scratch.Clashes(ctx, pairs) // then each is tried by itself
-	for i, m := range merged {
-		v.applied[pairs[i]] = m
+	m.applied = map[[2]string]repo.Merged{}
+	merged, _ := m.scratch.Clashes(ctx, pairs) // then each is tried by itself
+	for i, outcome := range merged {
+		m.applied[pairs[i]] = outcome
 	}
 }
 
 // place completes a standing.
-func (v *view) place(ctx context.Context, e *entry) error {
+func (m *moment) place(ctx context.Context, e *entry) error {
 	s := &e.standing
-	merged, err := v.tryTargets(ctx, e)
+	merged, err := m.tryTargets(ctx, e)
 	switch tip := s.seen[0]; {
 	case err != nil && tip != "":
 		return err
@@ -168,13 +167,13 @@ func (v *view) place(ctx context.Context, e *entry) error {
 }
 
 // tryTargets finds out whether a result applies, and tells if one of its targets has it already.
-func (v *view) tryTargets(ctx context.Context, e *entry) (merged bool, err error) {
+func (m *moment) tryTargets(ctx context.Context, e *entry) (merged bool, err error) {
 	for _, onto := range e.targets() {
-		moved, err := v.drift(ctx, e.Work.From, onto)
+		moved, err := m.drift(ctx, e.Work.From, onto)
 		if err != nil {
 			return false, err
 		}
-		applied, known := v.applied[[2]string{e.Work.Tip, onto}]
+		applied, known := m.applied[[2]string{e.Work.Tip, onto}]
 		switch {
 		case !moved.paths.meets(e.Size.Paths): // no merge is needed to know
 			applied = repo.Merged{Clean: true}
@@ -182,11 +181,11 @@ func (v *view) tryTargets(ctx context.Context, e *entry) (merged bool, err error
 			merged = merged || applied.Tree == moved.tree
 		default:
 			if !known {
-				if applied, err = v.scratch.Apply(ctx, onto, e.Work); err != nil {
+				if applied, err = m.scratch.Apply(ctx, onto, e.Work); err != nil {
 					return false, err
 				}
 			}
-			merged = merged || v.scratch.Holds(ctx, onto, e.Work, applied)
+			merged = merged || m.scratch.Holds(ctx, onto, e.Work, applied)
 		}
 		if s := &e.standing; onto == s.onto {
 			s.applies, s.conflicts, s.builtOnTarget = applied.Clean, applied.Conflicts, moved.isAncestor
@@ -196,44 +195,14 @@ func (v *view) tryTargets(ctx context.Context, e *entry) (merged bool, err error
 }
 
 // drift is worked out once for all the results that began at one commit.
-func (v *view) drift(ctx context.Context, from, onto string) (drift, error) {
-	get, _ := v.drifts.LoadOrStore([2]string{from, onto}, sync.OnceValues(func() (drift, error) {
+func (m *moment) drift(ctx context.Context, from, onto string) (drift, error) {
+	get, _ := m.drifts.LoadOrStore([2]string{from, onto}, sync.OnceValues(func() (drift, error) {
 		if from == onto {
 			return drift{isAncestor: true}, nil
 		}
-		paths, err := v.Paths(ctx, from, onto)
-		tree, treeErr := v.Tree(ctx, onto)
-		return drift{newPathSet(paths), tree, v.IsAncestor(ctx, from, onto)}, cmp.Or(err, treeErr)
+		paths, err := m.Paths(ctx, from, onto)
+		tree, treeErr := m.Tree(ctx, onto)
+		return drift{newPathSet(paths), tree, m.IsAncestor(ctx, from, onto)}, cmp.Or(err, treeErr)
 	}))
 	return get.(func() (drift, error))()
-}
-
-// pathSet is true for its files, and false for the folders above them.
-type pathSet map[string]bool
-
-// asStored is a file's name as JSON keeps it, which is without the bytes that are no UTF-8.
-func asStored(name string) string { return string([]rune(name)) }
-
-func newPathSet(files []string) pathSet {
-	set := pathSet{}
-	for _, name := range files {
-		name = asStored(name)
-		for dir := path.Dir(name); dir != "." && !set[dir]; dir = path.Dir(dir) {
-			set[dir] = false
-		}
-		set[name] = true
-	}
-	return set
-}
-
-// meets is true if one of the files is in the set, or is a file on one side and a folder on the other.
-func (set pathSet) meets(files []string) bool {
-	return slices.ContainsFunc(files, func(name string) bool {
-		name = asStored(name)
-		_, found := set[name]
-		for dir := path.Dir(name); dir != "." && !found; dir = path.Dir(dir) {
-			found = set[dir]
-		}
-		return found
-	})
 }

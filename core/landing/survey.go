@@ -165,13 +165,13 @@ func (d *Desk) lookAt(ctx context.Context, checkout string, entries []*entry) er
 		return err
 	}
 	defer remove()
-	view := &view{Repo: g, scratch: scratch, refs: refs}
+	now := &moment{Repo: g, scratch: scratch, refs: refs}
 	before, checks := make([]repo.Work, len(entries)), make([]string, len(entries))
 	for i, e := range entries {
 		e.Common, checks[i] = g.Common, e.Check
-		e.repo, e.target, e.standing, before[i] = g, view.targetOf(ctx, e.Base), d.standings[e.Run], e.Work
+		e.repo, e.target, e.standing, before[i] = g, now.targetOf(ctx, e.Base), d.standings[e.Run], e.Work
 	}
-	view.update(ctx, entries)
+	now.update(ctx, entries)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"errand/core/message"
 	"errand/core/runner"
@@ -121,7 +120,7 @@ func (t *trials) open(ctx context.Context, base, commit string) (*runner.Trial, 
 	}
 	again := false
 	for name, change := range changes {
-		if strings.HasPrefix(change.Before, git.Gitlink) || strings.HasPrefix(change.After, git.Gitlink) {
+		if change.WasSubmodule() || change.IsSubmodule() {
 			base = commit // a submodule is only checked out when the copy is made
 		}
 		again = again || workcopy.IsLockFile(name)
@@ -149,7 +148,7 @@ func (t *trials) open(ctx context.Context, base, commit string) (*runner.Trial, 
 func (t *trials) try(ctx context.Context, commit string, changes map[string]git.Change) (*runner.Trial, error) {
 	trial, err := t.desk.Runner.Try(ctx, t.round, commit)
 	for name, change := range changes {
-		if err == nil && strings.HasPrefix(change.After, git.Gitlink) && !strings.HasPrefix(change.Before, git.Gitlink) {
+		if err == nil && change.IsSubmodule() && !change.WasSubmodule() {
 			// Not with --init, as the copy's configuration is read-only. If it fails, the check tells whether that matters.
 			_, _, _ = trial.Check(ctx, "", task.JoinWords([]string{"git", "-c", "submodule.active=.", "submodule", "update", "--recursive", "--", name}), "")
 		}

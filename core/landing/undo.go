@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"errand/core/host"
 	"errand/core/message"
@@ -117,7 +116,7 @@ func (d *Desk) revert(ctx context.Context, t *ticket, preview bool) (files []ops
 	}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		file := ops.UndoFile{Path: name, Action: "restore"}
-		if strings.HasPrefix(changes[name].After, "000000") {
+		if changes[name].Deletes() {
 			file.Action = "delete"
 		}
 		files = append(files, file)

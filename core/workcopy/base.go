@@ -10,6 +10,7 @@ import (
 
 	"errand/core/message"
 	"errand/core/task"
+	"errand/core/workcopy/git"
 )
 
 const fetchLimit = 2 * time.Minute
@@ -30,7 +31,7 @@ func (s *site) findBase(ctx context.Context, src *source, o *Options) error {
 	}
 	s.Base = name
 	if s.BaseCommit = src.Commit(ctx, "refs/heads/"+name); s.BaseCommit != "" {
-		s.OwnCode = !strings.HasPrefix(name, branchPrefix)
+		s.OwnCode = !strings.HasPrefix(name, git.BranchPrefix)
 		return nil
 	}
 	var offline error
@@ -91,7 +92,7 @@ func (s *source) fetch(ctx context.Context, remote, spec string) error {
 
 // isAgents is true for a commit that is on none of the user's own branches or tags.
 func (s *source) isAgents(ctx context.Context, id string) bool {
-	own, err := s.Run(ctx, "rev-list", "-1", id, "--not", "--exclude="+branchPrefix+"*", "--branches", "--exclude=*/"+branchPrefix+"*", "--remotes", "--tags")
+	own, err := s.Run(ctx, "rev-list", "-1", id, "--not", "--exclude="+git.BranchPrefix+"*", "--branches", "--exclude=*/"+git.BranchPrefix+"*", "--remotes", "--tags")
 	return err != nil || own != ""
 }
 

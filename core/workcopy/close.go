@@ -3,7 +3,6 @@ package workcopy
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -143,11 +142,7 @@ func (l *look) commitRest(ctx context.Context) (string, error) {
 	if committed, err := l.Run(ctx, "rev-parse", parent+"^{tree}"); err != nil || committed == l.tree && !merges {
 		return parent, err
 	}
-	g := l.Git
-	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		g = g.WithEnv(role+"NAME=Errand", role+"EMAIL="+git.OwnEmail, fmt.Sprintf("%sDATE=@%d +0000", role, l.ClosedAt))
-	}
-	return g.Feed(ctx, cmp.Or(l.Title, l.Name)+"\n", args...)
+	return l.AsErrand(l.ClosedAt).Feed(ctx, cmp.Or(l.Title, l.Name)+"\n", args...)
 }
 
 // Release removes the folders of a copy once it is stored as closed.

@@ -79,7 +79,7 @@ type Copy struct {
 // Plan names a run's copy. It touches no disk.
 func Plan(home host.Home, run *task.Run, taskID string) *Copy {
 	name := fmt.Sprintf("%s-%d", task.Slug(run.Task), run.ID)
-	return &Copy{State: Planned, Run: run.ID, Name: name, TaskID: taskID, Title: run.Title, Path: home.Path("worktrees", name), Branch: branchPrefix + name}
+	return &Copy{State: Planned, Run: run.ID, Name: name, TaskID: taskID, Title: run.Title, Path: home.Path("worktrees", name), Branch: git.BranchPrefix + name}
 }
 
 // Reply plans the copy of a run that answers this one's.
@@ -93,8 +93,6 @@ func (c *Copy) Reply(home host.Home, run *task.Run) *Copy {
 	}
 	return next
 }
-
-const branchPrefix = "errand/"
 
 // Folder is the working folder, as the run sees it.
 func (c *Copy) Folder() string { return filepath.Join(c.top(), c.Inside) }

@@ -91,7 +91,7 @@ func (l *look) putBranch(ctx context.Context, theirs git.Git, tip string) (err e
 	for n := range 100 {
 		name := first
 		if n > 0 {
-			name = branchPrefix + l.Name
+			name = git.BranchPrefix + l.Name
 		}
 		if n > 1 {
 			name = fmt.Sprintf("%s-%d", name, n)

@@ -45,7 +45,7 @@ func (l *look) close() { _ = os.Remove(l.index) }
 // revList lists what the user did not have at the start. Other runs' work is not yet the user's.
 func (l *look) revList(ctx context.Context, input string, args ...string) (string, error) {
 	return l.Feed(ctx, input, slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, args,
-		[]string{"--not", "--exclude=refs/heads/" + branchPrefix + "*", "--exclude=refs/remotes/*/" + branchPrefix + "*", "--all"})...)
+		[]string{"--not", "--exclude=refs/heads/" + git.BranchPrefix + "*", "--exclude=refs/remotes/*/" + git.BranchPrefix + "*", "--all"})...)
 }
 
 func (l *look) leave(code message.Code, args ...any) {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"errand/core/task"
+	"errand/core/workcopy/git"
 )
 
 // Origin is what the results under review mean for where a run starts. The zero Origin leaves
@@ -36,7 +37,7 @@ func (s *site) findStart(ctx context.Context, src *source, earlier *Copy, o *Opt
 		return nil
 	default:
 		if earlier != nil && origin.Base != "" {
-			s.Branch = branchPrefix + s.Name
+			s.Branch = git.BranchPrefix + s.Name
 		}
 		o.Base = cmp.Or(origin.Base, o.Base)
 		if err := s.findBase(ctx, src, o); err != nil {

@@ -92,7 +92,7 @@ func (l *look) offered(ctx context.Context) map[string]bool {
 	for remote := range strings.FieldsSeq(remotes) {
 		list, _ := theirs.Run(ctx, "ls-remote", "--", remote)
 		for line := range strings.Lines(list) {
-			if id, name, _ := strings.Cut(line, "\t"); !strings.HasPrefix(name, "refs/heads/"+branchPrefix) {
+			if id, name, _ := strings.Cut(line, "\t"); !strings.HasPrefix(name, "refs/heads/"+git.BranchPrefix) {
 				ids[id] = true
 			}
 		}

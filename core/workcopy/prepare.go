@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func (s *site) locate(folder string) (err error) {
 		s.Repo, _ = git.Root(folder)
 		s.Inside, _ = filepath.Rel(s.Repo, folder)
 	}
-	if root, inGit := git.Root(s.Repo); !inGit || root != s.Repo {
+	if !git.IsTop(s.Repo) {
 		return message.Error("copy.no-repository", s.Repo)
 	}
 	return nil
@@ -192,53 +191,6 @@ func (s *site) remove() error {
 	return s.Discard(s.Path, s.path())
 }
 
-// takeOver has a reply go on in a folder that still holds the earlier run's work.
-func (s *site) takeOver(ctx context.Context, earlier *Copy, o *Options) (taken bool, err error) {
-	if earlier != nil && o.Origin.Merge != nil && earlier.isWorktree() {
-		s.removeWorktree(ctx, earlier) // only a new copy gets the base merged in
-	}
-	if earlier == nil || !exists(s.Path) {
-		return false, nil
-	}
-	old, found := s.readBooks(&s.Copy)
-	switch {
-	case !found && earlier.isWorktree():
-		s.adviseMerge(o.Origin.Merge)
-		return true, s.convert(ctx, earlier, true)
-	case !found || old.State == Closed || old.TaskID != s.TaskID || old.Run != earlier.Run && old.Run != s.Run:
-		return false, nil
-	case old.Run == s.Run: // made just before a crash
-		s.books = old
-		return true, nil
-	}
-	old.Run, old.Name, old.Title, old.Confined, old.OwnCode = s.Run, s.Name, s.Title, s.Confined, false
-	old.Start, old.Expect = cmp.Or(old.Tip, old.Start), cmp.Or(old.Tip, old.Expect)
-	old.Notes, old.From, old.Tip, old.ClosedAt, old.Before = nil, "", "", 0, ""
-	old.Lose(message.Phrase{})
-	old.Parts[0].Start = old.Start
-	old.Answers, old.Others = s.Answers, nil
-	s.books = old
-	s.adviseMerge(o.Origin.Merge)
-	w := &writer{}
-	w.file(filepath.Join(s.keeperDir(&s.Parts[0]), "HEAD"), s.Start+"\n")
-	if err := cmp.Or(w.err, s.lowerLayers()); err != nil {
-		return true, err
-	}
-	if layers := s.Layers; s.Mounted && !o.mounts(s.Repo) { // the reply has been given rights that a mount would spoil
-		s.Mounted, s.Layers, s.Advice = false, nil, nil
-		if err := s.bringPlainly(ctx, layers, o); err != nil {
-			return true, err
-		}
-	}
-	return true, s.finishOpening()
-}
-
-func (s *site) adviseMerge(m *Merge) {
-	if m != nil && s.Merging == nil {
-		s.Advice = append(s.Advice, "The new base has not been merged in for you, because this folder holds earlier work. Begin with: git merge "+m.Commit)
-	}
-}
-
 // setMark waits for the next step of the file system's clock, and notes it.
 func (s *site) setMark() error {
 	for s.Mark = 0; ; time.Sleep(500 * time.Microsecond) {
@@ -253,35 +205,5 @@ func (s *site) setMark() error {
 		if s.Mark = changedAt(info); last != 0 && s.Mark != last {
 			return nil
 		}
-	}
-}
-
-var lockFiles = []string{
-	"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "deno.lock",
-	"poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock", "pixi.lock", "requirements.txt", "requirements-dev.txt",
-	"Cargo.lock", "go.sum", "Gemfile.lock", "composer.lock", "mix.lock", "pubspec.lock", "Podfile.lock", "Package.resolved",
-	"packages.lock.json", "gradle.lockfile",
-}
-
-// IsLockFile is true for a file that says which dependencies are to be installed.
-func IsLockFile(name string) bool { return slices.Contains(lockFiles, path.Base(name)) }
-
-// compareLockFiles says so if the dependencies that came along were installed for other code.
-func (s *site) compareLockFiles(ctx context.Context, top *part, o *Options) {
-	if o.HasSetup && !s.Trial {
-		return
-	}
-	tracked, _ := s.trusted(top).List(ctx, "ls-files", "-z")                                      // it is only advice
-	text := func(file string) string { return strings.ReplaceAll(readPlain(file), "\r\n", "\n") } // autocrlf changes only the copy's
-	var differ []string
-	for _, name := range tracked {
-		if IsLockFile(name) && exists(s.inTree(name)) && text(s.inTree(name)) != text(filepath.Join(s.Repo, name)) {
-			differ = append(differ, name)
-		}
-	}
-	if s.OtherLocks = len(differ) > 0; s.OtherLocks {
-		sentence := message.New("copy.lock-files-differ", message.Some(differ))
-		s.Advice = append(s.Advice, sentence.String())
-		s.note("copy.install-with-setup", sentence)
 	}
 }

@@ -51,7 +51,7 @@ func (s Store) AfterSetup(ctx context.Context, c *Copy) error {
 		if err != nil {
 			return err
 		}
-		made, err := l.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+		made, err := l.Git.Ignored(ctx)
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (s Store) AfterSetup(ctx context.Context, c *Copy) error {
 			l.Setup = map[string]git.Change{}
 		}
 		for name, c := range changes {
-			if strings.HasPrefix(c.Before, "000000") {
+			if c.Adds() {
 				created = append(created, name)
 			} else {
 				l.Setup[name], altered = c, append(altered, name)

@@ -23,7 +23,7 @@ func (s *site) addSubmodules(ctx context.Context, parent *part, o *Options) erro
 		p := part{Dir: path.Join(parent.Dir, dir), GitDir: path.Join(parent.GitDir, "modules", name)}
 		entry, _ := s.trusted(parent).Run(ctx, "ls-tree", parent.Start, "--", dir)
 		theirs := filepath.Join(s.Repo, p.Dir)
-		if root, inGit := git.Root(theirs); !inGit || root != theirs || !strings.HasPrefix(entry, git.Gitlink) || exists(s.inTree(p.GitDir)) {
+		if !git.IsTop(theirs) || !strings.HasPrefix(entry, git.Gitlink) || exists(s.inTree(p.GitDir)) {
 			continue // the user's checkout lacks it too
 		}
 		src, err := readSource(ctx, theirs, s.Env)

@@ -3,6 +3,7 @@ package workcopy
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"math"
@@ -55,6 +56,17 @@ func (s Store) Forget(ctx context.Context, c *Copy) error {
 	err := s.Discard(s.largeFiles(c))
 	_ = os.Remove(filepath.Dir(s.largeFiles(c))) // only if it is empty
 	return err
+}
+
+// Discard moves folders out of the way at once. EmptyTrash deletes them.
+func (s Store) Discard(paths ...string) error {
+	w := &writer{}
+	for _, path := range paths {
+		if exists(path) {
+			w.move(path, s.Home.Path("trash", rand.Text()))
+		}
+	}
+	return w.err
 }
 
 // EmptyTrash deletes what has been discarded.

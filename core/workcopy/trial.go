@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"errand/core/host"
+	"errand/core/workcopy/git"
 )
 
 // PlanTrial names a copy that is only for checking, and is then dropped.
 func PlanTrial(home host.Home) Copy {
 	name := "landing-" + strings.ToLower(rand.Text()[:8])
-	return Copy{State: Planned, Trial: true, Name: name, Path: home.Path("worktrees", name), Branch: branchPrefix + name}
+	return Copy{State: Planned, Trial: true, Name: name, Path: home.Path("worktrees", name), Branch: git.BranchPrefix + name}
 }
 
 // Advance checks another commit out in a trial copy in which only the user's own code has run.

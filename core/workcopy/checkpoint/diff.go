@@ -38,14 +38,14 @@ func (s Store) Diff(ctx context.Context, run int64) (ops.Diff, error) {
 }
 
 func (s Store) diff(ctx context.Context, dir string, live bool) (diff ops.Diff, err error) {
-	bench, err := s.newBench(dir)
+	scratch, err := s.newScratch(dir)
 	if err != nil {
 		return diff, err
 	}
-	defer bench.remove()
+	defer scratch.remove()
 	kept := filepath.Join(dir, keptFile)
 	if live {
-		kept = bench.path(keptFile)
+		kept = scratch.path(keptFile)
 	}
 	v, err := openVault(kept)
 	if err != nil {
@@ -78,18 +78,18 @@ func (s Store) diff(ctx context.Context, dir string, live bool) (diff ops.Diff, 
 		return diff, nil
 	}
 	notHeld := diff.Files
-	diff, err = bench.diff(ctx, shown, v)
+	diff, err = scratch.diff(ctx, shown, v)
 	diff.Files = append(diff.Files, notHeld...)
 	slices.SortStableFunc(diff.Files, func(a, b ops.ChangedFile) int { return cmp.Compare(a.Path, b.Path) })
 	return diff, err
 }
 
 // diff compares the ends of changes that lead back over a run.
-func (b bench) diff(ctx context.Context, back []change, v *vault) (ops.Diff, error) {
-	if _, err := b.Run(ctx, "init", "-q", "--bare", "--template="); err != nil {
+func (s scratch) diff(ctx context.Context, back []change, v *vault) (ops.Diff, error) {
+	if _, err := s.Run(ctx, "init", "-q", "--bare", "--template="); err != nil {
 		return ops.Diff{}, err
 	}
-	g := b.With("--git-dir=.", "-c", "core.compression=0", "-c", "core.ignoreCase=false", "-c", "core.protectNTFS=false", "-c", "fastimport.unpackLimit=0")
+	g := s.With("--git-dir=.", "-c", "core.compression=0", "-c", "core.ignoreCase=false", "-c", "core.protectNTFS=false", "-c", "fastimport.unpackLimit=0")
 	in, out := io.Pipe()
 	written := make(chan error, 1)
 	go func() {

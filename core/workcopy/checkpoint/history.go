@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"errand/core/workcopy/git"
 )
 
 const (
@@ -97,7 +99,7 @@ func (g userGit) wayBack(ctx context.Context, was history, mirror, v *vault) (ba
 	}
 	back = step{From: is.Head, To: was.Head, Branch: was.Head.Ref, Origin: was.Head.Commit, Staged: was.Staged}
 	back.Lost = slices.DeleteFunc(is.lacks(was.Refs), func(r ref) bool {
-		return strings.HasPrefix(r.Name, "refs/heads/errand/") && r.Name != was.Head.Ref // Errand removes those itself
+		return strings.HasPrefix(r.Name, "refs/heads/"+git.BranchPrefix) && r.Name != was.Head.Ref // Errand removes those itself
 	})
 	if is.Head.Ref == was.Head.Ref {
 		back.To = is.Head

@@ -10,8 +10,8 @@ import (
 
 // merger carries a change over to an entry that the user may have changed since.
 type merger struct {
-	bench bench
-	vault *vault
+	scratch scratch
+	vault   *vault
 }
 
 // carry gives what is to replace now, or false if the change and the user's overlap.
@@ -46,14 +46,14 @@ func (m merger) lines(ctx context.Context, now, from, to entry) (entry, bool, er
 	for name, e := range map[string]entry{"now": now, "from": from, "to": to} {
 		data, err := m.vault.get(e)
 		if err == nil {
-			err = os.WriteFile(m.bench.path(name), data, 0o600)
+			err = os.WriteFile(m.scratch.path(name), data, 0o600)
 		}
 		if err != nil {
 			return now, false, err
 		}
 	}
 	var merged strings.Builder
-	_, err := m.bench.Stream(ctx, nil, &merged, "merge-file", "--stdout", "now", "from", "to")
+	_, err := m.scratch.Stream(ctx, nil, &merged, "merge-file", "--stdout", "now", "from", "to")
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return now, false, nil // the edits overlap, or the file is binary
 	} else if err != nil {

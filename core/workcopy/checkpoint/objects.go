@@ -98,13 +98,12 @@ func (g userGit) holdObjects(ctx context.Context, v *vault, entries []*entry) er
 	if len(wanted) == 0 {
 		return nil
 	}
-	pipe, out := io.Pipe()
-	defer pipe.Close()
-	go func() {
-		_, err := g.Stream(ctx, strings.NewReader(names.String()), out, "cat-file", "--batch")
-		out.CloseWithError(err)
-	}()
-	in, room := bufio.NewReader(pipe), limits.checkout
+	return g.Read(ctx, strings.NewReader(names.String()), func(in *bufio.Reader) error { return holdBatch(in, v, wanted) }, "cat-file", "--batch")
+}
+
+// holdBatch reads git's answer for each of the wanted objects.
+func holdBatch(in *bufio.Reader, v *vault, wanted map[string][]*entry) error {
+	room := limits.checkout
 	for range len(wanted) {
 		line, err := in.ReadString('\n')
 		if err != nil {

@@ -18,7 +18,7 @@ func (p *plan) planHistory(ctx context.Context, want step, is history, first boo
 		p.tip = is.Head.Commit
 	}
 	if len(want.Tree) > 0 {
-		tree, err := p.benchIndex(ctx)
+		tree, err := p.scratchIndex(ctx)
 		if err != nil {
 			return err
 		} else if p.Tree, _, err = p.planIndex(ctx, tree, want.Tree); err != nil {
@@ -94,9 +94,9 @@ func (p *plan) stagedSince(ctx context.Context, want step, staged []change) (bac
 	}), err
 }
 
-// benchIndex gives a git whose index is a new one that holds the branch's latest commit.
-func (p *plan) benchIndex(ctx context.Context) (userGit, error) {
-	g := userGit{p.git.WithEnv("GIT_INDEX_FILE="+p.bench.path("index")).
+// scratchIndex gives a git whose index is a new one that holds the branch's latest commit.
+func (p *plan) scratchIndex(ctx context.Context) (userGit, error) {
+	g := userGit{p.git.WithEnv("GIT_INDEX_FILE="+p.scratch.path("index")).
 		With("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "submodule.recurse=false")}
 	_, err := g.Run(ctx, "read-tree", cmp.Or(p.tip, "--empty"))
 	return g, err

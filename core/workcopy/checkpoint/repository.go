@@ -48,14 +48,10 @@ func links(dir string, deep bool) (found string) {
 	return found
 }
 
-// busy names the git command that is half done, if any.
+// busy names the git command that is half done, if any. A bisection can go on after an undo.
 func (r repository) busy() string {
-	for _, mark := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-	} {
-		if _, err := os.Lstat(filepath.Join(r.Dir, mark[0])); err == nil {
-			return mark[1]
-		}
+	if verb := git.Unfinished(r.Dir); verb != "bisect" {
+		return verb
 	}
 	return ""
 }
@@ -82,7 +78,7 @@ func (g userGit) writing(ctx context.Context) (userGit, error) {
 
 // ignored gives the topmost paths that git ignores.
 func (g userGit) ignored(ctx context.Context) (map[string]bool, error) {
-	names, err := g.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	names, err := g.Ignored(ctx)
 	set := make(map[string]bool, len(names))
 	for _, name := range names {
 		set[strings.TrimSuffix(name, "/")] = true

@@ -65,10 +65,10 @@ func (s Store) undo(ctx context.Context, dir string, sum summary, u Undoing) (do
 	}
 	defer top.Close()
 	var m merger
-	if m.bench, err = s.newBench(dir); err != nil {
+	if m.scratch, err = s.newScratch(dir); err != nil {
 		return done, err
 	}
-	defer m.bench.remove()
+	defer m.scratch.remove()
 	if m.vault, err = openVault(filepath.Join(dir, keptFile)); err != nil {
 		return done, err
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"errand/core/workcopy/git"
 )
 
 const reflogNote = "errand undo"
@@ -49,7 +51,7 @@ func (p *plan) writeObjects(ctx context.Context, message string) (commit string,
 
 // commit does not sign, since the run may have named the program that would.
 func (p *plan) commit(ctx context.Context, message string) (string, error) {
-	g, err := p.benchIndex(ctx)
+	g, err := p.scratchIndex(ctx)
 	if err != nil {
 		return "", err
 	} else if err := g.setEntries(ctx, p.Tree); err != nil {
@@ -60,7 +62,7 @@ func (p *plan) commit(ctx context.Context, message string) (string, error) {
 		return "", err
 	}
 	if _, err := g.Run(ctx, "var", "GIT_COMMITTER_IDENT"); err != nil {
-		g.Git = g.With("-c", "user.name=Errand", "-c", "user.email=errand@localhost")
+		g.Git = g.With("-c", "user.name=Errand", "-c", "user.email="+git.OwnEmail)
 	}
 	args := []string{"commit-tree", "--no-gpg-sign", tree}
 	if p.tip != "" {

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,7 +33,7 @@ func (g Git) blobStarts(ctx context.Context, ids []string, limit int64) (map[str
 	if len(ids) == 0 {
 		return texts, nil
 	}
-	err := g.read(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), func(out *bufio.Reader) error {
+	err := g.Read(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), func(out *bufio.Reader) error {
 		for _, id := range ids {
 			var size int64
 			if _, err := fmt.Fscanln(out, &size); err != nil {
@@ -52,18 +51,4 @@ func (g Git) blobStarts(ctx context.Context, ids []string, limit int64) (map[str
 		return nil
 	}, "cat-file", "--batch=%(objectsize)", "--buffer")
 	return texts, err
-}
-
-// read hands git's output to take as it comes. Git's own complaint counts before that of take.
-func (g Git) read(ctx context.Context, in io.Reader, take func(*bufio.Reader) error, args ...string) error {
-	out, pipe := io.Pipe()
-	taken := make(chan error, 1)
-	go func() {
-		err := take(bufio.NewReaderSize(out, 64<<10))
-		_, _ = io.Copy(io.Discard, out)
-		taken <- err
-	}()
-	_, err := g.Stream(ctx, in, pipe, args...)
-	pipe.Close()
-	return cmp.Or(err, <-taken)
 }

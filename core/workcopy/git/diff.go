@@ -18,7 +18,7 @@ func (g Git) Diff(ctx context.Context, from, to string) (ops.Diff, error) {
 		return patch.Join(nil), err
 	}
 	hidden, err := g.measureBinaries(ctx, parts)
-	for some := range slices.Chunk(hidden, 50) { // a command line is short on Windows
+	for some := range slices.Chunk(hidden, maxNamed) {
 		if err == nil {
 			err = g.reveal(ctx, from, to, some)
 		}
@@ -27,7 +27,7 @@ func (g Git) Diff(ctx context.Context, from, to string) (ops.Diff, error) {
 }
 
 func (g Git) patch(ctx context.Context, args ...string) (parts []patch.Part, err error) {
-	err = g.With("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false").read(ctx, nil, func(out *bufio.Reader) (err error) {
+	err = g.With("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false").Read(ctx, nil, func(out *bufio.Reader) (err error) {
 		parts, err = patch.Read(out)
 		return err
 	}, slices.Concat([]string{"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}, args)...)

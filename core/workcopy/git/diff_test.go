@@ -90,3 +90,11 @@ func TestADiffStoredWithCountsAloneGetsItsHunks(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkersAreFoundAmongMoreFilesThanACommandLineHolds(t *testing.T) {
+	g := twoCommits(t, "echo '<<<<<<< by right' >old", "echo '<<<<<<< ours' >new; echo more >>old")
+	files := append(slices.Repeat([]string{strings.Repeat("folder/", 500) + "file"}, 2000), "old", "new")
+	if got := g.AddedMarkers(t.Context(), files, OuterMarker, "HEAD", "HEAD~"); !slices.Equal(got, []string{"new"}) {
+		t.Errorf("got %.100q", got)
+	}
+}

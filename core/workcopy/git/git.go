@@ -2,7 +2,9 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -24,6 +26,9 @@ type Git struct {
 	Flags []string // before the verb: --git-dir, -c
 	Box   []string // the start of a command line that confines it, if any
 }
+
+// maxNamed is how many files one call names. A command line is short on Windows.
+const maxNamed = 50
 
 // In gives the git of a folder. Variables that would point it at another repository are dropped.
 func In(dir string, env []string) Git { return Git{Dir: dir, Env: Unplaced(env)} }
@@ -88,6 +93,20 @@ func (g Git) Feed(ctx context.Context, input string, args ...string) (string, er
 func (g Git) List(ctx context.Context, args ...string) ([]string, error) {
 	out, err := g.Run(ctx, args...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// Read hands git's output to take as it comes. Git's own complaint counts before that of take.
+func (g Git) Read(ctx context.Context, in io.Reader, take func(*bufio.Reader) error, args ...string) error {
+	out, pipe := io.Pipe()
+	taken := make(chan error, 1)
+	go func() {
+		err := take(bufio.NewReaderSize(out, 64<<10))
+		_, _ = io.Copy(io.Discard, out)
+		taken <- err
+	}()
+	_, err := g.Stream(ctx, in, pipe, args...)
+	pipe.Close()
+	return cmp.Or(err, <-taken)
 }
 
 // CommandLine is for a caller that starts git by itself.

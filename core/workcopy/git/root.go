@@ -22,3 +22,22 @@ func Root(folder string) (root string, inGit bool) {
 		}
 	}
 }
+
+// IsTop is true if a folder, named without links, is the top of a checkout.
+func IsTop(folder string) bool {
+	root, inGit := Root(folder)
+	return inGit && root == folder
+}
+
+// Unfinished names the command that waits for the user to go on, by what it has left in a checkout's git folder.
+func Unfinished(gitDir string) string {
+	for _, mark := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick"}, {"BISECT_START", "bisect"},
+	} {
+		if _, err := os.Lstat(filepath.Join(gitDir, mark[0])); err == nil {
+			return mark[1]
+		}
+	}
+	return ""
+}

@@ -68,9 +68,9 @@ func (g Git) changedBlobs(ctx context.Context, from, to string) (files []warn.Fi
 		}
 		var pair [2]string
 		for side, mode := range entry[:2] {
-			if mode == "000000" {
+			if mode == absent {
 				paths[side] = ""
-			} else if mode != "160000" {
+			} else if mode != Gitlink {
 				pair[side] = entry[2+side]
 			}
 		}

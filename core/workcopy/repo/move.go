@@ -81,7 +81,7 @@ func (c Checkout) TakeBack(ctx context.Context, m Move) error {
 			continue
 		}
 		_ = os.Remove(c.file(name)) // a folder only if it is empty
-		for above := path.Dir(name); above != "." && strings.HasPrefix(changes[name].Before, "000000"); above = path.Dir(above) {
+		for above := path.Dir(name); above != "." && changes[name].Adds(); above = path.Dir(above) {
 			_ = os.Remove(c.file(above))
 		}
 	}
@@ -89,7 +89,7 @@ func (c Checkout) TakeBack(ctx context.Context, m Move) error {
 		return nil
 	}
 	for _, name := range names {
-		if !strings.HasPrefix(changes[name].Before, "000000") && !c.has(name) {
+		if !changes[name].Adds() && !c.has(name) {
 			restored.WriteString(name + "\x00")
 		}
 	}

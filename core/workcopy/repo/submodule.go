@@ -25,7 +25,7 @@ func (c Checkout) FollowSubmodules(ctx context.Context, from, to string) (behind
 		}
 		sub := c
 		sub.Dir = c.file(name)
-		if root, inGit := git.Root(sub.Dir); !inGit || root != sub.Dir {
+		if !git.IsTop(sub.Dir) {
 			if !wasLink { // fetching from a new address is the user's decision
 				behind = append(behind, name)
 			}
