@@ -32,7 +32,7 @@ func (c channels) runCommand(ctx context.Context, line string, n task.Notice, m 
 	argv := host.ShellCommand(line)
 	cmd := host.Command(ctx, argv[0], argv[1:]...)
 	host.EndWithChildren(cmd)
-	var said ending
+	var said tail
 	cmd.Dir, cmd.Env = host.ExpandUser("~"), host.Setenv(env, variables(n, m)...)
 	cmd.Stdin = strings.NewReader(m.Whole(inputLimit, func(text string) string { return text + "\n" }))
 	cmd.Stderr, cmd.WaitDelay = &said, time.Second
@@ -71,11 +71,11 @@ func inert(text string) string {
 	}, text)
 }
 
-// ending keeps the last few kilobytes that are written to it.
-type ending []byte
+// tail keeps the last few kilobytes that are written to it.
+type tail []byte
 
-func (e *ending) Write(more []byte) (int, error) {
-	*e = append(*e, more...)
-	*e = (*e)[max(0, len(*e)-4096):]
+func (t *tail) Write(more []byte) (int, error) {
+	*t = append(*t, more...)
+	*t = (*t)[max(0, len(*t)-4096):]
 	return len(more), nil
 }

@@ -30,7 +30,7 @@ func (t *turn) recordAgent() {
 		t.run.ExitCode = nil // it would only tell of Errand's own signal
 	}
 	if t.isPlain() {
-		out.Finished = t.exitedWell()
+		out.Finished = t.result.ExitedWell()
 	}
 	if out.Active {
 		p.Briefed, p.Waits, p.Offline = true, 0, 0

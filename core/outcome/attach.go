@@ -44,7 +44,7 @@ func (t *turn) afterAttach() Step {
 	over := &t.p.Takeover
 	over.Wanted, t.p.Try.Elapsed = false, t.p.Try.Elapsed-t.result.Elapsed // the user's time counts against no timeout
 	why := message.Sentence(t.result.Error)
-	gaveUp := t.result.Cause == "" && !t.exitedWell() && t.result.Elapsed < shortestSession
+	gaveUp := t.result.Cause == "" && !t.result.ExitedWell() && t.result.Elapsed < shortestSession
 	if gaveUp {
 		why, over.Ever = message.New("steering.ended-at-once", t.title(), t.result.HowItEnded()), true
 	}

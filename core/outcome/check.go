@@ -26,7 +26,7 @@ func (t *turn) done(reason task.Reason) Step {
 
 func (t *turn) afterCheck() Step {
 	switch {
-	case t.exitedWell():
+	case t.result.ExitedWell():
 		t.note("check", message.New("outcome.check-passed", aside(t.terms.Spec.Check)))
 		if t.canHear() {
 			return t.hear(Cue{})

@@ -35,7 +35,7 @@ func AddCopy(step *Step, p *Progress, notes []message.Phrase, lost message.Phras
 }
 
 func (t *turn) afterSetup() Step {
-	if t.exitedWell() {
+	if t.result.ExitedWell() {
 		t.p.IsSetUp = true
 		t.note("note", message.New("outcome.setup-ran", aside(t.terms.Spec.Setup)))
 		return t.goOn(workKind(t.terms.Spec))

@@ -11,9 +11,9 @@ func (t *turn) afterGate() Step {
 	var out WatchedLine
 	_ = json.Unmarshal(t.result.Watch, &out) // absent if the gate never started
 	switch {
-	case t.exitedWell() && out.TooLong:
+	case t.result.ExitedWell() && out.TooLong:
 		return t.end(task.Failed, task.ReasonGate, message.New("outcome.gate-too-long"))
-	case t.exitedWell():
+	case t.result.ExitedWell():
 		t.p.Gate = string(out.Text)
 		t.note("gate", message.New("outcome.gate-open"))
 		return t.goOn(workKind(t.terms.Spec))

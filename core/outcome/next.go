@@ -61,7 +61,7 @@ func Next(terms Terms, run *task.Run, p *Progress, r Result, now task.Time) Step
 		return t.end(task.Failed, task.ReasonSpawn, message.Sentence(r.Error))
 	case r.Cause == CauseTimeout:
 		return t.timedOut()
-	case !t.exitedWell():
+	case !t.result.ExitedWell():
 		return t.fail(task.ReasonExit, message.New("outcome.command-failed", t.result.HowItEnded()))
 	default:
 		return t.claimDone("")
@@ -100,26 +100,6 @@ func (t *turn) record() {
 		t.recordAgent()
 	case KindAttach:
 		t.run.SessionID = cmp.Or(t.p.Session, t.run.SessionID)
-	}
-}
-
-func (t *turn) exitedWell() bool {
-	return t.result.Cause == "" && t.result.ExitCode != nil && *t.result.ExitCode == 0
-}
-
-// HowItEnded completes a sentence whose subject is the round's process.
-func (r Result) HowItEnded() message.Phrase {
-	switch {
-	case r.Cause == CauseSpawn:
-		return message.New("outcome.ended-unstarted", withoutStop(r.Error))
-	case r.Cause == CauseTimeout:
-		return message.New("outcome.ended-timeout")
-	case r.Signal != "":
-		return message.New("outcome.ended-signal", r.Signal)
-	case r.ExitCode == nil:
-		return message.New("outcome.ended-no-code")
-	default:
-		return message.New("outcome.ended-code", *r.ExitCode)
 	}
 }
 

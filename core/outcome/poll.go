@@ -26,10 +26,10 @@ func AfterPoll(r Result) Polled {
 	var out WatchedLine
 	_ = json.Unmarshal(r.Watch, &out) // absent if the line never started
 	failed := Polled{Output: r.Tail, CutOff: r.Cause == CauseInterrupted}
-	switch exitedWell := (&turn{result: r}).exitedWell(); {
+	switch {
 	case out.TooLong:
 		failed.Failure = message.New("item.output-too-long", item.MaxOutputBytes>>20)
-	case exitedWell:
+	case r.ExitedWell():
 		items, err := item.List(out.Text)
 		if err == nil {
 			return Polled{Items: items}

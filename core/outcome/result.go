@@ -83,3 +83,24 @@ func AsAgent(spec task.Spec, name string) task.Spec {
 	}
 	return spec
 }
+
+// ExitedWell is true if the process ended by itself, with the code 0.
+func (r Result) ExitedWell() bool {
+	return r.Cause == "" && r.ExitCode != nil && *r.ExitCode == 0
+}
+
+// HowItEnded completes a sentence whose subject is the round's process.
+func (r Result) HowItEnded() message.Phrase {
+	switch {
+	case r.Cause == CauseSpawn:
+		return message.New("outcome.ended-unstarted", withoutStop(r.Error))
+	case r.Cause == CauseTimeout:
+		return message.New("outcome.ended-timeout")
+	case r.Signal != "":
+		return message.New("outcome.ended-signal", r.Signal)
+	case r.ExitCode == nil:
+		return message.New("outcome.ended-no-code")
+	default:
+		return message.New("outcome.ended-code", *r.ExitCode)
+	}
+}

@@ -1,6 +1,8 @@
 package outcome
 
 import (
+	"cmp"
+
 	"errand/core/message"
 	"errand/core/task"
 )
@@ -40,4 +42,10 @@ func (t *turn) replaceSession() {
 	if t.p.Try.Dead = 0; cue.Step == "check" || cue.Step == "steer" {
 		t.p.Cue = cue
 	}
+}
+
+// newSession has the next round start afresh, told of what came before.
+func (t *turn) newSession(why, problem string) {
+	p := t.p
+	p.Conversation = Conversation{Handover: Handover{Why: why, Problem: cmp.Or(problem, p.Handover.Problem)}}
 }

@@ -87,9 +87,3 @@ func (t *turn) again(cue Cue, note message.Phrase) Step {
 	t.note(cmp.Or(cue.Step, "resume"), note)
 	return t.goOn(KindAgent)
 }
-
-// newSession has the next round start afresh, told of what came before.
-func (t *turn) newSession(why, problem string) {
-	p := t.p
-	p.Conversation = Conversation{Handover: Handover{Why: why, Problem: cmp.Or(problem, p.Handover.Problem)}}
-}

@@ -1,9 +1,31 @@
 package round
 
 import (
+	"errand/core/agent"
 	"errand/core/host"
 	"errand/core/task"
 )
+
+// check prepares the check. An agent may have edited what that runs, so it gets no more
+// access than the agent had.
+func (r *builder) check() error { return r.shellLine("check", r.job.Spec.Check, false) }
+
+// setup prepares the line that gets a copy ready. On the user's own code it may install things.
+func (r *builder) setup() error { return r.shellLine("setup", r.job.Spec.Setup, r.job.OwnCode) }
+
+func (r *builder) shellLine(what, line string, installs bool) error {
+	argv := host.ShellCommand(line)
+	if r.job.Spec.IsAgent() {
+		r.setEnv(agent.RunMark, "1")
+	}
+	if !r.job.Spec.IsAgent() || r.job.Spec.Access == task.Full {
+		return r.start(nil, argv)
+	}
+	if err := r.openSandbox(installs); err != nil {
+		return err
+	}
+	return r.confine(watchConfig{Confined: what, Lacked: r.box.Lacked(line)}, argv)
+}
 
 // gate prepares the only-if line, which may judge the run's item.
 func (r *builder) gate() error {

@@ -71,11 +71,10 @@ func Watch(config json.RawMessage) (supervisor.Watcher, error) {
 	if zone, err := time.LoadLocation(w.Zone); err == nil {
 		w.zone = zone
 	}
-	adapter := builtin.Named(w.Adapter)
-	w.showsRetries = adapter.Traits().ShowsRetries
-	w.adapter = adapter
+	w.adapter = builtin.Named(w.Adapter)
+	w.showsRetries = w.adapter.Traits().ShowsRetries
 	w.Mailbox.open()
-	w.reader = agent.NewReader(adapter, w.Access)
+	w.reader = agent.NewReader(w.adapter, w.Access)
 	w.reader.Session, w.reader.Began = w.Session, time.Now()
 	return w, nil
 }

@@ -106,10 +106,10 @@ func (t *Trial) run(ctx context.Context, kind, inside, input string) (ended mess
 		return ended, "", err
 	case result.Cause == supervisor.CauseSpawn, result.Cause == supervisor.CauseInterrupted:
 		return ended, "", task.Refusal(task.Conflict, result.Says())
-	case result.Cause == "" && result.ExitCode != nil && *result.ExitCode == 0:
+	case resultOf(result).ExitedWell():
 		return ended, "", nil
 	}
-	return outcome.Result{Cause: result.Cause, ExitCode: result.ExitCode, Signal: result.Signal}.HowItEnded(), result.Tail, nil
+	return resultOf(result).HowItEnded(), result.Tail, nil
 }
 
 // LastMessage is that of the latest commit made in the trial.

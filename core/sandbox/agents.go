@@ -44,3 +44,9 @@ func (s *Sandbox) Hide(path string) {
 		s.Hidden = append(s.Hidden, path)
 	}
 }
+
+// Homes gives the user's folder and a CLI's own, as a run with this environment would have them.
+func Homes(files AgentFiles, env []string) (users, own string) {
+	u := user{home: homeIn(env), env: env}
+	return u.home, u.first(files.Home)
+}

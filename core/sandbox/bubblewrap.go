@@ -24,7 +24,7 @@ func bubblewrapFlags(p Policy, v View) []string {
 		case rule.Mode == Read:
 			mounts = append(mounts, "--ro-bind-try", rule.Path, rule.Path)
 		case err != nil:
-		case err == nil && info.IsDir():
+		case info.IsDir():
 			mounts, seals = append(mounts, "--tmpfs", rule.Path), append(seals, "--remount-ro", rule.Path)
 		default:
 			mounts = append(mounts, "--ro-bind", os.DevNull, rule.Path)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,20 +45,6 @@ func (s *Sandbox) makeFolder(path string) error {
 	}
 	_ = os.Remove(path)
 	return os.Mkdir(path, 0o700)
-}
-
-// RemoveTree also removes the folders that Go and overlays make read-only.
-func RemoveTree(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }
 
 // AddCaches lets commands use the user's tool caches and environments, while what they write

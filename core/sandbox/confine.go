@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"errand/core/host"
 )
 
 // Available is nil if Errand can confine a program here.
@@ -53,4 +55,20 @@ func (p Policy) confine(ctx context.Context, v View, env []string, proxied bool)
 	default:
 		return start
 	}
+}
+
+// Box gives the start of a command line that confines one of Errand's own helper programs
+// while it handles what a run wrote: it may write to the given folders alone, and has no network
+// and no secrets. The helper must be started with the environment that comes back. Errand's home is
+// hidden but for those folders and the readable ones. Where nothing can confine, the start is empty.
+func Box(ctx context.Context, env []string, home host.Home, writable, readable []string, agents []AgentFiles) (start, boxEnv []string) {
+	var here View
+	p := Policy{Open: here.Existing(writable...), Readable: here.Existing(readable...), Hidden: here.Existing(string(home))}
+	p.UserHome = here.Resolve(homeIn(env))
+	p.addSecrets(user{home: p.UserHome, env: env}, agents, nil, false)
+	start = p.confine(ctx, nil, env, false)
+	if len(start) > 0 && start[len(start)-1] == "--" {
+		start = slices.Insert(start, 1, "--die-with-parent")
+	}
+	return start, p.withhold(env)
 }

@@ -165,12 +165,3 @@ func configValues(config, key string) (values []string) {
 	}
 	return values
 }
-
-// readSmall gives a plain file of up to 1 MiB, or nothing. A run may have left a pipe in its place.
-func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(data)
-}

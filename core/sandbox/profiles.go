@@ -81,6 +81,3 @@ func (c *caches) keepLoginPath() error {
 	text := "if shopt -q login_shell; then PATH=" + Quote(host.Getenv(c.user.env, "PATH")) + ":$PATH; fi\n"
 	return cmp.Or(c.makeFolder(filepath.Dir(script)), replaceFile(script, strings.NewReader(text)))
 }
-
-// Quote makes one word of any text, for a shell or for git.
-func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -45,7 +45,7 @@ type Sandbox struct {
 func New(g Grounds, env []string) (*Sandbox, error) {
 	v, spec := g.Place.View, g.Spec
 	s := &Sandbox{View: slices.Clone(v), Outer: map[string]string{}, Inner: map[string]string{}, grounds: g}
-	s.user = user{home: v.Resolve(cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~"))), env: env}
+	s.user = user{home: v.Resolve(homeIn(env)), env: env}
 	s.Policy = Policy{
 		Level: cmp.Or(spec.Access, task.Workspace), Network: task.Value(spec.Network) || spec.Access == task.Full || g.Installs,
 		Trust: task.Value(spec.TrustFolder), Folder: v.Resolve(g.Folder), Cache: v.Resolve(g.Cache), UserHome: s.user.home,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -81,15 +80,4 @@ func copyFile(from, to string) error {
 	}
 	defer source.Close()
 	return replaceFile(to, source)
-}
-
-// replaceFile never writes through a link that lies at path.
-func replaceFile(path string, content io.Reader) error {
-	_ = RemoveTree(path)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return cmp.Or(err, file.Close())
 }

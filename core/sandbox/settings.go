@@ -40,7 +40,7 @@ func (c *caches) addSettings() error {
 	c.set("npm_config_update_notifier", "false")
 	c.set("NO_UPDATE_NOTIFIER PIP_DISABLE_PIP_VERSION_CHECK", "1")
 	c.set("YARN_DISABLE_SELF_UPDATE_CHECK", "true")
-	if !c.Network && len(c.Hosts) == 0 { // or npm and Go ask a registry even when they have all that they need
+	if !c.Connects() { // or npm and Go ask a registry even when they have all that they need
 		if !strings.Contains(host.Getenv(c.user.env, "GOPROXY"), "file:") {
 			c.set("GOPROXY", "off")
 		}

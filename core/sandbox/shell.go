@@ -67,3 +67,6 @@ func quoteAll(words []string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// Quote makes one word of any text, for a shell or for git.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,8 @@ type user struct {
 	env   []string
 	agent string // AgentFiles.Home, while that agent's places are read
 }
+
+func homeIn(env []string) string { return cmp.Or(host.Getenv(env, "HOME"), host.ExpandUser("~")) }
 
 // expand fills in ~, a variable, or one of the places named here. It gives nothing for a variable that is not set.
 func (u user) expand(path string) string {
