@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"errand/core/message"
@@ -78,6 +79,9 @@ func (s *site) collect(ctx context.Context) (lost []message.Phrase, err error) {
 		return nil, err
 	}
 	defer l.close()
+	// Each git here starts a sandbox, so what only reads is asked beside the rest.
+	refsOfRun := meanwhile(func() []ref { return l.newRefs(ctx, top) })
+	defer refsOfRun()
 	if !l.findHead(ctx, s.Start) {
 		s.note("copy.history-unreadable")
 	}
@@ -91,11 +95,13 @@ func (s *site) collect(ctx context.Context) (lost []message.Phrase, err error) {
 	if err != nil {
 		return nil, err
 	}
+	ignoredAtTop := meanwhile(func() []string { return l.ignored(ctx) })
+	defer ignoredAtTop()
 	tip, err := l.commitRest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	refs := l.newRefs(ctx, top)
+	refs := refsOfRun()
 	fetched := l.fetched(ctx, refs)
 	l.findStrays(ctx, refs, fetched, tip)
 	from, isWork := l.startOfWork(ctx, tip, fetched)
@@ -120,7 +126,14 @@ func (s *site) collect(ctx context.Context) (lost []message.Phrase, err error) {
 	if len(l.lost) > 0 {
 		return l.lost, nil
 	}
-	return nil, s.keepIgnored(append(ignored, l.ignored(ctx)...))
+	return nil, s.keepIgnored(append(ignored, ignoredAtTop()...))
+}
+
+// meanwhile starts work, and gives the function that waits for its result.
+func meanwhile[T any](work func() T) (wait func() T) {
+	wait = sync.OnceValue(work)
+	go wait()
+	return wait
 }
 
 // commitRest commits what the run did not, and gives the last commit.

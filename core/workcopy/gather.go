@@ -40,14 +40,17 @@ type gathering struct {
 // gather stores the folder's files as a tree. It hands git single files only: `git add` would
 // look into nested repositories, and obey their configuration.
 func (l *look) gather(ctx context.Context) (err error) {
-	if _, err := l.Run(ctx, "read-tree", "--reset", "-i", l.head); err != nil {
-		return err
-	}
 	g := gathering{look: l}
-	if g.tracked, err = readIndex(ctx, l.Git); err != nil {
+	staged := meanwhile(func() map[string]entry {
+		entries, _ := readIndex(ctx, l.asData(l.gitDir))
+		return entries
+	})
+	if _, err = l.Run(ctx, "read-tree", "--reset", "-i", l.head); err == nil {
+		g.tracked, err = readIndex(ctx, l.Git)
+	}
+	if g.staged = staged(); err != nil {
 		return err
 	}
-	g.staged, _ = readIndex(ctx, l.asData(l.gitDir))
 	maps.DeleteFunc(g.staged, func(name string, _ entry) bool { return !filepath.IsLocal(name) })
 	for _, step := range []func(context.Context) error{g.findLinks, g.takeTracked, g.takeNew} {
 		if err := step(ctx); err != nil {

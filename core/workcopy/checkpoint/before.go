@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"errand/core/host"
 )
@@ -51,17 +54,19 @@ func (s Store) begin(ctx context.Context, dir string, sum *summary) error {
 	}
 	defer v.close()
 	repo := first.Repository.open(s.Env)
-	if first.Ignored, err = repo.ignored(ctx); err != nil {
+	now := manifest{Taken: time.Now()}
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		first.History, err = repo.history(ctx, v)
 		return err
+	})
+	if first.Ignored, err = repo.ignored(ctx); err == nil {
+		now.Entries, err = s.list(ctx, top, first.Ignored, nil, len(earlier.Entries))
 	}
-	if first.History, err = repo.history(ctx, v); err != nil {
+	if err = cmp.Or(err, reading.Wait()); err != nil {
 		return err
 	}
 	first.Busy, sum.Commit = first.Repository.busy(), first.History.Head.Commit
-	now := manifest{Taken: time.Now()}
-	if now.Entries, err = s.list(ctx, top, first.Ignored, nil, len(earlier.Entries)); err != nil {
-		return err
-	}
 	if err := errors.Join(hold(ctx, top, now.Entries, earlier, v, true), v.sync()); err != nil {
 		return err
 	}

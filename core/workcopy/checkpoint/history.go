@@ -51,16 +51,15 @@ func (h history) lacks(refs []ref) []ref {
 
 // refs reads all of a history but what is staged.
 func (g userGit) refs(ctx context.Context) (h history, err error) {
-	name, _, err := g.ask(ctx, "symbolic-ref", "-q", "HEAD")
-	if err != nil {
-		return h, err
-	}
-	listed, err := g.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", stashRef)
+	listed, err := g.Run(ctx, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", "refs/heads", "refs/tags", stashRef)
 	if err != nil {
 		return h, err
 	}
 	for line := range strings.Lines(listed) {
-		object, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		object, name, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " ")
+		if line[0] == '*' {
+			h.Head = head{name, object}
+		}
 		if name != stashRef {
 			h.Refs = append(h.Refs, ref{Name: name, Object: object})
 			continue
@@ -74,7 +73,11 @@ func (g userGit) refs(ctx context.Context) (h history, err error) {
 			h.Refs = append(h.Refs, ref{stashRef, object, subject})
 		}
 	}
-	if h.Head = (head{name, h.commitOf(name)}); name == "" {
+	if h.Head.Ref != "" {
+		return h, nil
+	}
+	// It is on a branch that has no commit yet, or on none.
+	if h.Head.Ref, _, err = g.ask(ctx, "symbolic-ref", "-q", "HEAD"); err == nil && h.Head.Ref == "" {
 		h.Head.Ref = detached
 		h.Head.Commit, err = g.Run(ctx, "rev-parse", "--verify", "HEAD")
 	}

@@ -13,6 +13,9 @@ import (
 // Diff compares two trees or commits. It runs none of the repository's diff programs, and a file
 // is binary only by its content: an attribute, which the change itself may set, hides nothing.
 func (g Git) Diff(ctx context.Context, from, to string) (ops.Diff, error) {
+	if from == to {
+		return patch.Join(nil), nil
+	}
 	parts, err := g.patch(ctx, from, to, "--")
 	if err != nil {
 		return patch.Join(nil), err
