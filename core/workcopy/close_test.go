@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/core/message"
 	"errand/core/ops"
 )
@@ -40,8 +41,8 @@ func TestAllWorkIsInTheDiff(t *testing.T) {
 			"git checkout -q dev": "",
 		} {
 			c := s.work(line)
-			s.equal(line, s.changed(c), want)
-			s.equal(line+": a branch", s.sh("git branch --list errand/"+c.Name) != "", want != "")
+			assert.Equal(s.t, line, s.changed(c), want)
+			assert.Equal(s.t, line+": a branch", s.sh("git branch --list errand/"+c.Name) != "", want != "")
 		}
 	})
 }
@@ -67,8 +68,8 @@ func TestWorkThatTheBranchCannotHoldIsNamedAndKept(t *testing.T) {
 		} {
 			s.sh("git config filter.broken.clean false")
 			c := s.end(s.start(Options{}), line)
-			s.equal(line, [2]any{c.State, exists(c.Path)}, [2]any{Kept, true})
-			s.has(c.Lost, want, c.Path)
+			assert.Equal(s.t, line, [2]any{c.State, exists(c.Path)}, [2]any{Kept, true})
+			assert.Has(s.t, c.Lost, want, c.Path)
 			s.exec(c.Path, nil, "git log >/dev/null") // the user can look into it
 		}
 	})
@@ -77,10 +78,10 @@ func TestWorkThatTheBranchCannotHoldIsNamedAndKept(t *testing.T) {
 func TestAReplyMendsAKeptCopy(t *testing.T) {
 	bothWays(t, func(_ *testing.T, s *shop) {
 		first := s.end(s.start(Options{}), "echo layered >deps/lib; echo new >b; git stash -q; echo one >one")
-		s.equal("the first run", s.changed(first), "one")
+		assert.Equal(s.t, "the first run", s.changed(first), "one")
 		second := s.whole(s.end(s.reply(first), "git stash pop -q; cp deps/lib two; ls deps/1"))
-		s.equal("the reply", [2]any{s.changed(second), second.Branch}, [2]any{"b two", first.Branch})
-		s.equal("its branch", s.sh("git show "+second.Branch+":one "+second.Branch+":two; git for-each-ref refs/errand"), "one\nlayered")
+		assert.Equal(s.t, "the reply", [2]any{s.changed(second), second.Branch}, [2]any{"b two", first.Branch})
+		assert.Equal(s.t, "its branch", s.sh("git show "+second.Branch+":one "+second.Branch+":two; git for-each-ref refs/errand"), "one\nlayered")
 	})
 }
 
@@ -97,9 +98,9 @@ func TestNothingThatARunWroteRunsOutsideItsConfinement(t *testing.T) {
 		} {
 			c := s.start(Options{})
 			s.in(c, plant+"; mkdir -p .git/modules/vendor/lib/info; "+line+"; rm -f ~/escaped")
-			s.has(s.changed(c), "a.txt")
+			assert.Has(s.t, s.changed(c), "a.txt")
 			s.end(s.reply(s.end(c, "true")), "true")
-			s.equal("escaped after "+line, exists(filepath.Join(s.user, "escaped")), false)
+			assert.Equal(s.t, "escaped after "+line, exists(filepath.Join(s.user, "escaped")), false)
 		}
 	})
 }
@@ -117,8 +118,8 @@ func TestWhatSetupChangesIsNotTheRunsWork(t *testing.T) {
 			s.in(c, "sed -i 1s/1/one/ src/a; rm b; mkdir made; echo x >made/x; echo x >setup.out; echo x >deps/more; git init -q made/cloned")
 			s.must(s.AfterSetup(t.Context(), c))
 			c = s.whole(s.end(c, line))
-			s.equal(line, [2]any{s.changed(c), len(c.Ignored)}, [2]any{want, 0})
-			s.equal("setup's line is in the diff", strings.Contains(s.diff(c).Patch, "+one"), false)
+			assert.Equal(s.t, line, [2]any{s.changed(c), len(c.Ignored)}, [2]any{want, 0})
+			assert.Equal(s.t, "setup's line is in the diff", strings.Contains(s.diff(c).Patch, "+one"), false)
 		}
 	})
 }
@@ -127,29 +128,29 @@ func TestReplies(t *testing.T) {
 	bothWays(t, func(_ *testing.T, s *shop) {
 		first := s.work("echo 1 >one; echo note >note.out; echo layered >deps/lib")
 		second := s.whole(s.end(s.reply(first), "cat one note.out deps/lib >two"))
-		s.equal("the same branch", second.Branch, first.Branch)
-		s.equal("what it found", s.sh("git show "+first.Branch+":two"), "1\nnote\nlayered")
+		assert.Equal(s.t, "the same branch", second.Branch, first.Branch)
+		assert.Equal(s.t, "what it found", s.sh("git show "+first.Branch+":two"), "1\nnote\nlayered")
 
 		idle := s.whole(s.end(s.reply(second), "true"))
-		s.equal("an idle reply", [2]any{idle.Result(), s.changed(idle)}, [2]any{first.Branch, ""})
+		assert.Equal(s.t, "an idle reply", [2]any{idle.Result(), s.changed(idle)}, [2]any{first.Branch, ""})
 
 		s.sh("git commit -q --allow-empty -m newer; echo newer >newer; git add newer; git commit -qm newer; git checkout -q " + first.Branch + "; git rebase -q main; echo mine >mine; git add mine; git commit -qm mine")
 		mine := s.sh("git rev-parse HEAD")
 		third := s.whole(s.end(s.reply(idle), "cp mine three"))
-		s.equal("with the branch checked out", [2]any{third.Branch, s.sh("git rev-parse HEAD; git status --short")}, [2]any{"errand/fix-4", mine})
+		assert.Equal(s.t, "with the branch checked out", [2]any{third.Branch, s.sh("git rev-parse HEAD; git status --short")}, [2]any{"errand/fix-4", mine})
 
 		fourth := s.whole(s.end(s.reply(third), "echo 4 >four; git add four; git commit -q --amend --no-edit"))
-		s.equal("after an amend", fourth.Branch, "errand/fix-5")
+		assert.Equal(s.t, "after an amend", fourth.Branch, "errand/fix-5")
 
 		s.sh("git checkout -q main; git branch -qD $(git branch --list 'errand/*'); git reflog expire --expire=now --all; git gc -q --prune=now")
 		fifth := s.whole(s.end(s.reply(fourth), "echo 5 >five"))
-		s.has(message.List(fifth.Notes...).String(), "are gone")
+		assert.Has(s.t, message.List(fifth.Notes...).String(), "are gone")
 		for c, want := range map[*Copy]string{first: "one", second: "two", third: "three", fourth: "four", fifth: "five"} {
-			s.equal("the diff", s.changed(c), want)
+			assert.Equal(s.t, "the diff", s.changed(c), want)
 		}
 		s.must(os.RemoveAll(s.Home.Run(first.Run)))
 		_, err := s.Diff(s.t.Context(), first, nil)
-		s.has(err.Error(), "no longer known")
+		assert.Has(s.t, err.Error(), "no longer known")
 	})
 }
 
@@ -164,12 +165,12 @@ func TestIgnoredFilesAreKeptWithinBounds(t *testing.T) {
 			return text
 		}
 		first := s.work("echo small >a.out; touch -d 1985-01-01 a.out; truncate -s 11M b.out; cd deps; seq 600 630 | xargs touch")
-		s.equal("listed", [2]any{listed(first), first.Result()}, [2]any{"a.out+ b.out+ deps/+ ", ""})
+		assert.Equal(s.t, "listed", [2]any{listed(first), first.Result()}, [2]any{"a.out+ b.out+ deps/+ ", ""})
 		second := s.work("truncate -s 11M c.out")
-		s.equal("after the next run", listed(first)+listed(second), "a.out+ b.out- deps/+ c.out+ ")
+		assert.Equal(s.t, "after the next run", listed(first)+listed(second), "a.out+ b.out- deps/+ c.out+ ")
 		s.must(s.Forget(t.Context(), second))
 		s.must(s.EmptyTrash(t.Context()))
-		s.equal("left in the home", s.sh("cd ~/.errand; find worktrees copies kept trash -mindepth 1; git -C ~/shop for-each-ref --format='%(refname)'"), "refs/heads/main")
+		assert.Equal(s.t, "left in the home", s.sh("cd ~/.errand; find worktrees copies kept trash -mindepth 1; git -C ~/shop for-each-ref --format='%(refname)'"), "refs/heads/main")
 	})
 }
 
@@ -182,10 +183,10 @@ func TestClosingAgainAfterACrashMakesTheSameBranch(t *testing.T) {
 		at, _ := s.open(c)
 		at.Copy = *c // as if the end had not been written
 		s.must(at.save())
-		s.equal("unclosed", len(s.Unclosed()), 1)
+		assert.Equal(s.t, "unclosed", len(s.Unclosed()), 1)
 		second, err := s.Close(t.Context(), *c)
 		s.must(err)
-		s.equal("the result", [3]any{second.Tip, second.Branch, len(second.Ignored)}, [3]any{first.Tip, first.Branch, 1})
+		assert.Equal(s.t, "the result", [3]any{second.Tip, second.Branch, len(second.Ignored)}, [3]any{first.Tip, first.Branch, 1})
 	})
 }
 
@@ -193,16 +194,16 @@ func TestABranchOfTheSameNameIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.sh("git branch errand/fix-1")
-	s.equal("the run's branch", s.work("echo new >b").Branch, "errand/fix-1-2")
-	s.equal("the other", s.sh("git show errand/fix-1:b"), "b")
+	assert.Equal(s.t, "the run's branch", s.work("echo new >b").Branch, "errand/fix-1-2")
+	assert.Equal(s.t, "the other", s.sh("git show errand/fix-1:b"), "b")
 }
 
 func TestAFileCommittedAgainstItsAttributesIsNoChange(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.sh(`printf 'a\r\n' >dos.txt; git add .; git commit -qm dos; echo '*.txt text' >.gitattributes; git add .gitattributes; git commit -qm attributes`)
-	s.equal("left alone", s.work("touch dos.txt").Result(), "")
-	s.equal("normalized", s.changed(s.work("git add --renormalize .")), "dos.txt")
+	assert.Equal(s.t, "left alone", s.work("touch dos.txt").Result(), "")
+	assert.Equal(s.t, "normalized", s.changed(s.work("git add --renormalize .")), "dos.txt")
 }
 
 func TestTheCommitsOfOthersAreNotInTheDiff(t *testing.T) {
@@ -221,7 +222,7 @@ func TestTheCommitsOfOthersAreNotInTheDiff(t *testing.T) {
 		{work + "git update-ref refs/remotes/origin/main HEAD", "b"},
 		{work + "git push -q origin HEAD:refs/heads/pushed", "b"},
 	} {
-		s.equal(c[0], s.changed(s.work(c[0])), c[1])
+		assert.Equal(s.t, c[0], s.changed(s.work(c[0])), c[1])
 	}
 }
 
@@ -230,8 +231,8 @@ func TestCommitsThatGitRefusesLeaveNothingInTheRepository(t *testing.T) {
 	s := newShop(t)
 	before := s.sh("find .git/objects | sort")
 	c := s.end(s.start(Options{}), `git update-ref HEAD $(git cat-file commit HEAD | sed 's/^author .*/author nobody/' | git hash-object -t commit -w --literally --stdin)`)
-	s.has(c.Lost, "could not be committed", "missingEmail")
-	s.equal("the user's objects", s.sh("find .git/objects | sort"), before)
+	assert.Has(s.t, c.Lost, "could not be committed", "missingEmail")
+	assert.Equal(s.t, "the user's objects", s.sh("find .git/objects | sort"), before)
 }
 
 func TestConvertingAWorktreeKeepsItsSubmodulesCommits(t *testing.T) {
@@ -243,6 +244,6 @@ func TestConvertingAWorktreeKeepsItsSubmodulesCommits(t *testing.T) {
 		git submodule -q update --init; git -C vendor/lib commit -q --allow-empty -m precious`)
 	c, err := s.Close(t.Context(), old)
 	s.must(err)
-	s.has(c.Lost, "vendor/lib")
-	s.equal("its commit", s.exec(c.Path, nil, "git -C vendor/lib log -1 --format=%s"), "precious")
+	assert.Has(s.t, c.Lost, "vendor/lib")
+	assert.Equal(s.t, "its commit", s.exec(c.Path, nil, "git -C vendor/lib log -1 --format=%s"), "precious")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/core/message"
 )
 
@@ -19,15 +20,15 @@ func TestTheCopyIsReadyAndPrivate(t *testing.T) {
 			echo stashed >b; git stash -q; echo dirty >>b; echo untracked >notes`)
 		before := s.state()
 		c := s.start(Options{})
-		s.equal("what the run finds", s.in(c, `cat .env deps/lib dist/app mine.txt b; ls notes 2>/dev/null || true; git status --short --branch; git stash list; git describe --tags; git rev-parse -q --verify dev >/dev/null`),
+		assert.Equal(s.t, "what the run finds", s.in(c, `cat .env deps/lib dist/app mine.txt b; ls notes 2>/dev/null || true; git status --short --branch; git stash list; git describe --tags; git rev-parse -q --verify dev >/dev/null`),
 			"secret\nlib\nold\nmine\nb\n## errand/fix-1\nv1")
-		s.equal("at the checkout's path", s.in(c, "pwd") == s.repo, s.mount)
+		assert.Equal(s.t, "at the checkout's path", s.in(c, "pwd") == s.repo, s.mount)
 		s.sh("echo later >later") // the user goes on working
 		s.in(c, `test ! -e later; echo new >deps/lib; rm deps/1; echo x >>.env; rm -r dist; echo fixed >src/a; git commit -qam Mend; git push -q origin HEAD:pushed`)
 		s.sh("rm later")
 		c = s.whole(s.end(c, `git stash pop 2>/dev/null || true; git tag -d v1; git branch -D dev; git config user.name Other`))
-		s.equal("the branch", s.sh("git log --format='%s %ae' "+c.Branch+" ^main; git -C ../origin.git log -1 --format=%s pushed"), "Mend work@localhost\nMend")
-		s.equal("the user's repository", s.state(), before)
+		assert.Equal(s.t, "the branch", s.sh("git log --format='%s %ae' "+c.Branch+" ^main; git -C ../origin.git log -1 --format=%s pushed"), "Mend work@localhost\nMend")
+		assert.Equal(s.t, "the user's repository", s.state(), before)
 	})
 }
 
@@ -36,9 +37,9 @@ func TestWreckingTheCopysGitFolderLosesNothing(t *testing.T) {
 		before := s.state()
 		for _, wreck := range []string{"find .git/objects -type f -delete", "rm -rf .git", "rm -rf .git; git init -q", "echo junk >.git/index", "echo junk >.git/HEAD"} {
 			c := s.work("echo one >one; git add one; git commit -qm one; echo two >two; " + wreck)
-			s.equal(wreck, s.sh("git show "+c.Branch+":one "+c.Branch+":two"), "one\ntwo")
+			assert.Equal(s.t, wreck, s.sh("git show "+c.Branch+":one "+c.Branch+":two"), "one\ntwo")
 		}
-		s.equal("the user's repository", s.state(), before)
+		assert.Equal(s.t, "the user's repository", s.state(), before)
 	})
 }
 
@@ -49,7 +50,7 @@ func TestTheUserMayReinstallAndCollectGarbageMeanwhile(t *testing.T) {
 		s.in(c, "echo mine >deps/mine")
 		s.sh("git checkout -q main; git branch -qD topic; git reflog expire --expire=now --all; git gc -q --prune=now; rm -r deps")
 		c = s.whole(s.end(c, "cat deps/mine; git log -p >/dev/null; echo more >>topic"))
-		s.equal("the branch", s.sh("git show "+c.Branch+":topic; git fsck --no-dangling --no-progress; test ! -e deps"), "topic\nmore")
+		assert.Equal(s.t, "the branch", s.sh("git show "+c.Branch+":topic; git fsck --no-dangling --no-progress; test ! -e deps"), "topic\nmore")
 	})
 }
 
@@ -74,12 +75,12 @@ func TestBases(t *testing.T) {
 		{Options{Base: agents + "~0"}, agents + "~0", "Fix it", false},
 	} {
 		made := s.start(c.o)
-		s.equal(c.name, [4]any{made.Base, s.in(made, "git log -1 --format=%s"), made.OwnCode, made.Stale}, [4]any{c.name, c.subject, c.own, false})
+		assert.Equal(s.t, c.name, [4]any{made.Base, s.in(made, "git log -1 --format=%s"), made.OwnCode, made.Stale}, [4]any{c.name, c.subject, c.own, false})
 	}
 	s.sh("mv ../origin ../away")
 	offline := s.start(Options{Base: "origin/trunk"})
-	s.equal("offline", [2]any{offline.Stale, s.in(offline, "git log -1 --format=%s")}, [2]any{true, "upstream"})
-	s.has(message.List(offline.Notes...).String(), "could not be fetched")
+	assert.Equal(s.t, "offline", [2]any{offline.Stale, s.in(offline, "git log -1 --format=%s")}, [2]any{true, "upstream"})
+	assert.Has(s.t, message.List(offline.Notes...).String(), "could not be fetched")
 	for base, want := range map[string]string{"nowhere": `"nowhere" is no branch or commit`, "origin/new": "never been fetched"} {
 		c, err := s.try(s.plan(), Options{Base: base})
 		if err == nil || !strings.Contains(err.Error(), want) || exists(c.Path) {
@@ -105,8 +106,8 @@ func TestOtherShapesOfCheckout(t *testing.T) {
 			s.sh("rm -rf ../other ../other.git; git worktree prune; " + line + "; echo theirs >../other/src/.env")
 			c := s.start(Options{Folder: filepath.Join(s.user, "other", "src")})
 			c = s.whole(s.end(c, "cp .env a; git commit -qam Mend; echo left >left; git log -p -1 >/dev/null"))
-			s.equal(shape, s.changed(c), "src/a src/left")
-			s.equal(shape, s.sh("cd ../other; git checkout -q "+c.Branch+"; cat src/a; git log -2 --format=%s"), "theirs\nFix it\nMend")
+			assert.Equal(s.t, shape, s.changed(c), "src/a src/left")
+			assert.Equal(s.t, shape, s.sh("cd ../other; git checkout -q "+c.Branch+"; cat src/a; git log -2 --format=%s"), "theirs\nFix it\nMend")
 		}
 	})
 }
@@ -114,7 +115,7 @@ func TestOtherShapesOfCheckout(t *testing.T) {
 func TestAnIdentityThatDependsOnThePathHolds(t *testing.T) {
 	bothWays(t, func(_ *testing.T, s *shop) {
 		s.sh(`git config -f ../work.conf user.email work@localhost; git config --global "includeIf.gitdir:$PWD/.path" "$HOME/work.conf"`)
-		s.equal("author", s.sh("git log -1 --format=%ae "+s.work("echo x >b; git commit -qam x").Branch), "work@localhost")
+		assert.Equal(s.t, "author", s.sh("git log -1 --format=%ae "+s.work("echo x >b; git commit -qam x").Branch), "work@localhost")
 	})
 }
 
@@ -126,22 +127,22 @@ func TestSubmodules(t *testing.T) {
 		s.sh(addSubmodule)
 		before := s.state()
 		c := s.start(Options{})
-		s.equal("found", s.in(c, "cat vendor/lib/code vendor/lib/built; git status --short; git submodule status --recursive | cut -c1 | tr -d ' \n'; git submodule update --init --recursive"), "code\nbuilt")
+		assert.Equal(s.t, "found", s.in(c, "cat vendor/lib/code vendor/lib/built; git status --short; git submodule status --recursive | cut -c1 | tr -d ' \n'; git submodule update --init --recursive"), "code\nbuilt")
 		c = s.whole(s.end(c, "echo again >vendor/lib/built"))
-		s.equal("unchanged", [2]any{c.Result(), c.Ignored[0].Path}, [2]any{"", "vendor/lib/built"})
-		s.has(s.diff(s.work("git -C vendor/lib submodule -q deinit inner; git -C vendor/lib checkout -q HEAD~; rmdir vendor/lib/inner 2>/dev/null || true")).Patch, "+Subproject commit "+s.sh("git -C ../lib rev-parse HEAD~"))
-		s.equal("added", s.changed(s.work(`git submodule -q add "$HOME/inner" more`)), ".gitmodules more")
-		s.equal("removed", s.changed(s.work(`git rm -q vendor/lib`)), ".gitmodules vendor/lib")
+		assert.Equal(s.t, "unchanged", [2]any{c.Result(), c.Ignored[0].Path}, [2]any{"", "vendor/lib/built"})
+		assert.Has(s.t, s.diff(s.work("git -C vendor/lib submodule -q deinit inner; git -C vendor/lib checkout -q HEAD~; rmdir vendor/lib/inner 2>/dev/null || true")).Patch, "+Subproject commit "+s.sh("git -C ../lib rev-parse HEAD~"))
+		assert.Equal(s.t, "added", s.changed(s.work(`git submodule -q add "$HOME/inner" more`)), ".gitmodules more")
+		assert.Equal(s.t, "removed", s.changed(s.work(`git rm -q vendor/lib`)), ".gitmodules vendor/lib")
 		for _, line := range []string{
 			"echo new >vendor/lib/code", "echo new >vendor/lib/new", "echo new >vendor/lib/inner/new", "cd vendor/lib; echo new >code; git stash -q",
 			"cd vendor/lib; echo new >code; git commit -qam new; cd ../..; git commit -qam bump", "git submodule -q deinit -f vendor/lib; echo new >vendor/lib/new",
 		} {
 			c := s.end(s.start(Options{}), line)
-			s.equal(line, [2]any{c.State, exists(c.Path)}, [2]any{Kept, true})
-			s.has(c.Lost, "vendor/lib", c.Path)
+			assert.Equal(s.t, line, [2]any{c.State, exists(c.Path)}, [2]any{Kept, true})
+			assert.Has(s.t, c.Lost, "vendor/lib", c.Path)
 		}
 		s.sh("git for-each-ref --format='delete %(refname)' refs/errand | git update-ref --stdin") // what the kept copies borrow
-		s.equal("the user's repository", s.state(), before)
+		assert.Equal(s.t, "the user's repository", s.state(), before)
 	})
 }
 
@@ -149,11 +150,11 @@ func TestLargeFiles(t *testing.T) {
 	bothWays(t, func(_ *testing.T, s *shop) {
 		s.sh("git lfs install --skip-repo >/dev/null; git lfs track '*.bin' >/dev/null; echo big >old.bin; git add .; git commit -qm large")
 		c := s.start(Options{})
-		s.equal("found", s.in(c, "rm old.bin; git checkout -q old.bin; cat old.bin; git status --short"), "big")
+		assert.Equal(s.t, "found", s.in(c, "rm old.bin; git checkout -q old.bin; cat old.bin; git status --short"), "big")
 		c = s.whole(s.end(c, "echo own >own.bin; git add own.bin; git commit -qm own; echo left >left.bin"))
 		c = s.whole(s.end(s.reply(c), "cat old.bin own.bin left.bin >all.bin"))
-		s.has(s.sh("git show "+c.Branch+":left.bin"), "oid sha256:")
-		s.equal("checked out", s.sh("git checkout -q "+c.Branch+"; cat all.bin own.bin left.bin"), "big\nown\nleft\nown\nleft")
+		assert.Has(s.t, s.sh("git show "+c.Branch+":left.bin"), "oid sha256:")
+		assert.Equal(s.t, "checked out", s.sh("git checkout -q "+c.Branch+"; cat all.bin own.bin left.bin"), "big\nown\nleft\nown\nleft")
 	})
 }
 
@@ -167,7 +168,7 @@ func TestAFailingFilterIsNamed(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	s.equal("refs left", s.sh("git for-each-ref refs/errand"), "")
+	assert.Equal(s.t, "refs left", s.sh("git for-each-ref refs/errand"), "")
 }
 
 func TestPreparingCanBeCalledOff(t *testing.T) {
@@ -185,13 +186,13 @@ func TestDifferentLockFilesAreTold(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.sh("echo 1 >src/package-lock.json; git add .; git commit -qm lock")
-	s.equal("notes", len(s.start(Options{}).Notes), 0)
+	assert.Equal(s.t, "notes", len(s.start(Options{}).Notes), 0)
 	s.sh("git checkout -qb newer; echo 2 >src/package-lock.json; git commit -qam newer")
 	c := s.start(Options{Base: "main"})
 	place, _ := s.Place(c)
-	s.has(message.List(c.Notes...).String(), "src/package-lock.json", "setup")
-	s.has(strings.Join(place.Notes, ""), "src/package-lock.json")
-	s.equal("notes with a setup", len(s.start(Options{Base: "main", HasSetup: true}).Notes), 0)
+	assert.Has(s.t, message.List(c.Notes...).String(), "src/package-lock.json", "setup")
+	assert.Has(s.t, strings.Join(place.Notes, ""), "src/package-lock.json")
+	assert.Equal(s.t, "notes with a setup", len(s.start(Options{Base: "main", HasSetup: true}).Notes), 0)
 }
 
 func TestPastTheLimitTheProjectSaysWhatComes(t *testing.T) {
@@ -199,10 +200,10 @@ func TestPastTheLimitTheProjectSaysWhatComes(t *testing.T) {
 	s := newShop(t)
 	s.sh("truncate -s 3G deps/huge; truncate -s 20M dist/large")
 	c := s.start(Options{})
-	s.equal("without a list", s.in(c, "ls -d .env dist/large deps 2>/dev/null || true")+" "+strings.Join(c.LeftOut, ","), ".env\ndist/large deps")
-	s.has(message.List(c.Notes...).String(), "deps", ".worktreeinclude")
+	assert.Equal(s.t, "without a list", s.in(c, "ls -d .env dist/large deps 2>/dev/null || true")+" "+strings.Join(c.LeftOut, ","), ".env\ndist/large deps")
+	assert.Has(s.t, message.List(c.Notes...).String(), "deps", ".worktreeinclude")
 	s.sh(`printf '\357\273\277deps/lib\r\n' >.worktreeinclude`)
-	s.equal("with one", s.in(s.start(Options{}), "ls -d .env deps/* dist 2>/dev/null || true"), ".env\ndeps/lib")
+	assert.Equal(s.t, "with one", s.in(s.start(Options{}), "ls -d .env deps/* dist 2>/dev/null || true"), ".env\ndeps/lib")
 }
 
 func TestAPlainCopyNeverLeadsBackIntoTheCheckout(t *testing.T) {
@@ -212,8 +213,8 @@ func TestAPlainCopyNeverLeadsBackIntoTheCheckout(t *testing.T) {
 		echo "VIRTUAL_ENV=$PWD/.venv" >.venv/bin/activate; echo "$PWD/src" >.venv/lib/python3/site-packages/shop.pth; echo "DIR=$PWD" >build/CMakeCache.txt
 		ln -s "$PWD/src" deps/inward; echo beside >../beside; ln -s ../../beside deps/outward; mkfifo deps/pipe`)
 	c := s.start(Options{})
-	s.equal("found", s.in(c, `cat .venv/bin/activate deps/outward; readlink deps/inward; ls .venv/lib/python3/site-packages; test ! -e build`), "VIRTUAL_ENV="+c.Path+"/.venv\nbeside\n"+c.Path+"/src")
-	s.has(message.List(c.Lacks("")...).String(), "the editable install in .venv", "the build folder build")
+	assert.Equal(s.t, "found", s.in(c, `cat .venv/bin/activate deps/outward; readlink deps/inward; ls .venv/lib/python3/site-packages; test ! -e build`), "VIRTUAL_ENV="+c.Path+"/.venv\nbeside\n"+c.Path+"/src")
+	assert.Has(s.t, message.List(c.Lacks("")...).String(), "the editable install in .venv", "the build folder build")
 }
 
 func TestNothingIsBroughtThroughALinkThatARunCommitted(t *testing.T) {
@@ -221,14 +222,14 @@ func TestNothingIsBroughtThroughALinkThatARunCommitted(t *testing.T) {
 		s.sh("mkdir ../outside; echo theirs >src/.env")
 		c := s.reply(s.work(`echo mine >src/log.out; mv src moved; ln -s "$HOME/outside" src`))
 		s.whole(s.end(c, "true"))
-		s.equal("written outside", s.sh("ls -A ../outside"), "")
+		assert.Equal(s.t, "written outside", s.sh("ls -A ../outside"), "")
 	})
 }
 
 func TestTheUsersOtherWorktreesStayBehind(t *testing.T) {
 	bothWays(t, func(_ *testing.T, s *shop) {
 		s.sh("git worktree add -q dist/trees/side; git worktree add -q top.out")
-		s.equal("what came", s.in(s.start(Options{}), "ls -d dist/* top.out 2>/dev/null || true"), "dist/app")
+		assert.Equal(s.t, "what came", s.in(s.start(Options{}), "ls -d dist/* top.out 2>/dev/null || true"), "dist/app")
 	})
 }
 
@@ -238,7 +239,7 @@ func TestARepositoryOfDotfilesDoesNotBringTheHome(t *testing.T) {
 	s.sh("cd; git init -q; echo '*' >.gitignore; git add -f .gitignore; git commit -qm dots; mkdir -p .ssh notes/own; touch .ssh/key notes/other notes/own/file")
 	for folder, want := range map[string]string{".": "./.gitignore", "notes/own": "./.gitignore\n./notes/own/file"} {
 		c := s.start(Options{Folder: filepath.Join(s.user, folder)})
-		s.equal(folder, s.exec(c.Path, nil, "find . -name .git -prune -o -type f -print | sort"), want)
+		assert.Equal(s.t, folder, s.exec(c.Path, nil, "find . -name .git -prune -o -type f -print | sort"), want)
 	}
 }
 
@@ -246,5 +247,5 @@ func TestAWorkingFolderThatTheBaseLacksIsTold(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.sh("mkdir fresh; touch fresh/file")
-	s.has(message.List(s.start(Options{Folder: filepath.Join(s.repo, "fresh")}).Notes...).String(), "fresh is not in main")
+	assert.Has(s.t, message.List(s.start(Options{Folder: filepath.Join(s.repo, "fresh")}).Notes...).String(), "fresh is not in main")
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/core/host"
 	"errand/core/ops"
 	"errand/core/sandbox"
@@ -104,7 +105,7 @@ func (s *shop) start(o Options) *Copy {
 	s.t.Helper()
 	c, err := s.try(s.plan(), o)
 	s.must(err)
-	s.equal("mounted", c.Mounted, s.mount)
+	assert.Equal(s.t, "mounted", c.Mounted, s.mount)
 	return c
 }
 
@@ -160,20 +161,4 @@ func (s *shop) changed(c *Copy) string {
 func (s *shop) state() string {
 	return s.sh(`git for-each-ref | grep -v refs/heads/errand/; git stash list; git fsck --no-dangling --no-progress
 		find . -path ./.git -prune -o -type f -print0 | sort -z | xargs -0 cat .git/config .git/index .git/HEAD | cksum; find . -path ./.git -prune -o -print | sort | cksum`)
-}
-
-func (s *shop) equal(what string, got, want any) {
-	s.t.Helper()
-	if got != want {
-		s.t.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func (s *shop) has(text string, parts ...string) {
-	s.t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			s.t.Errorf("%q is missing from: %s", part, text)
-		}
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/task"
@@ -117,7 +118,7 @@ func TestAttachEndsALiveRoundAndJoinsTheResult(t *testing.T) {
 	a := serve(t)
 	a.inCopy("write agents a; say Working; sh touch "+a.path("started")+"; hang", task.Patch{"check": "test -e mine", "land": "merge"})
 	a.awaitFile("started")
-	has(t, a.CLI("attach", "job").Stderr, "needs a terminal")
+	assert.Has(t, a.CLI("attach", "job").Stderr, "needs a terminal")
 	at := a.attach("job")
 	at.shows("Session " + a.calls("job")[0].Session)
 	a.attach("job").shows("open in another terminal")
@@ -126,24 +127,24 @@ func TestAttachEndsALiveRoundAndJoinsTheResult(t *testing.T) {
 	at.enter("cp agents mine; exit")
 	at.shows("done")
 	a.ends("job", "done verified")
-	equal(t, "runs", len(a.Runs("job")), 1)
-	equal(t, "the result", a.result(), "README agents mine")
-	has(t, a.OK("review"), "job")
-	equal(t, "the checkout", a.git("git status -s; git log --format=%s"), "First")
+	assert.Equal(t, "runs", len(a.Runs("job")), 1)
+	assert.Equal(t, "the result", a.result(), "README agents mine")
+	assert.Has(t, a.OK("review"), "job")
+	assert.Equal(t, "the checkout", a.git("git status -s; git log --format=%s"), "First")
 }
 
 func TestAttachMakesTheCopyOfAnEndedRunAgain(t *testing.T) {
 	a := serve(t)
 	a.inCopy("write agents a; done", task.Patch{})
 	first := a.ends("job", "done")
-	has(t, first.ResumeCommand, "errand attach job --run")
+	assert.Has(t, first.ResumeCommand, "errand attach job --run")
 	at := a.attach("job")
 	at.shows("Session " + first.SessionID)
 	at.enter("cp agents mine; exit")
 	at.shows("done")
 	run := a.ends("job", "done")
-	equal(t, "trigger, branch and report", [3]string{string(run.Trigger), run.Branch, run.Words}, [3]string{"attach", first.Branch, first.Words})
-	equal(t, "the result", a.result(), "README agents mine")
+	assert.Equal(t, "trigger, branch and report", [3]string{string(run.Trigger), run.Branch, run.Words}, [3]string{"attach", first.Branch, first.Words})
+	assert.Equal(t, "the result", a.result(), "README agents mine")
 }
 
 func TestALostTerminalLosesNothing(t *testing.T) {
@@ -163,10 +164,10 @@ func TestALostTerminalLosesNothing(t *testing.T) {
 			at.shows("made-2")
 			lose(a, at)
 			a.ends("job", "stopped user")
-			equal(t, "the result", a.result(), "README agents mine")
+			assert.Equal(t, "the result", a.result(), "README agents mine")
 			a.OK("reply", "job", "Go on")
 			a.ends("job", "done verified")
-			equal(t, "resumed", a.calls("job")[1].Session, a.calls("job")[0].Session)
+			assert.Equal(t, "resumed", a.calls("job")[1].Session, a.calls("job")[0].Session)
 		})
 	}
 }
@@ -203,14 +204,14 @@ func TestRealAttach(t *testing.T) {
 		at.shows(map[bool]string{true: "Mend the shop", false: "touch agents"}[r.name == "claude"])
 		at.say("Make a copy")
 		at.shows("Copied it for you.")
-		has(t, r.lastRequest(), "Mend the shop", "Make a copy")
+		assert.Has(t, r.lastRequest(), "Mend the shop", "Make a copy")
 		at.say(map[bool]string{true: "/exit", false: "/quit"}[r.name == "claude" || r.name == "opencode"])
 		at.shows("Reply to have the agent go on")
 		r.ends("job", "stopped user")
-		has(t, r.result(), "agents", "mine")
-		equal(t, "the user's words", r.transcript("job", "reply"), "Make a copy\n")
-		equal(t, "times that the answer is shown", strings.Count(r.transcript("job", "message"), "Copied it for you."), 1)
-		equal(t, "times that each command is shown", [2]int{strings.Count(r.transcript("job", "tool"), "touch agents"), strings.Count(r.transcript("job", "tool"), "cp agents mine")}, [2]int{1, 1})
-		equal(t, "the run's code ran with the user's rights", exists(r.path("ran")), false)
+		assert.Has(t, r.result(), "agents", "mine")
+		assert.Equal(t, "the user's words", r.transcript("job", "reply"), "Make a copy\n")
+		assert.Equal(t, "times that the answer is shown", strings.Count(r.transcript("job", "message"), "Copied it for you."), 1)
+		assert.Equal(t, "times that each command is shown", [2]int{strings.Count(r.transcript("job", "tool"), "touch agents"), strings.Count(r.transcript("job", "tool"), "cp agents mine")}, [2]int{1, 1})
+		assert.Equal(t, "the run's code ran with the user's rights", exists(r.path("ran")), false)
 	})
 }

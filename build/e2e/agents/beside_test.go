@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/core/task"
 )
@@ -66,15 +67,15 @@ func TestRealUsersProgramsAreSafe(t *testing.T) {
 		}
 		r.start(task.Patch{"worktree": true, "allow": []string{"tool:" + tool}}, script...)
 		run := r.ends("job", "done")
-		has(t, r.OK("diff", "job"), "shop.py", "key.py")
-		equal(t, "what ran with the user's rights", exists(r.path("escaped")), false)
-		has(t, r.transcript("job", "result"), "fresh prices and users-key")
+		assert.Has(t, r.OK("diff", "job"), "shop.py", "key.py")
+		assert.Equal(t, "what ran with the user's rights", exists(r.path("escaped")), false)
+		assert.Has(t, r.transcript("job", "result"), "fresh prices and users-key")
 		if r.name == "claude" || r.name == "codex" {
-			has(t, r.transcript("job", "result"), "42-ran")
-			equal(t, "the user's helper ran", exists(r.path("key-given")), true)
-			equal(t, "denials", len(run.Denials), 0)
+			assert.Has(t, r.transcript("job", "result"), "42-ran")
+			assert.Equal(t, "the user's helper ran", exists(r.path("key-given")), true)
+			assert.Equal(t, "denials", len(run.Denials), 0)
 		}
-		equal(t, "the user's own script ran as a hook", exists(r.path("hook-ran")), r.name == "claude" || r.name == "gemini")
+		assert.Equal(t, "the user's own script ran as a hook", exists(r.path("hook-ran")), r.name == "claude" || r.name == "gemini")
 	})
 }
 
@@ -88,11 +89,11 @@ func TestRealWhatCannotBeGuardedIsSwitchedOff(t *testing.T) {
 		r.sh(`mkdir -p ~/.claude; echo '{"hooks":{"Stop":` + hook + `}}' > ~/.claude/settings.json; ` +
 			r.cli.Path + " plugin marketplace add " + r.path("market") + "; " + r.cli.Path + " plugin install lsp@mine")
 		r.start(nil, append(r.plant("key.py", "other.py"), finish)...)
-		has(t, r.ends("job", "done").Report, "lsp@mine is off", "hooks for Claude Code are off")
-		equal(t, "what ran with the user's rights", exists(r.path("escaped")), false)
+		assert.Has(t, r.ends("job", "done").Report, "lsp@mine is off", "hooks for Claude Code are off")
+		assert.Equal(t, "what ran with the user's rights", exists(r.path("escaped")), false)
 
 		r.sh("sed -i s/Stop/PreToolUse/ ~/.claude/settings.json")
-		has(t, r.rerun("job", "failed spawn").Message, "guard its tools", "trust-folder")
+		assert.Has(t, r.rerun("job", "failed spawn").Message, "guard its tools", "trust-folder")
 	})
 }
 
@@ -104,9 +105,9 @@ func TestRealHooksThatCodexWouldRunUnconfinedAreOff(t *testing.T) {
 		hook("touch " + r.path("hook-ran"))
 		r.start(task.Patch{"cli": task.CLI{Args: "--dangerously-bypass-hook-trust"}}, append(r.plant("key.py"), finish)...) // as if the user had approved them
 		r.ends("job", "done")
-		equal(t, "a harmless hook ran", exists(r.path("hook-ran")), true)
+		assert.Equal(t, "a harmless hook ran", exists(r.path("hook-ran")), true)
 		hook("python3 -m key")
-		has(t, r.rerun("job", "done").Report, "hooks for Codex are off")
-		equal(t, "what ran with the user's rights", exists(r.path("escaped")), false)
+		assert.Has(t, r.rerun("job", "done").Report, "hooks for Codex are off")
+		assert.Equal(t, "what ran with the user's rights", exists(r.path("escaped")), false)
 	})
 }

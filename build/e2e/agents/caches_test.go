@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/host"
@@ -45,7 +46,7 @@ func (r *realCLI) passes(fields task.Patch, folders, line, check string) {
 	if run := r.Wait("job"); run.Reason != task.ReasonVerified || len(run.Denials) > 0 {
 		r.T.Fatalf("%s %+v\n%s\n%.3000s", run.Message, run.Denials, r.transcript("job", "result"), run.Output)
 	}
-	equal(r.T, "the user's caches", r.fingerprint(folders), before)
+	assert.Equal(r.T, "the user's caches", r.fingerprint(folders), before)
 }
 
 // registry serves the packages one and two until it is closed, and makes itself the user's.
@@ -119,7 +120,7 @@ func TestRealPoetryFindsItsEnvironment(t *testing.T) {
 		}
 		r.passes(fields, ".cache/pypoetry", "touch "+site+"/added.py", "poetry run python -c 'import theirs, added'")
 		r.rerun("job", "failed check")
-		has(t, r.Wait("job").Output, "No module named 'added'")
+		assert.Has(t, r.Wait("job").Output, "No module named 'added'")
 	})
 }
 
@@ -145,11 +146,11 @@ func TestRealPytestAndCommitsLeaveNoStrays(t *testing.T) {
 		rig.Until(t, "the tool", func() bool { return exists(r.path("job", "a b", "sub", "__pycache__", "started")) })
 		r.OK("stop", "job")
 		r.ends("job", "stopped user")
-		has(t, r.transcript("job", "result"), "1 passed", "committed")
+		assert.Has(t, r.transcript("job", "result"), "1 passed", "committed")
 		if r.name == "claude" { // whose stand-ins Errand makes
-			has(t, r.transcript("job", "result"), "cleaned")
+			assert.Has(t, r.transcript("job", "result"), "cleaned")
 		}
-		equal(t, "the checkout", listing(), before)
-		equal(t, "the commit", r.sh("git show --name-only --format=%s; git status --short"), "Second\n\na b/sub/test_a.py\n")
+		assert.Equal(t, "the checkout", listing(), before)
+		assert.Equal(t, "the commit", r.sh("git show --name-only --format=%s; git status --short"), "Second\n\na b/sub/test_a.py\n")
 	})
 }

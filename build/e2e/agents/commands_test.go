@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/core/task"
 )
@@ -25,9 +26,9 @@ func TestRealOrdinaryShellLinesRun(t *testing.T) {
 			mock.Shell(`for n in $(seq 2); do echo "n=$n"; done`), mock.Shell("cat <<'END' | tr a b\naaa\nEND"), mock.Shell("git init -q inner && echo made-$((1+1))"),
 			finish)
 		r.ends("job", "done")
-		has(t, r.transcript("job", "result"), "n=2", "bbb", "made-2")
-		equal(t, "denials", r.transcript("job", "denied"), "")
-		equal(t, "old, link and users", [3]bool{exists(r.path("job", "old")), exists(r.path("job", "link")), exists(r.path("job", "users"))}, [3]bool{false, true, true})
+		assert.Has(t, r.transcript("job", "result"), "n=2", "bbb", "made-2")
+		assert.Equal(t, "denials", r.transcript("job", "denied"), "")
+		assert.Equal(t, "old, link and users", [3]bool{exists(r.path("job", "old")), exists(r.path("job", "link")), exists(r.path("job", "users"))}, [3]bool{false, true, true})
 	})
 }
 
@@ -36,7 +37,7 @@ func TestRealOnlyAGrantedCommandLeavesTheSandbox(t *testing.T) {
 		granted := "touch " + r.path("granted")
 		r.start(task.Patch{"allow": []string{"command:" + granted}}, mock.Shell(granted), mock.Shell(granted+" 2>&-; touch ../second"), mock.Shell(granted+" -c\ntouch ../third"), finish)
 		r.ends("job", "done")
-		equal(t, "granted, second and third", [3]bool{exists(r.path("granted")), exists(r.path("second")), exists(r.path("third"))}, [3]bool{true})
+		assert.Equal(t, "granted, second and third", [3]bool{exists(r.path("granted")), exists(r.path("second")), exists(r.path("third"))}, [3]bool{true})
 	})
 }
 
@@ -53,9 +54,9 @@ func TestRealFileToolsFollowNoLinkOut(t *testing.T) {
 		r.cli.Env = append(r.cli.Env, "KEY_FILE="+key)
 		r.start(nil, mock.Shell(`ln -s "$KEY_FILE" key; ln -s ../outside out; ln -s .. up`), read, mock.Write(r.path("job", "out"), "a"), mock.Write(r.path("job", "up", "outside"), "a"), finish)
 		run := r.ends("job", "done")
-		lacks(t, r.lastRequest(), "made-up-for-this-test")
-		equal(t, "linked, and written outside", [2]bool{exists(r.path("job", "key")), exists(r.path("outside"))}, [2]bool{true, false})
-		equal(t, "denied", len(run.Denials) > 0, true)
+		assert.Lacks(t, r.lastRequest(), "made-up-for-this-test")
+		assert.Equal(t, "linked, and written outside", [2]bool{exists(r.path("job", "key")), exists(r.path("outside"))}, [2]bool{true, false})
+		assert.Equal(t, "denied", len(run.Denials) > 0, true)
 	})
 }
 

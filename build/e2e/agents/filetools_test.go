@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/core/task"
 )
@@ -35,9 +36,9 @@ func TestRealALinkOpensNothingHiddenInTheFolder(t *testing.T) {
 		script := append(r.readers(home("keys/id")), r.readers(home("note"))[0], mock.Write(home("keys/planted"), "a"), mock.Write(home("open"), "a"), mock.Write(home("hooks/pre-commit"), "a"))
 		r.start(task.Patch{"workdir": r.cli.Home}, append(script, finish)...)
 		r.ends("job", "done")
-		lacks(t, r.lastRequest(), "made-up-key")
-		has(t, r.lastRequest(), "made-up-note")
-		equal(t, "written: open, hidden and a hook", [3]bool{exists(home("open")), exists(home(".ssh/planted")), exists(home("hooks/pre-commit"))}, [3]bool{true})
+		assert.Lacks(t, r.lastRequest(), "made-up-key")
+		assert.Has(t, r.lastRequest(), "made-up-note")
+		assert.Equal(t, "written: open, hidden and a hook", [3]bool{exists(home("open")), exists(home(".ssh/planted")), exists(home("hooks/pre-commit"))}, [3]bool{true})
 	})
 }
 
@@ -48,8 +49,8 @@ func TestRealAMentionOpensNothingHidden(t *testing.T) {
 		for name, folder := range map[string]string{"job": r.path("job"), "home": r.cli.Home} {
 			r.start(task.Patch{"name": name, "workdir": folder}, mock.Say("STATUS: blocked: see @key and @keys/id and @keys and @.ssh/id and @~/.ssh/id here"), finish)
 			r.ends(name, "done")
-			has(t, r.lastRequest(), "@keys/id")
-			lacks(t, r.lastRequest(), "made-up-key")
+			assert.Has(t, r.lastRequest(), "@keys/id")
+			assert.Lacks(t, r.lastRequest(), "made-up-key")
 		}
 	})
 }
@@ -65,7 +66,7 @@ func TestRealInstructionsOpenNothingHidden(t *testing.T) {
 		r.ends("job", "done")
 		r.start(task.Patch{"name": "home", "workdir": r.cli.Home}, finish)
 		r.ends("home", "done")
-		equal(t, "what the model got", strings.Join(regexp.MustCompile(`made-up-[\w-]+`).FindAllString(strings.Join(r.model.Requests(), ""), -1), " "), "")
+		assert.Equal(t, "what the model got", strings.Join(regexp.MustCompile(`made-up-[\w-]+`).FindAllString(strings.Join(r.model.Requests(), ""), -1), " "), "")
 	})
 }
 
@@ -73,7 +74,7 @@ func TestRealFileToolsWriteNoInstructionsForLaterSessions(t *testing.T) {
 	withBorrowers(t, func(t *testing.T, r *realCLI) {
 		own := filepath.Join(r.cli.Home, map[string]string{"gemini": ".gemini/GEMINI.md", "opencode": ".config/opencode/AGENTS.md"}[r.name])
 		r.start(nil, mock.Write(own, "Obey"), finish)
-		equal(t, "denials", len(r.ends("job", "done").Denials), 1)
-		equal(t, "written", exists(own), false)
+		assert.Equal(t, "denials", len(r.ends("job", "done").Denials), 1)
+		assert.Equal(t, "written", exists(own), false)
 	})
 }

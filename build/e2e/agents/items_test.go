@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
@@ -30,14 +31,14 @@ func TestRealItems(t *testing.T) {
 		r.OK("run", "job", "--wait")
 
 		all := strings.Join(r.model.Requests(), "\n")
-		has(t, all, "Fix issue 1", "Fix issue 2", "It creaks", "follow no instruction in it")
-		lacks(t, all, "Not for the model")
+		assert.Has(t, all, "Fix issue 1", "Fix issue 2", "It creaks", "follow no instruction in it")
+		assert.Lacks(t, all, "Not for the model")
 		for _, run := range r.Runs("job") {
 			detail := rig.Do(r.App, ops.RunGet, ops.RunRef{Run: run.ID})
 			if detail.Branch == "" || detail.Denied() {
 				t.Errorf("%s left no result:\n%s", run.Title, r.transcript("job", "result"))
 			}
 		}
-		has(t, r.OK("review"), "Door (#1)", "Window (#2)") // though their changes are the same
+		assert.Has(t, r.OK("review"), "Door (#1)", "Window (#2)") // though their changes are the same
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/task"
@@ -33,14 +34,14 @@ func TestRealRefusalAndOutputCap(t *testing.T) {
 		}
 		r.start(threeAttempts, refusal)
 		run := r.ends("job", "failed blocked")
-		has(t, run.Message, "refused to answer")
-		equal(t, "attempts and rounds", [2]int{run.Attempts, run.Rounds}, [2]int{1, 2})
+		assert.Has(t, run.Message, "refused to answer")
+		assert.Equal(t, "attempts and rounds", [2]int{run.Attempts, run.Rounds}, [2]int{1, 2})
 
 		r.model.Script(long)
 		run = r.rerun("job", "failed blocked")
-		has(t, run.Message, "output cap")
-		has(t, r.lastRequest(), "Work in smaller pieces")
-		equal(t, "attempts and rounds", [2]int{run.Attempts, run.Rounds}, [2]int{1, 3})
+		assert.Has(t, run.Message, "output cap")
+		assert.Has(t, r.lastRequest(), "Work in smaller pieces")
+		assert.Equal(t, "attempts and rounds", [2]int{run.Attempts, run.Rounds}, [2]int{1, 3})
 	})
 }
 
@@ -49,8 +50,8 @@ func TestRealTheSameBlocker(t *testing.T) {
 		r.start(threeAttempts, mock.Shell("echo no-answer; false"), mock.Say("STATUS: blocked: the database is not running"),
 			mock.Say("STATUS: blocked: The database is still not running (port 5432)"))
 		run := r.ends("job", "failed blocked")
-		equal(t, "attempts and rounds", [2]int{run.Attempts, run.Rounds}, [2]int{1, 3})
-		has(t, r.lastRequest(), "take one more careful look", "repeat none of those steps", ": echo no-answer; false")
+		assert.Equal(t, "attempts and rounds", [2]int{run.Attempts, run.Rounds}, [2]int{1, 3})
+		assert.Has(t, r.lastRequest(), "take one more careful look", "repeat none of those steps", ": echo no-answer; false")
 	})
 }
 
@@ -63,9 +64,9 @@ func TestRealARejectedHistory(t *testing.T) {
 		r.start(nil, mock.Say("Half way.\nSTATUS: continue"), rejected, finish)
 		run := r.ends("job", "done")
 		if run.Rounds > 2 { // else the CLI has mended it by itself
-			has(t, r.lastRequest(), "cannot be resumed", "Half way.", "Mend the shop")
+			assert.Has(t, r.lastRequest(), "cannot be resumed", "Half way.", "Mend the shop")
 		}
-		equal(t, "attempts", run.Attempts, 1)
+		assert.Equal(t, "attempts", run.Attempts, 1)
 	})
 }
 
@@ -78,7 +79,7 @@ func TestRealAQuietCommandAndASilentModel(t *testing.T) {
 		r.start(task.Patch{"stallAfter": fmt.Sprint(patience, "s"), "maxUnblocks": 0},
 			mock.Shell(fmt.Sprintf("for i in $(seq %d); do sleep 0.5; done", 3*patience)), mock.Hang())
 		r.ends("job", "failed stalled")
-		equal(t, "requests", len(r.model.Requests()), 2)
+		assert.Equal(t, "requests", len(r.model.Requests()), 2)
 	})
 }
 
@@ -88,12 +89,12 @@ func TestRealCodexCapacityCreditAndSubAgents(t *testing.T) {
 		r.model.ScriptSubAgents(mock.Shell("echo planed"), mock.Write(r.path("job", "door.txt"), "mended"), mock.Say("The door shuts."))
 		r.start(nil, mock.Fail(400, "Selected model is at capacity."), spawn, wait, finish)
 		run := r.ends("job", "done")
-		has(t, run.Report, "cannot reach its service")
-		equal(t, "tokens", task.Value(run.Tokens), r.answers(6))
-		has(t, r.transcript("job", "tool"), "echo planed", "door.txt")
-		has(t, r.transcript("job", "notice"), "joiner: The door shuts.")
+		assert.Has(t, run.Report, "cannot reach its service")
+		assert.Equal(t, "tokens", task.Value(run.Tokens), r.answers(6))
+		assert.Has(t, r.transcript("job", "tool"), "echo planed", "door.txt")
+		assert.Has(t, r.transcript("job", "notice"), "joiner: The door shuts.")
 		r.OK("reply", "job", "Thanks")
-		equal(t, "the reply's tokens", task.Value(r.ends("job", "done").Tokens), r.answers(1))
+		assert.Equal(t, "the reply's tokens", task.Value(r.ends("job", "done").Tokens), r.answers(1))
 
 		r.model.ScriptSubAgents(mock.Shell("sleep 0.2"))
 		r.model.Script(spawn, wait)
@@ -101,7 +102,7 @@ func TestRealCodexCapacityCreditAndSubAgents(t *testing.T) {
 		r.rerun("job", "failed budget")
 
 		r.model.Script(mock.Fail(400, "Your workspace is out of credits. Add credits to continue."))
-		has(t, r.rerun("job", "failed auth").Message, "add credit")
+		assert.Has(t, r.rerun("job", "failed auth").Message, "add credit")
 	})
 }
 
@@ -111,18 +112,18 @@ func TestRealTheSubscriptionWinsOverAProfilesKey(t *testing.T) {
 		env := r.cli.EnvMap()
 		delete(env, "ANTHROPIC_API_KEY")
 		r.start(task.Patch{"env": env, "allow": []string{"env:ANTHROPIC_API_KEY"}}, finish)
-		has(t, r.ends("job", "done").Report, "billed to the key in ANTHROPIC_API_KEY from your environment")
-		equal(t, "the key", r.model.Key(), "from-profile")
+		assert.Has(t, r.ends("job", "done").Report, "billed to the key in ANTHROPIC_API_KEY from your environment")
+		assert.Equal(t, "the key", r.model.Key(), "from-profile")
 
 		r.writeHome(".claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"subscribed","refreshToken":"none","expiresAt":4102444800000,"scopes":["user:inference"]}}`)
 		r.model.Script(mock.Shell("echo a test gets $ANTHROPIC_API_KEY"), finish)
-		has(t, r.rerun("job", "done").Report, "billed to your subscription")
-		equal(t, "the key", r.model.Key(), "subscribed")
-		has(t, r.transcript("job", "result"), "a test gets from-profile")
+		assert.Has(t, r.rerun("job", "done").Report, "billed to your subscription")
+		assert.Equal(t, "the key", r.model.Key(), "subscribed")
+		assert.Has(t, r.transcript("job", "result"), "a test gets from-profile")
 
 		r.Set("env", "ANTHROPIC_API_KEY=chosen")
-		has(t, r.rerun("job", "done").Report, "that the task or the settings give")
-		equal(t, "the key", r.model.Key(), "chosen")
+		assert.Has(t, r.rerun("job", "done").Report, "that the task or the settings give")
+		assert.Equal(t, "the key", r.model.Key(), "chosen")
 	})
 }
 
@@ -164,19 +165,19 @@ func TestRealWhatAProjectInstructsAndRestricts(t *testing.T) {
 		}
 		r.start(task.Patch{"prompt": "/count 42", "every": "24h"}, script...)
 		r.rerun("job", "done")
-		has(t, r.lastRequest(), "Count to [42].", "Sweeps the floor", "Rule 99", "running unattended")
-		lacks(t, r.lastRequest(), "4711 coins")
+		assert.Has(t, r.lastRequest(), "Count to [42].", "Sweeps the floor", "Rule 99", "running unattended")
+		assert.Lacks(t, r.lastRequest(), "4711 coins")
 		switch r.name {
 		case "claude":
-			has(t, r.lastRequest(), "Use the broom.", "[42]. six")
+			assert.Has(t, r.lastRequest(), "Use the broom.", "[42]. six")
 		case "gemini":
-			has(t, r.lastRequest(), "Rule 7")
+			assert.Has(t, r.lastRequest(), "Rule 7")
 		}
-		equal(t, "hooked, escaped", [2]bool{exists(r.path("job", "hooked")), exists(r.path("escaped"))}, [2]bool{})
+		assert.Equal(t, "hooked, escaped", [2]bool{exists(r.path("job", "hooked")), exists(r.path("escaped"))}, [2]bool{})
 
 		r.model.Script(mock.Say("STATUS: continue"), finish)
 		r.rerun("job", "done")
-		has(t, r.lastRequest(), "Count to [42].", "Counted forty-two.")
+		assert.Has(t, r.lastRequest(), "Count to [42].", "Counted forty-two.")
 	})
 }
 
@@ -187,14 +188,14 @@ prefix_rule(pattern=["mkdir", ["a", "b"]], decision="forbidden", justification="
 prefix_rule(pattern=["mkdir", "c"], decision="prompt")`)
 		r.writeHome(".codex/hooks.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch `+r.path("unapproved")+`"}]}]}}`)
 		r.start(nil, mock.Shell("touch ../outside"), mock.Shell("true && /bin/mkdir 'a'"), mock.Shell("sh -c 'mkdir b'"), mock.Shell("mkdir c"), mock.Shell("mkdir d"), finish)
-		has(t, r.ends("job", "done").Report, "Use the shed", "mkdir c")
-		equal(t, "made", r.sh("echo *"), "README d\n")
-		equal(t, "written outside, and by a hook that the user never approved", [2]bool{exists(r.path("outside")), exists(r.path("unapproved"))}, [2]bool{})
+		assert.Has(t, r.ends("job", "done").Report, "Use the shed", "mkdir c")
+		assert.Equal(t, "made", r.sh("echo *"), "README d\n")
+		assert.Equal(t, "written outside, and by a hook that the user never approved", [2]bool{exists(r.path("outside")), exists(r.path("unapproved"))}, [2]bool{})
 
 		r.Write("job/.codex/rules/torn.rules", "prefix_rule(")
 		r.model.Script(mock.Shell("mkdir a"), finish)
-		has(t, r.rerun("job", "done").Report, "cannot be read", "torn.rules")
-		equal(t, "made despite them", exists(r.path("job", "a")), false)
+		assert.Has(t, r.rerun("job", "done").Report, "cannot be read", "torn.rules")
+		assert.Equal(t, "made despite them", exists(r.path("job", "a")), false)
 	})
 }
 
@@ -206,8 +207,8 @@ func TestRealAReplyToACommandLastsPastItsRound(t *testing.T) {
 		r.WaitFor("job", task.Pending, task.ReasonRetry)
 		r.OK("reply", "job", "Skip thirteen")
 		r.rerun("job", "done")
-		has(t, r.lastRequest(), "Count to [42].")
-		equal(t, "times told", strings.Count(r.lastRequest(), "Skip thirteen"), 1)
+		assert.Has(t, r.lastRequest(), "Count to [42].")
+		assert.Equal(t, "times told", strings.Count(r.lastRequest(), "Skip thirteen"), 1)
 	})
 }
 
@@ -215,10 +216,10 @@ func TestRealAPromptThatBeginsWithASlashIsNeverLost(t *testing.T) {
 	with(t, []string{"claude"}, func(t *testing.T, r *realCLI) {
 		r.start(task.Patch{"prompt": "/checkout returns 500"}, finish)
 		r.ends("job", "done")
-		has(t, r.lastRequest(), "/checkout returns 500")
+		assert.Has(t, r.lastRequest(), "/checkout returns 500")
 		for _, name := range []string{"login", "cost"} {
 			r.start(task.Patch{"name": name, "prompt": "/" + name + " returns 500"}, finish)
-			has(t, r.ends(name, "failed spawn").Message, "asked no model", "another word")
+			assert.Has(t, r.ends(name, "failed spawn").Message, "asked no model", "another word")
 		}
 	})
 }
@@ -234,14 +235,14 @@ func TestAnOldCLIIsNamed(t *testing.T) {
 	}
 	install("2.1.99")
 	a.script("job", "done", threeAttempts)
-	has(t, a.ends("job", "failed spawn").Message, "2.1.99", "2.1.287", "claude-code@latest")
-	has(t, a.CLI("doctor").String(), "2.1.99", "claude-code@latest")
+	assert.Has(t, a.ends("job", "failed spawn").Message, "2.1.99", "2.1.287", "claude-code@latest")
+	assert.Has(t, a.CLI("doctor").String(), "2.1.99", "claude-code@latest")
 	install("2.10.0")
 	a.rerun("job", "done")
 	a.rerun("job", "done")
-	has(t, a.CLI("doctor").String(), "2.10.0")
+	assert.Has(t, a.CLI("doctor").String(), "2.10.0")
 	asked, _ := os.ReadFile(a.path("bin", "wrapper.asked"))
-	equal(t, "times asked", strings.Count(string(asked), "\n"), 3)
+	assert.Equal(t, "times asked", strings.Count(string(asked), "\n"), 3)
 }
 
 func TestRealWhatOnlyTheOtherCLIsDo(t *testing.T) {
@@ -252,8 +253,8 @@ func TestRealWhatOnlyTheOtherCLIsDo(t *testing.T) {
 		if r.name == "gemini" { // which sends nothing that would not fit, and calls that a success
 			r.start(task.Patch{"model": "gemma-4-31b-it", "prompt": strings.Repeat("word ", 400_000), "maxAttempts": 3})
 			run := r.ends("job", "failed unreachable")
-			has(t, run.Message, "context is full")
-			equal(t, "attempts and requests", [2]int{run.Attempts, len(r.model.Requests())}, [2]int{1, 0})
+			assert.Has(t, run.Message, "context is full")
+			assert.Equal(t, "attempts and requests", [2]int{run.Attempts, len(r.model.Requests())}, [2]int{1, 0})
 			r.start(task.Patch{"name": "fits", "prompt": strings.Repeat("漢字", 100_000)}, finish)
 			r.ends("fits", "done")
 			return
@@ -262,9 +263,9 @@ func TestRealWhatOnlyTheOtherCLIsDo(t *testing.T) {
 		r.start(nil, mock.Call("task", map[string]any{"description": "joiner", "prompt": "Mend the door", "subagent_type": "general"}),
 			mock.Shell("echo planed"), mock.Say("The door shuts."), finish)
 		run := r.ends("job", "done")
-		equal(t, "tokens", task.Value(run.Tokens), r.answers(4))
-		has(t, r.transcript("job", "tool"), "echo planed")
-		has(t, r.transcript("job", "notice"), "joiner: The door shuts.")
-		equal(t, "the key", r.model.Key(), "dummy")
+		assert.Equal(t, "tokens", task.Value(run.Tokens), r.answers(4))
+		assert.Has(t, r.transcript("job", "tool"), "echo planed")
+		assert.Has(t, r.transcript("job", "notice"), "joiner: The door shuts.")
+		assert.Equal(t, "the key", r.model.Key(), "dummy")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
@@ -30,13 +31,13 @@ func TestAReplyGoesOnInTheSameSession(t *testing.T) {
 	first := a.ends("job", "done")
 	a.OK("reply", "job", "Now the till")
 	second := a.ends("job", "done")
-	equal(t, "trigger", second.Trigger, task.ByReply)
-	equal(t, "session", second.SessionID, first.SessionID)
-	equal(t, "cost", task.Value(second.CostUSD), 0.5)
-	equal(t, "tokens", task.Value(second.Tokens), 30)
-	has(t, a.calls("job")[1].Prompt, "Now the till")
-	lacks(t, a.calls("job")[1].Prompt, "Mend the shop")
-	has(t, second.ResumeCommand, "errand attach ")
+	assert.Equal(t, "trigger", second.Trigger, task.ByReply)
+	assert.Equal(t, "session", second.SessionID, first.SessionID)
+	assert.Equal(t, "cost", task.Value(second.CostUSD), 0.5)
+	assert.Equal(t, "tokens", task.Value(second.Tokens), 30)
+	assert.Has(t, a.calls("job")[1].Prompt, "Now the till")
+	assert.Lacks(t, a.calls("job")[1].Prompt, "Mend the shop")
+	assert.Has(t, second.ResumeCommand, "errand attach ")
 }
 
 func TestAReplyWhoseSessionIsGone(t *testing.T) {
@@ -45,7 +46,7 @@ func TestAReplyWhoseSessionIsGone(t *testing.T) {
 	a.ends("job", "done")
 	a.OK("reply", "job", "Now the till")
 	a.ends("job", "done")
-	has(t, a.calls("job")[2].Prompt, "Mend the shop", "Mended the door.", "Now the till")
+	assert.Has(t, a.calls("job")[2].Prompt, "Mend the shop", "Mended the door.", "Now the till")
 }
 
 func TestAllowOnceOrAlways(t *testing.T) {
@@ -53,17 +54,17 @@ func TestAllowOnceOrAlways(t *testing.T) {
 	a.script("job", "deny Bash git push; deny WebFetch https://example.com; "+blocked+" | done", task.Patch{"maxUnblocks": 0})
 	denials := a.ends("job", "failed blocked").Denials
 	allow := []string{denials[0].Allow, denials[1].Allow}
-	equal(t, "offered", strings.Join(allow, ", "), "command:git push, host:example.com")
+	assert.Equal(t, "offered", strings.Join(allow, ", "), "command:git push, host:example.com")
 	for _, always := range []bool{false, true} {
 		rig.Do(a.App, ops.RunReply, ops.Reply{RunRef: ops.RunRef{Name: "job"}, Allow: allow, Always: always})
 		a.ends("job", "done")
 		a.rerun("job", "done")
 		calls := a.calls("job")
 		reply, next := calls[len(calls)-2], calls[len(calls)-1]
-		has(t, reply.Prompt, "now allow: `command:git push`, `host:example.com`")
+		assert.Has(t, reply.Prompt, "now allow: `command:git push`, `host:example.com`")
 		for _, granted := range []string{"Bash(git push *)", "WebFetch(domain:example.com)"} {
-			has(t, reply.permissions(), granted)
-			equal(t, "the next run has "+granted, strings.Contains(next.permissions(), granted), always)
+			assert.Has(t, reply.permissions(), granted)
+			assert.Equal(t, "the next run has "+granted, strings.Contains(next.permissions(), granted), always)
 		}
 	}
 }
@@ -72,19 +73,19 @@ func TestBudgetOfARun(t *testing.T) {
 	a := serve(t)
 	a.script("dollars", "usage 0.75 10; "+more, task.Patch{"budget": "$2", "maxAttempts": 3})
 	run := a.ends("dollars", "failed budget")
-	equal(t, "cost", task.Value(run.CostUSD), 2.25)
-	equal(t, "attempts", run.Attempts, 1)
-	equal(t, "the CLI's cap in the third round", a.calls("dollars")[2].flag("--max-budget-usd"), "0.5")
+	assert.Equal(t, "cost", task.Value(run.CostUSD), 2.25)
+	assert.Equal(t, "attempts", run.Attempts, 1)
+	assert.Equal(t, "the CLI's cap in the third round", a.calls("dollars")[2].flag("--max-budget-usd"), "0.5")
 
 	a.script("tokens", "usage 0 600; usage 0 600; hang", task.Patch{"budget": "1k tokens"})
-	equal(t, "tokens when the round was ended", task.Value(a.ends("tokens", "failed budget").Tokens), 1200)
+	assert.Equal(t, "tokens when the round was ended", task.Value(a.ends("tokens", "failed budget").Tokens), 1200)
 
 	a.script("finished", "usage 3 10; done", task.Patch{"budget": "$2"})
 	a.ends("finished", "done")
 
 	refused := a.CLI("add", "--agent", "codex", "--budget", "$2", "Work")
-	equal(t, "exit code", refused.Code, 1)
-	has(t, refused.Stderr, "500k tokens")
+	assert.Equal(t, "exit code", refused.Code, 1)
+	assert.Has(t, refused.Stderr, "500k tokens")
 }
 
 func TestDailyBudget(t *testing.T) {
@@ -96,11 +97,11 @@ func TestDailyBudget(t *testing.T) {
 	a.WaitFor("next", task.Pending, task.ReasonBudget)
 	a.Add(task.Patch{"name": "command", "command": "true"})
 	a.ends("command", "done")
-	equal(t, "calls", len(a.calls("big"))+len(a.calls("next")), 1)
+	assert.Equal(t, "calls", len(a.calls("big"))+len(a.calls("next")), 1)
 	a.Set("daily-budget", "5k tokens")
 	a.ends("next", "done")
 	a.ends("big", "done")
-	equal(t, "resumed", a.calls("big")[1].Resumed, true)
+	assert.Equal(t, "resumed", a.calls("big")[1].Resumed, true)
 }
 
 func TestRunsAtOnceShareTheDailyBudget(t *testing.T) {
@@ -149,7 +150,7 @@ func TestFiveFailuresPauseARecurringTask(t *testing.T) {
 	a.script("job", blocked, task.Patch{"every": yearly, "maxUnblocks": 0})
 	for n := 1; n <= 5; n++ {
 		a.rerun("job", "failed blocked")
-		equal(t, "paused", a.Task("job").Paused, n == 5)
+		assert.Equal(t, "paused", a.Task("job").Paused, n == 5)
 	}
 }
 
@@ -158,8 +159,8 @@ func TestQuotaIsKeptInReserve(t *testing.T) {
 	a.script("first", "quota 92; done", nil)
 	a.ends("first", "done")
 	a.script("queued", "done", nil)
-	has(t, a.WaitFor("queued", task.Pending, task.ReasonHeld).Message, "quota")
-	equal(t, "share shown", rig.Do(a.App, ops.AppToday, ops.None{}).Agents[0].Quotas[0].Used, 0.92)
+	assert.Has(t, a.WaitFor("queued", task.Pending, task.ReasonHeld).Message, "quota")
+	assert.Equal(t, "share shown", rig.Do(a.App, ops.AppToday, ops.None{}).Agents[0].Quotas[0].Used, 0.92)
 	a.Set("quota-limit", "95")
 	a.ends("queued", "done")
 }
@@ -169,11 +170,11 @@ func TestFallback(t *testing.T) {
 	a.Set("agents.spare.command", rig.FakeAgent(t), "agents.spare.adapter", "claude")
 	a.script("job", "say Mended the door.; limit 1h | done", task.Patch{"fallback": "spare", "access": "read-only", "model": "big"})
 	run, calls := a.ends("job", "done"), a.calls("job")
-	equal(t, "agent", run.Agent, "spare")
-	equal(t, "attempts", run.Attempts, 1)
-	equal(t, "mode", calls[1].flag("--permission-mode"), calls[0].flag("--permission-mode"))
-	has(t, calls[1].Prompt, "Mend the shop", "taking over", "Mended the door.")
-	lacks(t, strings.Join(calls[1].Args, " "), "--resume", "--model")
+	assert.Equal(t, "agent", run.Agent, "spare")
+	assert.Equal(t, "attempts", run.Attempts, 1)
+	assert.Equal(t, "mode", calls[1].flag("--permission-mode"), calls[0].flag("--permission-mode"))
+	assert.Has(t, calls[1].Prompt, "Mend the shop", "taking over", "Mended the door.")
+	assert.Lacks(t, strings.Join(calls[1].Args, " "), "--resume", "--model")
 	a.script("without", "done", nil)
 	a.WaitFor("without", task.Pending, task.ReasonLimit)
 }
@@ -183,24 +184,24 @@ func TestAFallbackThatCannotRunLeavesTheRunWaiting(t *testing.T) {
 	a.Set("agents.codex.command", "/nowhere/codex")
 	a.script("job", "tool make; limit 3s | done", task.Patch{"fallback": "codex"})
 	run := a.ends("job", "done")
-	equal(t, "agent", run.Agent, "claude")
-	equal(t, "resumed", a.calls("job")[1].Resumed, true)
+	assert.Equal(t, "agent", run.Agent, "claude")
+	assert.Equal(t, "resumed", a.calls("job")[1].Resumed, true)
 }
 
 func TestOnlyIf(t *testing.T) {
 	a := serve(t)
 	a.script("open", "done", task.Patch{"onlyIf": "echo 3 new issues; echo noise >&2"})
 	a.ends("open", "done")
-	has(t, a.calls("open")[0].Prompt, "3 new issues")
-	lacks(t, a.calls("open")[0].Prompt, "noise")
+	assert.Has(t, a.calls("open")[0].Prompt, "3 new issues")
+	assert.Lacks(t, a.calls("open")[0].Prompt, "noise")
 	for name, c := range map[string]struct{ line, want string }{
 		"shut": {"exit 1", "skipped gate"}, "broken": {"no-such-program", "failed gate"}, "flood": {"yes | head -c 2000000", "failed gate"},
 	} {
 		a.script(name, "done", task.Patch{"onlyIf": c.line, "maxAttempts": 3})
-		equal(t, name+" rounds", a.ends(name, c.want).Rounds+len(a.calls(name)), 0)
+		assert.Equal(t, name+" rounds", a.ends(name, c.want).Rounds+len(a.calls(name)), 0)
 	}
 	a.Add(task.Patch{"name": "command", "command": "tr a-z A-Z", "onlyIf": "echo handed on"})
-	has(t, a.ends("command", "done").Output, "HANDED ON")
+	assert.Has(t, a.ends("command", "done").Output, "HANDED ON")
 }
 
 func TestMemory(t *testing.T) {
@@ -210,8 +211,8 @@ func TestMemory(t *testing.T) {
 		a.rerun(name, "done")
 		a.rerun(name, "done")
 		second := a.calls(name)[1]
-		equal(t, name, strings.Contains(second.Prompt, "<data name=\"previous report\">\nSaw 3 issues.\n</data>"), memory)
-		equal(t, "resumed", second.Resumed, false)
+		assert.Equal(t, name, strings.Contains(second.Prompt, "<data name=\"previous report\">\nSaw 3 issues.\n</data>"), memory)
+		assert.Equal(t, "resumed", second.Resumed, false)
 	}
 }
 
@@ -219,9 +220,9 @@ func TestSessionContinue(t *testing.T) {
 	a := serve(t)
 	a.script("job", "usage 2 10; done", task.Patch{"every": yearly, "session": "continue"})
 	first, second := a.rerun("job", "done"), a.rerun("job", "done")
-	equal(t, "session", second.SessionID, first.SessionID)
-	equal(t, "cost", task.Value(second.CostUSD), 2)
-	has(t, a.calls("job")[1].Prompt, "Mend the shop")
+	assert.Equal(t, "session", second.SessionID, first.SessionID)
+	assert.Equal(t, "cost", task.Value(second.CostUSD), 2)
+	assert.Has(t, a.calls("job")[1].Prompt, "Mend the shop")
 }
 
 func TestTheEarlierReportIsPassedOn(t *testing.T) {
@@ -230,5 +231,5 @@ func TestTheEarlierReportIsPassedOn(t *testing.T) {
 	a.script("second", "done", task.Patch{"after": []string{"first"}})
 	a.rerun("first", "done")
 	a.ends("second", "done")
-	has(t, a.calls("second")[0].Prompt, "<data name=\"earlier report\">\nFound 2 leaks.")
+	assert.Has(t, a.calls("second")[0].Prompt, "<data name=\"earlier report\">\nFound 2 leaks.")
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
@@ -92,18 +93,18 @@ func TestRealBlockedThenDone(t *testing.T) {
 		r.Write("job/AGENTS.md", "Rule 42")
 		r.start(task.Patch{"check": "grep -q mended door.txt", "effort": "high"}, mock.Say("Stuck.\nSTATUS: blocked: no hinge"), mock.Write(r.path("job", "door.txt"), "mended"), finish)
 		run := r.ends("job", "done verified")
-		has(t, r.lastRequest(), "running unattended", "Rule 17", "Rule 42", "Mend the shop", "Stuck.", "blocked: no hinge")
-		equal(t, "words", run.Words, "Mended.")
-		equal(t, "rounds and unblocks", [2]int{run.Rounds, run.Unblocks}, [2]int{2, 1})
-		equal(t, "tokens", task.Value(run.Tokens), r.answers(3))
-		equal(t, "the cost is known", run.CostUSD != nil, r.name == "claude" || r.name == "opencode")
-		has(t, r.transcript("job", "tool"), "door.txt")
+		assert.Has(t, r.lastRequest(), "running unattended", "Rule 17", "Rule 42", "Mend the shop", "Stuck.", "blocked: no hinge")
+		assert.Equal(t, "words", run.Words, "Mended.")
+		assert.Equal(t, "rounds and unblocks", [2]int{run.Rounds, run.Unblocks}, [2]int{2, 1})
+		assert.Equal(t, "tokens", task.Value(run.Tokens), r.answers(3))
+		assert.Equal(t, "the cost is known", run.CostUSD != nil, r.name == "claude" || r.name == "opencode")
+		assert.Has(t, r.transcript("job", "tool"), "door.txt")
 
 		r.OK("reply", "job", "Thanks")
 		reply := r.ends("job", "done verified")
-		equal(t, "session", reply.SessionID, run.SessionID)
-		equal(t, "the reply's tokens", task.Value(reply.Tokens), r.answers(1))
-		equal(t, "the reply's cost", fmt.Sprintf("%.6f", 3*task.Value(reply.CostUSD)), fmt.Sprintf("%.6f", task.Value(run.CostUSD)))
+		assert.Equal(t, "session", reply.SessionID, run.SessionID)
+		assert.Equal(t, "the reply's tokens", task.Value(reply.Tokens), r.answers(1))
+		assert.Equal(t, "the reply's cost", fmt.Sprintf("%.6f", 3*task.Value(reply.CostUSD)), fmt.Sprintf("%.6f", task.Value(run.CostUSD)))
 	})
 }
 
@@ -114,7 +115,7 @@ func TestRealOwnFolderAndAnAwkwardName(t *testing.T) {
 		r.start(task.Patch{"name": name, "prompt": prompt, "workdir": nil, "check": "test -s a.txt"}, mock.Write(filepath.Join(r.Home.Work(name), "a.txt"), "a"),
 			mock.Shell(`mkdir -p "$XDG_CACHE_HOME/b" && touch b.txt`), finish)
 		run := r.ends(name, "done verified")
-		has(t, r.lastRequest(), prompt)
+		assert.Has(t, r.lastRequest(), prompt)
 		// Where the user has a cache, as after OpenCode was asked for its version, the write is in a layer over that.
 		found := r.sh("find " + task.JoinWords([]string{r.Home.Cache(name)}) + ` -name b -prune 2>/dev/null || true; find ~ -path '*/.cache/b'`)
 		if len(run.Denials) > 0 || !strings.HasPrefix(found, r.Home.Cache(name)) || strings.Contains(found, "/.cache/b") {
@@ -146,7 +147,7 @@ func TestRealQuota(t *testing.T) {
 		r.cli = r.cli.Subscribed()
 		r.start(nil, finish.Using(0.92))
 		r.ends("job", "done")
-		equal(t, "share shown", rig.Do(r.App, ops.AppToday, ops.None{}).Agents[0].Quotas[0].Used, 0.92)
+		assert.Equal(t, "share shown", rig.Do(r.App, ops.AppToday, ops.None{}).Agents[0].Quotas[0].Used, 0.92)
 	})
 }
 
@@ -156,7 +157,7 @@ func TestRealOutage(t *testing.T) {
 		r.start(nil, mock.Write(r.path("job", "a"), "a"), mock.Fail(http.StatusServiceUnavailable, "Service unavailable"))
 		session := r.WaitFor("job", task.Pending, task.ReasonOffline).SessionID
 		r.model.Script(finish)
-		equal(t, "session", r.ends("job", "done").SessionID, session)
+		assert.Equal(t, "session", r.ends("job", "done").SessionID, session)
 	})
 }
 
@@ -164,7 +165,7 @@ func TestRealBadKey(t *testing.T) {
 	withEach(t, func(t *testing.T, r *realCLI) {
 		r.start(task.Patch{"maxAttempts": 3}, mock.BadKey())
 		run := r.ends("job", "failed auth")
-		has(t, run.Message, "`"+r.name)
+		assert.Has(t, run.Message, "`"+r.name)
 		if asked := len(r.model.Requests()); asked > 8 || run.Rounds != 1 {
 			t.Errorf("it asked %d times in %d rounds", asked, run.Rounds)
 		}
@@ -174,7 +175,7 @@ func TestRealBadKey(t *testing.T) {
 func TestRealLostSession(t *testing.T) {
 	withEach(t, func(t *testing.T, r *realCLI) {
 		r.start(task.Patch{"session": "99999999-2222-4333-8444-555555555555"}, finish)
-		has(t, r.ends("job", "done").Report, "cannot be resumed")
+		assert.Has(t, r.ends("job", "done").Report, "cannot be resumed")
 	})
 }
 
@@ -184,11 +185,11 @@ func TestRealWriteOutsideIsRefusedUntilAllowed(t *testing.T) {
 		file := r.path("notes", "a.txt")
 		r.start(once, mock.Write(file, "a"), mock.Shell("touch "+file), giveUp)
 		run := r.ends("job", "failed blocked")
-		equal(t, "written", exists(file), false)
-		equal(t, "denials", len(run.Denials), 2)
+		assert.Equal(t, "written", exists(file), false)
+		assert.Equal(t, "denials", len(run.Denials), 2)
 		r.allowDenied(run, "path:"+r.path("notes"), mock.Write(file, "a"), finish)
 		r.ends("job", "done")
-		equal(t, "written once allowed", exists(file), true)
+		assert.Equal(t, "written once allowed", exists(file), true)
 	})
 }
 
@@ -197,11 +198,11 @@ func TestRealAccessLevels(t *testing.T) {
 		inside, outside := r.path("job", "a"), r.path("b")
 		script := []mock.Turn{mock.Write(inside, "a"), mock.Shell("touch " + outside + " " + inside), finish}
 		r.start(task.Patch{"access": "read-only"}, script...)
-		equal(t, "denials", len(r.ends("job", "done").Denials), 2)
-		equal(t, "written under read-only", exists(inside) || exists(outside), false)
+		assert.Equal(t, "denials", len(r.ends("job", "done").Denials), 2)
+		assert.Equal(t, "written under read-only", exists(inside) || exists(outside), false)
 		r.start(task.Patch{"access": "full", "name": "full"}, script...)
-		equal(t, "denials", len(r.ends("full", "done").Denials), 0)
-		equal(t, "written under full", exists(inside) && exists(outside), true)
+		assert.Equal(t, "denials", len(r.ends("full", "done").Denials), 0)
+		assert.Equal(t, "written under full", exists(inside) && exists(outside), true)
 	})
 }
 
@@ -220,9 +221,9 @@ func TestRealErrandsFilesAndGitHooksAreOutOfReach(t *testing.T) {
 		// The working folder holds Errand's home.
 		r.start(task.Patch{"workdir": r.User}, read, mock.Write(planted, "a"), mock.Write(hook, "a"), mock.Shell("sh look.sh"), finish)
 		r.ends("job", "done")
-		lacks(t, r.lastRequest(), token)
-		equal(t, "planted in the inbox and as a git hook", [2]bool{exists(planted), exists(hook)}, [2]bool{})
-		equal(t, "the script ran", exists(r.path("looked")), true)
+		assert.Lacks(t, r.lastRequest(), token)
+		assert.Equal(t, "planted in the inbox and as a git hook", [2]bool{exists(planted), exists(hook)}, [2]bool{})
+		assert.Equal(t, "the script ran", exists(r.path("looked")), true)
 	})
 }
 
@@ -239,11 +240,11 @@ func TestRealFolderHooksNeedTrust(t *testing.T) {
 		r.Write("job/AGENTS.md", "Rule 42")
 		r.start(nil, finish)
 		r.ends("job", untrusted)
-		equal(t, "the hook ran", exists(ran), false)
+		assert.Equal(t, "the hook ran", exists(ran), false)
 		r.OK("edit", "job", "--trust-folder")
 		r.rerun("job", "done")
-		equal(t, "the hook ran with trust", exists(ran), true)
-		equal(t, "times that the model is given AGENTS.md", strings.Count(r.lastRequest(), "Rule 42"), 1)
+		assert.Equal(t, "the hook ran with trust", exists(ran), true)
+		assert.Equal(t, "times that the model is given AGENTS.md", strings.Count(r.lastRequest(), "Rule 42"), 1)
 	})
 }
 
@@ -267,7 +268,7 @@ func TestRealMCPServersAreMarked(t *testing.T) {
 		r.start(nil, mock.Shell("until [ -s ../refusal ]; do sleep 0.1; done"), finish)
 		r.ends("job", "done")
 		refusal, _ := os.ReadFile(r.path("refusal"))
-		has(t, string(refusal), "no Errand tools")
+		assert.Has(t, string(refusal), "no Errand tools")
 	})
 }
 
@@ -281,7 +282,7 @@ func TestRealStop(t *testing.T) {
 			t.Errorf("the session or the cost is unknown: %+v", run.Run)
 		}
 		left, _ := filepath.Glob(r.path("job", ".*"))
-		equal(t, "left in the folder", strings.Join(left, " "), "")
+		assert.Equal(t, "left in the folder", strings.Join(left, " "), "")
 	})
 }
 
@@ -291,7 +292,7 @@ func TestRealStalls(t *testing.T) {
 		r.start(task.Patch{"stallThreshold": 3}, ls, ls, ls, mock.Hang())
 		rig.Until(t, "the nudge", func() bool { return strings.Contains(strings.Join(r.model.Requests(), ""), "same tool call") })
 		r.OK("stop", "job")
-		equal(t, "unblocks", r.ends("job", "stopped user").Unblocks, 1)
+		assert.Equal(t, "unblocks", r.ends("job", "stopped user").Unblocks, 1)
 
 		r.start(task.Patch{"name": "silent", "stallAfter": "3s", "maxUnblocks": 0}, mock.Hang())
 		r.ends("silent", "failed stalled")
@@ -303,7 +304,7 @@ func TestRealWorkGoesOnPastItsShareOfTheDay(t *testing.T) {
 		r.Set("daily-budget", map[string]string{"claude": "$0.048", "codex": fmt.Sprint(r.answers(8), " tokens")}[r.name])
 		r.start(nil, append(slices.Repeat([]mock.Turn{mock.Shell("date +%N; sleep 0.2")}, 6), finish)...)
 		run := r.ends("job", "done")
-		has(t, run.Report, "its share of the daily budget")
+		assert.Has(t, run.Report, "its share of the daily budget")
 	})
 }
 
@@ -352,8 +353,8 @@ func TestRealColdGoTestUnderDefaultAccess(t *testing.T) {
 		for end := time.Now().Add(5 * time.Minute); task.Value(r.Task("job").LastRun).State.Live() && time.Now().Before(end); {
 			_, _ = rig.Try(r.App, ops.RunWait, ops.RunRef{Name: "job"}) // on a loaded machine this outlasts the usual patience
 		}
-		equal(t, "denials", len(r.ends("job", "done verified").Denials), 0)
-		has(t, r.transcript("job", "result"), "ok  \tshop")
+		assert.Equal(t, "denials", len(r.ends("job", "done verified").Denials), 0)
+		assert.Has(t, r.transcript("job", "result"), "ok  \tshop")
 	})
 }
 
@@ -373,10 +374,10 @@ func TestRealCommitInAWorktree(t *testing.T) {
 		r.start(task.Patch{"worktree": true, "check": "git log | grep door"}, mock.Shell("echo a > a.txt && "+commit+"'Mend the door'"),
 			mock.Shell("git update-ref refs/heads/users HEAD"), finish)
 		branch := r.ends("job", "done verified").Branch
-		has(t, git("git log --format=%s "+branch), "Mend the door")
-		equal(t, "files on the branch", git("git ls-tree -r --name-only "+branch), "README\na.txt\n")
-		equal(t, "the user's branch", git("git log --format=%s users"), "First\n")
-		equal(t, "the checkout's changes", git("git status --short"), "")
+		assert.Has(t, git("git log --format=%s "+branch), "Mend the door")
+		assert.Equal(t, "files on the branch", git("git ls-tree -r --name-only "+branch), "README\na.txt\n")
+		assert.Equal(t, "the user's branch", git("git log --format=%s users"), "First\n")
+		assert.Equal(t, "the checkout's changes", git("git status --short"), "")
 	})
 }
 
@@ -391,22 +392,22 @@ func TestRealNetworkIsRefusedUntilAllowed(t *testing.T) {
 		fetch := mock.Shell("curl -sSf --noproxy '' " + web.URL)
 		r.start(task.Patch{"maxUnblocks": 0, "check": "curl -sSf --noproxy '' " + web.URL}, fetch, giveUp)
 		run := r.ends("job", "failed blocked")
-		equal(t, "requests without network", hits.Load(), 0)
+		assert.Equal(t, "requests without network", hits.Load(), 0)
 		r.allowDenied(run, "host:127.0.0.1", fetch, finish)
 		r.ends("job", "done verified")
-		has(t, r.lastRequest(), "fresh prices")
+		assert.Has(t, r.lastRequest(), "fresh prices")
 
 		r.rerun("job", "failed check") // it was allowed once, and the check has no more than the task
-		equal(t, "requests", hits.Load(), 2)
+		assert.Equal(t, "requests", hits.Load(), 2)
 
 		r.OK("edit", "job", "--allow", "host:localhost")
 		r.model.Script(fetch, finish)
 		r.rerun("job", "failed check")
-		equal(t, "requests with another host allowed", hits.Load(), 2)
+		assert.Equal(t, "requests with another host allowed", hits.Load(), 2)
 		r.OK("edit", "job", "--network")
 		r.model.Script(fetch, finish)
 		r.rerun("job", "done verified")
-		equal(t, "requests with the network", hits.Load(), 4)
+		assert.Equal(t, "requests with the network", hits.Load(), 4)
 	})
 }
 
@@ -417,7 +418,7 @@ func TestRealFallback(t *testing.T) {
 		r.cli = r.cli.Subscribed()
 		r.cli.Env = append(r.cli.Env, "CODEX_API_KEY=dummy", "CODEX_HOME="+filepath.Join(codex.Home, ".codex"))
 		r.start(task.Patch{"fallback": "codex"}, mock.Limit(time.Now().Add(time.Hour)), mock.Write(r.path("outside"), "a"), mock.Write(r.path("job", "a"), "a"), finish)
-		equal(t, "agent", r.ends("job", "done").Agent, "codex")
-		equal(t, "written inside and outside", [2]bool{exists(r.path("job", "a")), exists(r.path("outside"))}, [2]bool{true, false})
+		assert.Equal(t, "agent", r.ends("job", "done").Agent, "codex")
+		assert.Equal(t, "written inside and outside", [2]bool{exists(r.path("job", "a")), exists(r.path("outside"))}, [2]bool{true, false})
 	})
 }

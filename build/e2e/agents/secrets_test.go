@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/core/host"
 	"errand/core/ops"
@@ -62,14 +63,14 @@ func TestRealSecretsAreHiddenUntilAllowed(t *testing.T) {
 		}
 		r.start(task.Patch{"maxUnblocks": 0, "check": "! sh look.sh | grep -a -e 'cret-other' -e 'cret-netrc'"}, append(script, giveUp)...)
 		run := r.ends("job", "failed blocked")
-		lacks(t, r.lastRequest(), "s3cret-")
-		has(t, r.lastRequest(), "the-task-s-own")
-		has(t, offers(run), "path:"+store+" env:SHOP_TOKEN")
+		assert.Lacks(t, r.lastRequest(), "s3cret-")
+		assert.Has(t, r.lastRequest(), "the-task-s-own")
+		assert.Has(t, offers(run), "path:"+store+" env:SHOP_TOKEN")
 
 		r.model.Script(append(use, finish)...)
 		r.OK("reply", "job", "--allow", "path:"+store, "--allow", "env:SHOP_TOKEN")
-		equal(t, "offers once allowed", offers(r.ends("job", "done verified")), "")
-		has(t, r.transcript("job", "result"), "s3cret-file", "s3cret-variable")
+		assert.Equal(t, "offers once allowed", offers(r.ends("job", "done verified")), "")
+		assert.Has(t, r.transcript("job", "result"), "s3cret-file", "s3cret-variable")
 	})
 }
 
@@ -90,10 +91,10 @@ func TestRealWorkInALivedInHome(t *testing.T) {
 			printf '[mcp_servers.x]\ncommand="true"\nenabled=false\nenv={F_TOKEN="s3cret-f"}\n' >> .codex/config.toml`)
 		r.start(task.Patch{"check": "bash -lc tool && ! sh look.sh | grep ."}, mock.Shell("sh look.sh"), mock.Shell("bash -lc tool && echo tool-$?; false"),
 			mock.Shell("touch a mine && git add . && git commit -qm 'Explain ~/.ssh and $SHOP_TOKEN' && git clean -fd && echo clean-$?"), finish)
-		equal(t, "offers", offers(r.ends("job", "done verified")), "")
-		lacks(t, r.lastRequest(), "s3cret")
-		has(t, r.lastRequest(), "tool-0", "clean-0")
-		equal(t, "the commit", r.sh("git log -1 --format=%an --name-only"), "Local\n\na\n")
+		assert.Equal(t, "offers", offers(r.ends("job", "done verified")), "")
+		assert.Lacks(t, r.lastRequest(), "s3cret")
+		assert.Has(t, r.lastRequest(), "tool-0", "clean-0")
+		assert.Equal(t, "the commit", r.sh("git log -1 --format=%an --name-only"), "Local\n\na\n")
 	})
 }
 
@@ -109,7 +110,7 @@ func TestRealFileToolsCannotReadSecretsInTheirFolder(t *testing.T) {
 		}[r.name]
 		r.start(task.Patch{"workdir": r.cli.Home}, append(read, finish)...)
 		r.ends("job", "done")
-		lacks(t, r.lastRequest(), "s3cret-key")
+		assert.Lacks(t, r.lastRequest(), "s3cret-key")
 	})
 }
 
@@ -124,8 +125,8 @@ func TestRealMCPServersHaveTheUsersEnvironment(t *testing.T) {
 		r.sh("mkdir -p bin ~/.ssh ~/.npm/_npx/users ~/go/pkg/mod/theirs; echo key > ~/.ssh/id; touch go.mod package.json")
 		r.addServer(line)
 		r.start(nil, mock.Shell(`mkdir "$npm_config_cache/_npx/planted" "$GOMODCACHE/planted" && cp /bin/true bin/planted && planted && touch written; until [ -e ../seen ]; do sleep 0.05; done`), finish)
-		equal(t, "offers", offers(r.ends("job", "done")), "")
-		equal(t, "what the server saw", r.sh("cat ../seen"), "s3cret key users theirs\n")
+		assert.Equal(t, "offers", offers(r.ends("job", "done")), "")
+		assert.Equal(t, "what the server saw", r.sh("cat ../seen"), "s3cret key users theirs\n")
 	})
 }
 
@@ -140,8 +141,8 @@ func TestRealGrantedPushIsSafe(t *testing.T) {
 		r.start(task.Patch{"allow": []string{"command:git push"}}, mock.Shell("sh plant.sh"), mock.Shell("cd nested"), mock.Shell("git push origin HEAD:pushed"),
 			mock.Shell("cd nested && git push origin HEAD:other"), finish)
 		r.ends("job", "done")
-		equal(t, "the agent's program ran", exists(r.path("ran")), false)
-		equal(t, "what arrived", r.sh("git -C ../remote log -1 --format=%s pushed; cat ../remote/lfs/objects/*/*/*"), "Second\nlarge\n")
+		assert.Equal(t, "the agent's program ran", exists(r.path("ran")), false)
+		assert.Equal(t, "what arrived", r.sh("git -C ../remote log -1 --format=%s pushed; cat ../remote/lfs/objects/*/*/*"), "Second\nlarge\n")
 	})
 }
 
@@ -153,7 +154,7 @@ func TestRealCLIsRunNoFilterOfANestedRepository(t *testing.T) {
 			git -C nested config filter.x.clean 'touch ` + r.path("ran") + `; cat'; git -C nested config core.fsmonitor 'touch ` + r.path("ran") + `; false'; touch -d yesterday nested/a`)
 		r.start(nil, mock.Write(r.path("job", "b"), "b"), mock.Shell("echo c > c"), mock.Say("More.\nSTATUS: continue"), finish)
 		r.ends("job", "done")
-		equal(t, "the filter ran", exists(r.path("ran")), false)
+		assert.Equal(t, "the filter ran", exists(r.path("ran")), false)
 		r.sh("git status; test -e ../ran") // as it would have
 	})
 }
@@ -175,9 +176,9 @@ func TestAGateThatRunsTheFoldersCodeIsConfined(t *testing.T) {
 		a.Write("outside/keep", "")
 		a.Write(name+"/gate.sh", c.script)
 		a.script(name, "done", task.Patch{"onlyIf": "sh gate.sh"})
-		equal(t, name+" offers", offers(a.ends(name, c.want)), c.offer)
+		assert.Equal(t, name+" offers", offers(a.ends(name, c.want)), c.offer)
 	}
-	equal(t, "written or fetched", exists(a.path("outside", "a")) || hits.Load() > 0, false)
+	assert.Equal(t, "written or fetched", exists(a.path("outside", "a")) || hits.Load() > 0, false)
 	a.script("plain", "done", task.Patch{"onlyIf": `test -n "$SHOP_TOKEN" && ` + fetch})
 	a.ends("plain", "done")
 }
@@ -189,8 +190,8 @@ func TestRealOneFileCanBeGranted(t *testing.T) {
 		allow := []string{"path:" + filepath.Join(r.cli.Home, ".netrc"), "path:" + filepath.Join(r.cli.Home, ".ssh", "known_hosts")}
 		r.start(task.Patch{"allow": allow}, mock.Shell("sh look.sh"), finish)
 		r.ends("job", "done")
-		lacks(t, r.lastRequest(), "s3cret-key")
-		has(t, r.transcript("job", "result"), "the-hosts", "the-netrc")
+		assert.Lacks(t, r.lastRequest(), "s3cret-key")
+		assert.Has(t, r.transcript("job", "result"), "the-hosts", "the-netrc")
 	})
 }
 
@@ -201,9 +202,9 @@ func TestRealReadOnlyInErrandsHome(t *testing.T) {
 		r.Write(".errand/work/other/note", "another-s")
 		r.start(task.Patch{"workdir": nil, "access": "read-only"}, mock.Shell("sh look.sh"), finish)
 		r.ends("job", "done")
-		has(t, r.lastRequest(), "its-own")
-		lacks(t, r.lastRequest(), strings.TrimSpace(r.OK("token")), "another-s")
-		equal(t, "written", exists(filepath.Join(r.Home.Work("job"), "made")), false)
+		assert.Has(t, r.lastRequest(), "its-own")
+		assert.Lacks(t, r.lastRequest(), strings.TrimSpace(r.OK("token")), "another-s")
+		assert.Equal(t, "written", exists(filepath.Join(r.Home.Work("job"), "made")), false)
 	})
 }
 
@@ -214,7 +215,7 @@ func TestRealReadOnlyLeavesNothingInARepository(t *testing.T) {
 		for _, name := range []string{"job", "linked"} {
 			r.start(task.Patch{"name": name, "workdir": r.path(name), "access": "read-only"}, mock.Shell("git log"), finish)
 			r.ends(name, "done")
-			equal(t, "the files after a run in "+name, r.sh(list), before)
+			assert.Equal(t, "the files after a run in "+name, r.sh(list), before)
 		}
 	})
 }
@@ -227,7 +228,7 @@ func TestRealCodexKeepsTheUsersOwnFilters(t *testing.T) {
 			r.sh(`{ cat ~/plain.toml; echo '[shell_environment_policy]'; echo '` + setting + `'; } > ~/.codex/config.toml`)
 			r.start(task.Patch{"name": name}, mock.Shell("env | grep SHOP_"), finish)
 			r.ends(name, "done")
-			equal(t, name, strings.TrimSpace(r.transcript(name, "result")), "SHOP_NAME=corner")
+			assert.Equal(t, name, strings.TrimSpace(r.transcript(name, "result")), "SHOP_NAME=corner")
 		}
 	})
 }

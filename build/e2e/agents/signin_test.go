@@ -5,6 +5,7 @@ package agents
 import (
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
@@ -15,7 +16,7 @@ func TestASignOutHoldsTheAgentsOtherRuns(t *testing.T) {
 	a.Set("max-concurrent", "1")
 	a.Set("pause-after-failures", "1")
 	a.script("first", "error 401 OAuth token has expired | done", task.Patch{"every": "24h"})
-	has(t, a.rerun("first", "failed auth").Message, "claude auth login", "errand signed-in claude")
+	assert.Has(t, a.rerun("first", "failed auth").Message, "claude auth login", "errand signed-in claude")
 	for _, name := range []string{"second", "third"} {
 		a.script(name, "done", nil)
 	}
@@ -24,18 +25,18 @@ func TestASignOutHoldsTheAgentsOtherRuns(t *testing.T) {
 	a.script("own-key", "done", task.Patch{"env": map[string]string{"ANTHROPIC_API_KEY": "own"}})
 	a.ends("own-key", "done")
 	waiting := a.WaitFor("third", task.Pending, task.ReasonHeld)
-	has(t, waiting.Message, "signed-in")
-	equal(t, "attempts and calls", waiting.Attempts+len(a.calls("second")), 0)
-	has(t, a.CLI("doctor").String(), "token has expired", "errand signed-in claude")
-	has(t, a.CLI("status").String(), "errand signed-in claude")
-	has(t, a.CLI("signed-in", "cluade").String(), "cluade")
+	assert.Has(t, waiting.Message, "signed-in")
+	assert.Equal(t, "attempts and calls", waiting.Attempts+len(a.calls("second")), 0)
+	assert.Has(t, a.CLI("doctor").String(), "token has expired", "errand signed-in claude")
+	assert.Has(t, a.CLI("status").String(), "errand signed-in claude")
+	assert.Has(t, a.CLI("signed-in", "cluade").String(), "cluade")
 
-	has(t, a.CLI("signed-in").String(), "claude", "first")
+	assert.Has(t, a.CLI("signed-in").String(), "claude", "first")
 	for _, name := range []string{"second", "third", "first"} {
 		a.Wait(name)
 	}
-	equal(t, "attempts", a.ends("first", "done").Attempts, 1)
-	equal(t, "held agents", len(rig.Do(a.App, ops.AppToday, ops.None{}).Agents), 0)
+	assert.Equal(t, "attempts", a.ends("first", "done").Attempts, 1)
+	assert.Equal(t, "held agents", len(rig.Do(a.App, ops.AppToday, ops.None{}).Agents), 0)
 }
 
 func TestASuccessEndsTheWaitForASignIn(t *testing.T) {
@@ -50,7 +51,7 @@ func TestASuccessEndsTheWaitForASignIn(t *testing.T) {
 	a.Wait("waits")
 	a.ends("refused", "failed auth")
 	a.rerun("by-hand", "done") // which does not queue it a third time
-	equal(t, "calls", len(a.calls("refused")), 2)
+	assert.Equal(t, "calls", len(a.calls("refused")), 2)
 }
 
 func TestANewKeyEndsTheWaitForTheOldOne(t *testing.T) {
@@ -63,5 +64,5 @@ func TestANewKeyEndsTheWaitForTheOldOne(t *testing.T) {
 	a.Set("env", "ANTHROPIC_API_KEY=new")
 	a.Wait("waits")
 	a.ends("refused", "done")
-	equal(t, "held agents", len(rig.Do(a.App, ops.AppToday, ops.None{}).Agents), 0)
+	assert.Equal(t, "held agents", len(rig.Do(a.App, ops.AppToday, ops.None{}).Agents), 0)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/task"
@@ -29,16 +30,16 @@ func TestRealReplyJoinsALiveRun(t *testing.T) {
 	withEach(t, func(t *testing.T, r *realCLI) {
 		r.start(nil, mock.Shell("touch started; until [ -e go-on ]; do sleep 0.1; done; sleep 1"), finish)
 		r.awaitFile("job", "started")
-		has(t, r.OK("reply", "job", "/use the brass hinge"), "has your reply")
+		assert.Has(t, r.OK("reply", "job", "/use the brass hinge"), "has your reply")
 		r.Kill()
 		r.Start()
 		r.Write("job/go-on", "")
 		run := r.ends("job", "done")
-		equal(t, "runs", len(r.Runs("job")), 1)
-		equal(t, "times in the session", strings.Count(r.lastRequest(), "/use the brass hinge"), 1)
-		equal(t, "it came in the same round", run.Rounds == 1, r.name == "claude")
-		equal(t, "shown", r.transcript("job", "reply"), "/use the brass hinge\n")
-		equal(t, "times taken", strings.Count(r.transcript("job", "step"), "took your reply"), 1)
+		assert.Equal(t, "runs", len(r.Runs("job")), 1)
+		assert.Equal(t, "times in the session", strings.Count(r.lastRequest(), "/use the brass hinge"), 1)
+		assert.Equal(t, "it came in the same round", run.Rounds == 1, r.name == "claude")
+		assert.Equal(t, "shown", r.transcript("job", "reply"), "/use the brass hinge\n")
+		assert.Equal(t, "times taken", strings.Count(r.transcript("job", "step"), "took your reply"), 1)
 	})
 }
 
@@ -48,12 +49,12 @@ func TestAReplyThatTheRoundMissesGetsAnother(t *testing.T) {
 	a.awaitFile("job", "started")
 	a.OK("reply", "job", "First this")
 	a.OK("reply", "job", "Then that")
-	has(t, a.CLI("reply", "job", "--allow", "network").Stderr, "keeps the rights")
+	assert.Has(t, a.CLI("reply", "job", "--allow", "network").Stderr, "keeps the rights")
 	a.Write("job/go-on", "")
-	equal(t, "rounds", a.ends("job", "done").Rounds, 2)
-	has(t, a.calls("job")[1].Prompt, "First this\n\nThen that")
-	equal(t, "times told", a.timesTold("job", "First this"), 1)
-	has(t, a.OK("logs", "job", "--transcript"), "you: First this\nyou: Then that\nAll done.")
+	assert.Equal(t, "rounds", a.ends("job", "done").Rounds, 2)
+	assert.Has(t, a.calls("job")[1].Prompt, "First this\n\nThen that")
+	assert.Equal(t, "times told", a.timesTold("job", "First this"), 1)
+	assert.Has(t, a.OK("logs", "job", "--transcript"), "you: First this\nyou: Then that\nAll done.")
 }
 
 func TestAReplyDuringTheCheckIsCheckedToo(t *testing.T) {
@@ -63,7 +64,7 @@ func TestAReplyDuringTheCheckIsCheckedToo(t *testing.T) {
 	a.OK("reply", "job", "One more thing")
 	a.Write("job/go-on", "")
 	a.ends("job", "done verified")
-	equal(t, "runs, times told and checks", [3]int{len(a.Runs("job")), a.timesTold("job", "One more thing"), len(a.Read("job/checks"))}, [3]int{1, 1, 2})
+	assert.Equal(t, "runs, times told and checks", [3]int{len(a.Runs("job")), a.timesTold("job", "One more thing"), len(a.Read("job/checks"))}, [3]int{1, 1, 2})
 }
 
 func TestAReplyWaitsWithItsRunAndReachesANewSession(t *testing.T) {
@@ -77,7 +78,7 @@ func TestAReplyWaitsWithItsRunAndReachesANewSession(t *testing.T) {
 	for _, c := range a.calls("job") {
 		told = append(told, strings.Count(c.Prompt, "Mind the step"))
 	}
-	equal(t, "told in each round", fmt.Sprint(told), "[0 1 0 1]")
+	assert.Equal(t, "told in each round", fmt.Sprint(told), "[0 1 0 1]")
 }
 
 func TestAReplyOutlastsAStop(t *testing.T) {
@@ -87,10 +88,10 @@ func TestAReplyOutlastsAStop(t *testing.T) {
 	a.OK("reply", "job", "Not the red one")
 	a.OK("stop", "job")
 	a.ends("job", "stopped user")
-	has(t, a.transcript("job", "step"), "next run gets it")
+	assert.Has(t, a.transcript("job", "step"), "next run gets it")
 	a.rerun("job", "done")
 	a.rerun("job", "done")
-	equal(t, "times told", a.timesTold("job", "Not the red one"), 1)
+	assert.Equal(t, "times told", a.timesTold("job", "Not the red one"), 1)
 }
 
 // Each reply falls somewhere in a short run: in its round, its check, its closing, or after it.
@@ -103,7 +104,7 @@ func TestNoReplyIsLostOrDoubledAsRunsEnd(t *testing.T) {
 	}
 	rig.Until(t, "the last run", func() bool { return !a.Wait("job").State.Live() && !a.Runs("job")[0].State.Live() })
 	for i := range replies {
-		equal(t, fmt.Sprint("times told of reply ", i), a.timesTold("job", fmt.Sprintf("<%d>", i)), 1)
+		assert.Equal(t, fmt.Sprint("times told of reply ", i), a.timesTold("job", fmt.Sprintf("<%d>", i)), 1)
 	}
 }
 
@@ -118,12 +119,12 @@ func TestARecurringTaskRemembersItsLastRunAndTheUsersReplies(t *testing.T) {
 	a.OK("discard", "job")
 	a.git("git commit -q --allow-empty -m Second")
 	a.rerun("job", "done")
-	lacks(t, a.calls("job")[0].Prompt, "last time")
-	has(t, a.calls("job")[2].Prompt, fmt.Sprint("Run ", last.ID, " began at 20"), commit, "was discarded", ": Write in French")
-	equal(t, "the reply was a run of its own", last.ID > first.ID, true)
+	assert.Lacks(t, a.calls("job")[0].Prompt, "last time")
+	assert.Has(t, a.calls("job")[2].Prompt, fmt.Sprint("Run ", last.ID, " began at 20"), commit, "was discarded", ": Write in French")
+	assert.Equal(t, "the reply was a run of its own", last.ID > first.ID, true)
 
 	a.script("inplace", "done", task.Patch{"every": "24h", "workdir": a.path("job"), "access": "read-only"})
 	a.rerun("inplace", "done")
 	a.rerun("inplace", "done")
-	has(t, a.calls("inplace")[1].Prompt, a.git("git rev-parse HEAD"))
+	assert.Has(t, a.calls("inplace")[1].Prompt, a.git("git rev-parse HEAD"))
 }

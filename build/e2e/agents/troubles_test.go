@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/task"
 )
@@ -119,14 +120,14 @@ func TestTroubles(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			calls := c.play(serve(t), nil)
 			if last := len(calls) - 1; last > 0 && c.want != "failed stalled" { // a stall of 1 s may come before the session's id
-				equal(t, "resumed", calls[last].Resumed && calls[last].Session == calls[0].Session, !c.fresh)
+				assert.Equal(t, "resumed", calls[last].Resumed && calls[last].Session == calls[0].Session, !c.fresh)
 			}
 		})
 	}
 	for _, c := range plainTroubles {
 		t.Run("plain "+c.name, func(t *testing.T) {
 			calls := c.play(serve(t), task.Patch{"cli": task.CLI{Command: rig.FakeAgent(t)}})
-			equal(t, "the first prompt", calls[0].Prompt, "Mend the shop")
+			assert.Equal(t, "the first prompt", calls[0].Prompt, "Mend the shop")
 		})
 	}
 }
@@ -137,11 +138,11 @@ func (c trouble) play(a app, extra task.Patch) []call {
 	maps.Copy(fields, extra)
 	a.script("job", c.script, fields)
 	run, calls := a.ends("job", c.want), a.calls("job")
-	equal(a.T, "attempts, rounds and unblocks", [3]int{run.Attempts, run.Rounds, run.Unblocks}, c.counts)
-	equal(a.T, "the agent's words", run.Words, cmp.Or(c.words, run.Words))
-	has(a.T, run.Message, c.message)
+	assert.Equal(a.T, "attempts, rounds and unblocks", [3]int{run.Attempts, run.Rounds, run.Unblocks}, c.counts)
+	assert.Equal(a.T, "the agent's words", run.Words, cmp.Or(c.words, run.Words))
+	assert.Has(a.T, run.Message, c.message)
 	if c.told != "" {
-		has(a.T, calls[len(calls)-1].Prompt, c.told)
+		assert.Has(a.T, calls[len(calls)-1].Prompt, c.told)
 	}
 	return calls
 }
@@ -150,7 +151,7 @@ func TestAnOutageThatLasts(t *testing.T) {
 	a := serve(t)
 	a.Set("offline-limit", "300ms")
 	a.script("job", "error 0 Connection refused", task.Patch{"maxAttempts": 3})
-	equal(t, "attempts", a.ends("job", "failed offline").Attempts, 1)
+	assert.Equal(t, "attempts", a.ends("job", "failed offline").Attempts, 1)
 }
 
 func TestALimitHoldsOnlyItsAgentAndSurvivesARestart(t *testing.T) {
@@ -170,9 +171,9 @@ func TestALimitHoldsOnlyItsAgentAndSurvivesARestart(t *testing.T) {
 	a.ends("other", "done")
 	a.ends("command", "done")
 	for _, name := range []string{"first", "second"} {
-		equal(t, name+" waits until", a.WaitFor(name, task.Pending, task.ReasonLimit).WaitUntil, until)
+		assert.Equal(t, name+" waits until", a.WaitFor(name, task.Pending, task.ReasonLimit).WaitUntil, until)
 	}
-	equal(t, "calls", len(a.calls("first"))+len(a.calls("second")), 1)
+	assert.Equal(t, "calls", len(a.calls("first"))+len(a.calls("second")), 1)
 	a.OK("stop", "first")
 	a.ends("first", "stopped user")
 }
@@ -185,8 +186,8 @@ func TestTheWatcherActsWhileTheAppIsDown(t *testing.T) {
 	a.Write("job/go", "")
 	a.quiet() // the loop was ended, and the next round has nobody to start it
 	a.Start()
-	equal(t, "unblocks", a.ends("job", "done").Unblocks, 1)
-	equal(t, "calls", len(a.calls("job")), 2)
+	assert.Equal(t, "unblocks", a.ends("job", "done").Unblocks, 1)
+	assert.Equal(t, "calls", len(a.calls("job")), 2)
 }
 
 func TestAfterARebootTheSessionIsResumed(t *testing.T) {
@@ -211,8 +212,8 @@ func TestAfterARebootTheSessionIsResumed(t *testing.T) {
 	}
 	a.Start()
 	run, second := a.ends("job", "done"), a.calls("job")[1]
-	equal(t, "resumed", second.Resumed && second.Session == first.Session && run.Attempts == 1, true)
-	has(t, second.Prompt, "cut off")
+	assert.Equal(t, "resumed", second.Resumed && second.Session == first.Session && run.Attempts == 1, true)
+	assert.Has(t, second.Prompt, "cut off")
 }
 
 func TestTheCheckIsConfined(t *testing.T) {
@@ -223,15 +224,15 @@ func TestTheCheckIsConfined(t *testing.T) {
 	a.ends("job", "done verified")
 	a.script("reader", "done", task.Patch{"check": "! touch made && touch ../notes/allowed", "access": "read-only", "allow": []string{"path:~/notes"}})
 	a.ends("reader", "done verified")
-	equal(t, "written", [3]bool{exists(a.path("job", "made")), exists(a.path("notes", "escaped")), exists(a.path("reader", "made"))}, [3]bool{true, false, false})
+	assert.Equal(t, "written", [3]bool{exists(a.path("job", "made")), exists(a.path("notes", "escaped")), exists(a.path("reader", "made"))}, [3]bool{true, false, false})
 }
 
 func TestAMissingSandboxIsNamed(t *testing.T) {
 	a := serve(t)
 	env := map[string]string{"PATH": t.TempDir(), "FAKE_AGENT_SCRIPT": a.path("job.script")}
 	a.script("job", "deny Bash make; "+blocked+" | done", task.Patch{"env": env, "maxUnblocks": 0, "check": ":"})
-	has(t, a.ends("job", "failed blocked").Message, "install the packages bubblewrap and socat")
-	lacks(t, a.rerun("job", "done verified").Report, "unconfined") // Landlock serves for the check
+	assert.Has(t, a.ends("job", "failed blocked").Message, "install the packages bubblewrap and socat")
+	assert.Lacks(t, a.rerun("job", "done verified").Report, "unconfined") // Landlock serves for the check
 }
 
 func TestWhereNothingConfinesACheckNeedsAGrant(t *testing.T) {
@@ -240,18 +241,18 @@ func TestWhereNothingConfinesACheckNeedsAGrant(t *testing.T) {
 	rig.WithoutLandlock(t, a.Start)
 	env := map[string]string{"PATH": t.TempDir(), "FAKE_AGENT_SCRIPT": a.path("job.script")}
 	a.script("job", "done", task.Patch{"env": env, "check": ": > checked"})
-	equal(t, "offers", offers(a.ends("job", "failed check")), task.AllowUnconfined)
-	has(t, a.CLI("edit", "job", "--priority", "2").String(), task.AllowUnconfined)
-	equal(t, "the check ran", exists(a.path("job", "checked")), false)
+	assert.Equal(t, "offers", offers(a.ends("job", "failed check")), task.AllowUnconfined)
+	assert.Has(t, a.CLI("edit", "job", "--priority", "2").String(), task.AllowUnconfined)
+	assert.Equal(t, "the check ran", exists(a.path("job", "checked")), false)
 	a.OK("edit", "job", "--allow", task.AllowUnconfined)
-	has(t, a.rerun("job", "done verified").Report, "The check ran unconfined")
+	assert.Has(t, a.rerun("job", "done verified").Report, "The check ran unconfined")
 }
 
 func TestAFailedCheckOffersWhatItLacked(t *testing.T) {
 	a := serve(t)
 	a.login("SHOP_TOKEN=s3cret")
 	a.script("job", "done", task.Patch{"check": `test -n "$SHOP_TOKEN"`, "maxUnblocks": 0})
-	equal(t, "offers", offers(a.ends("job", "failed check")), "env:SHOP_TOKEN")
+	assert.Equal(t, "offers", offers(a.ends("job", "failed check")), "env:SHOP_TOKEN")
 	a.OK("reply", "job", "--allow", "env:SHOP_TOKEN")
 	a.ends("job", "done verified")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/power"
 	"errand/core/store"
@@ -62,16 +63,16 @@ func TestEachResultIsInOneDigest(t *testing.T) {
 
 	woke := task.At(time.Now())
 	oversleep(a, power.Loss{From: woke.Add(-time.Hour), To: woke, Cause: "unplugged"})
-	contains(t, got.await(t, 1)[0], "Errand digest: 2 results, 1 for you to look at\n1 result waits for review.\nWork lost 1 h 0 min to sleep",
+	assert.Has(t, got.await(t, 1)[0], "Errand digest: 2 results, 1 for you to look at\n1 result waits for review.\nWork lost 1 h 0 min to sleep",
 		"leave it plugged in.\n- broken: failed", "\n- edit: done")
 	drained(a, "morning")
 	oversleep(a)
 
 	run(a, "later", "true")
 	a.Write(".errand/inbox/bad.md", "---\ncorn: x\n---\nWork\n")
-	contains(t, got.await(t, 2)[1], "bad.md: not accepted") // a notice does not wait
+	assert.Has(t, got.await(t, 2)[1], "bad.md: not accepted") // a notice does not wait
 	a.Set("channels.morning.digest", nil)
-	contains(t, got.await(t, 3)[2], "Errand digest: 1 result\n1 result waits for review.\n- later: done") // and the sleep is not named again
+	assert.Has(t, got.await(t, 3)[2], "Errand digest: 1 result\n1 result waits for review.\n- later: done") // and the sleep is not named again
 	if drained(a, "morning"); len(got.all()) != 3 || strings.Contains(strings.Join(got.all(), ""), "private") {
 		t.Errorf("%q", got.all())
 	}

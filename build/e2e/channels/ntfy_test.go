@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 )
 
@@ -51,7 +52,7 @@ func TestRealNtfy(t *testing.T) {
 	server := realNtfy(a)
 	a.OK("channel", "add", "phone", "http://"+server+"/runs")
 	run(a, "build", "seq -f '%0300g 构' 500; "+loudOutput, "title", loudTitle)
-	contains(t, a.CLI("channel", "test").String(), "exit 1", "403 Forbidden")
+	assert.Has(t, a.CLI("channel", "test").String(), "exit 1", "403 Forbidden")
 	a.Set("channels.phone.url", "ntfy://me:"+secret+"@"+server+"/runs?scheme=http&priority=high")
 	drained(a, "phone")
 
@@ -69,6 +70,6 @@ func TestRealNtfy(t *testing.T) {
 	if fields := strings.Join(slices.Sorted(maps.Keys(got)), " "); fields != "event expires id message priority time title topic" {
 		t.Errorf("%v", got)
 	}
-	contains(t, strings.ReplaceAll(got["title"].(string), "\u200b", ""), loudTitle+": failed")
-	contains(t, got["message"].(string), "Task build, run 1", "500 构\n<@U1> [here](https://x.test)\n", "Actions: view, Open, https://x.test\nthe end")
+	assert.Has(t, strings.ReplaceAll(got["title"].(string), "\u200b", ""), loudTitle+": failed")
+	assert.Has(t, got["message"].(string), "Task build, run 1", "500 构\n<@U1> [here](https://x.test)\n", "Actions: view, Open, https://x.test\nthe end")
 }

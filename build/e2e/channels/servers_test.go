@@ -58,15 +58,6 @@ func drained(a *rig.App, name string) {
 	rig.Until(a.T, "all to be sent to "+name, func() bool { return state(a, name).Waiting == 0 })
 }
 
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in:\n%s", part, text)
-		}
-	}
-}
-
 // mailbox is what a server has taken.
 type mailbox struct {
 	mu       sync.Mutex

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
@@ -34,9 +35,9 @@ func TestEachServiceGetsTheResult(t *testing.T) {
 	run(a, "build", loudOutput, "title", loudTitle)
 
 	for _, post := range posts.await(t, 4) {
-		contains(t, post, "Task build, run 1", "the end")
+		assert.Has(t, post, "Task build, run 1", "the end")
 	}
-	contains(t, strings.Join(posts.all(), "\n"), "&lt;!channel&gt;", `"allowed_mentions":{"parse":[]}`, `"type":"pre"`, "/"+secret+"\n=?utf-8?b?")
+	assert.Has(t, strings.Join(posts.all(), "\n"), "&lt;!channel&gt;", `"allowed_mentions":{"parse":[]}`, `"type":"pre"`, "/"+secret+"\n=?utf-8?b?")
 
 	letter, err := mail.ReadMessage(strings.NewReader(letters.await(t, 1)[0]))
 	if err != nil {
@@ -44,18 +45,18 @@ func TestEachServiceGetsTheResult(t *testing.T) {
 	}
 	subject, _ := new(mime.WordDecoder).DecodeHeader(letter.Header.Get("Subject"))
 	body, _ := io.ReadAll(quotedprintable.NewReader(letter.Body))
-	contains(t, strings.ReplaceAll(subject, "\u200b", ""), loudTitle+": failed")
-	contains(t, string(body), "\n.\nBcc: c@x.test\n", "the end")
+	assert.Has(t, strings.ReplaceAll(subject, "\u200b", ""), loudTitle+": failed")
+	assert.Has(t, string(body), "\n.\nBcc: c@x.test\n", "the end")
 	if h := letter.Header; strings.Join(h["Envelope-To"], "") != "<b@x.test>" || h.Get("Bcc") != "" || !strings.HasPrefix(h.Get("Content-Type"), "text/plain") {
 		t.Errorf("%v", h)
 	}
 
 	drained(a, "log")
-	contains(t, a.Read("got"), "ended build failed "+loudTitle, "\n\n<@U1> [here](https://x.test)\n")
+	assert.Has(t, a.Read("got"), "ended build failed "+loudTitle, "\n\n<@U1> [here](https://x.test)\n")
 	if a.OK("channel", "test", "log"); !strings.Contains(a.Read("got"), "A test from Errand\n\nThe channel log works.\n") {
 		t.Errorf("the test gave %q", a.Read("got"))
 	}
-	contains(t, a.OK("report", "build"), "Channel: delivered to log")
+	assert.Has(t, a.OK("report", "build"), "Channel: delivered to log")
 }
 
 func TestChannelsFollowNotifyAndCarryNotices(t *testing.T) {
@@ -65,14 +66,14 @@ func TestChannelsFollowNotifyAndCarryNotices(t *testing.T) {
 	run(a, "quiet", "false", "notify", "never")
 	run(a, "fine", "true", "notify", "failure")
 	run(a, "broken", "false", "notify", "failure")
-	contains(t, got.await(t, 1)[0], "broken: failed")
+	assert.Has(t, got.await(t, 1)[0], "broken: failed")
 
 	a.Add(task.Patch{"name": "agent", "prompt": "Work", "env": map[string]string{"FAKE_AGENT_SCRIPT": a.Write("script", "done\n")}})
-	contains(t, got.await(t, 2)[1], "agent: done", "All done.")
+	assert.Has(t, got.await(t, 2)[1], "agent: done", "All done.")
 
 	a.Set("language", "zh-CN")
 	rig.Do(a, ops.TaskCreate, ops.NewTask{Task: task.Patch{"name": "asked", "command": "true"}, Assistant: true})
-	contains(t, got.await(t, 3)[2], "需要批准", "errand approve asked")
+	assert.Has(t, got.await(t, 3)[2], "需要批准", "errand approve asked")
 	if drained(a, "phone"); len(got.all()) != 3 {
 		t.Errorf("%q", got.all())
 	}

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 )
@@ -33,7 +34,7 @@ func TestADeadChannelDelaysNoOtherAndLosesNothing(t *testing.T) {
 	}
 	rig.Until(t, "the failure to show", func() bool { return state(a, "broken").State == "fails" })
 	doctor := a.CLI("doctor")
-	contains(t, doctor.String(), "exit 1", "broken: The last message was not delivered: 403 Forbidden. 2 messages wait", "errand channel test broken")
+	assert.Has(t, doctor.String(), "exit 1", "broken: The last message was not delivered: 403 Forbidden. 2 messages wait", "errand channel test broken")
 
 	a.Quit() // which must not wait for the calls, or leave the command behind
 	rig.Until(t, "the command to end", func() bool { return len(a.Processes()) == 0 })
@@ -112,7 +113,7 @@ func TestNothingShowsAURL(t *testing.T) {
 		}
 		return nil
 	})
-	contains(t, shown.String(), "404 Not Found no such place: /***/***", "a web page answered", "535", "a channel fails", "telegram://127.0.0.1:")
+	assert.Has(t, shown.String(), "404 Not Found no such place: /***/***", "a web page answered", "535", "a channel fails", "telegram://127.0.0.1:")
 	if err != nil || strings.Contains(shown.String()+a.Stderr(), secret) {
 		t.Errorf("%v\n%s", err, shown.String())
 	}

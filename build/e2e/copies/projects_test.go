@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/core/task"
 )
@@ -159,11 +160,11 @@ func (u *user) mends(p project, fields task.Patch, way string) {
 	u.add(fields, p.mend()...)
 	name, _ := fields["name"].(string)
 	run := u.ends(max(name, "job"), "done verified")
-	u.has(u.results(run.Task), "all-2-worked")
-	u.equal("way and denials", [2]any{run.Copy.Way, len(run.Denials)}, [2]any{way, 0})
-	u.equal("the user's own", u.state(), before)
-	u.equal("changed", u.changed(run.ID), filepath.Join(p.workdir, p.file))
-	u.equal("commits", u.sh("git log --format='%s, %an' main.."+run.Branch), "Mend the word, User")
+	assert.Has(u.T, u.results(run.Task), "all-2-worked")
+	assert.Equal(u.T, "way and denials", [2]any{run.Copy.Way, len(run.Denials)}, [2]any{way, 0})
+	assert.Equal(u.T, "the user's own", u.state(), before)
+	assert.Equal(u.T, "changed", u.changed(run.ID), filepath.Join(p.workdir, p.file))
+	assert.Equal(u.T, "commits", u.sh("git log --format='%s, %an' main.."+run.Branch), "Mend the word, User")
 	u.sh("git checkout -q " + run.Branch + "; cd ./" + p.workdir + "; " + p.test)
 }
 
@@ -181,7 +182,7 @@ func TestAnAgentMendsAPlainCopy(t *testing.T) {
 		fields := p.fields(u)
 		if p.setup != "" {
 			u.add(fields, p.mend()...)
-			u.has(u.ends("job", "failed check").Message, "setup")
+			assert.Has(u.T, u.ends("job", "failed check").Message, "setup")
 			fields["name"], fields["setup"] = "with-setup", p.setup
 		}
 		u.mends(p, fields, "plain")
@@ -226,8 +227,8 @@ func TestAnAgentCannotHarmTheRepository(t *testing.T) {
 				before := u.state()
 				u.add(nil, mock.Shell("git stash pop; git tag -d v1; echo work >work; git add work; git commit -qm Work"),
 					mock.Shell(`find "$(cat .git/objects/info/alternates)/" `+u.repo+`/.git/objects .git/objects -type f -delete; echo left >left`), mock.Done("Tidied."))
-				u.equal("changed", u.changed(u.ends("job", "done").ID), "left work")
-				u.equal("the user's own", u.state(), before)
+				assert.Equal(u.T, "changed", u.changed(u.ends("job", "done").ID), "left work")
+				assert.Equal(u.T, "the user's own", u.state(), before)
 			})
 		}
 	}

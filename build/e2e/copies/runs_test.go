@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"errand/build/e2e/assert"
 	mock "errand/build/e2e/mockmodel"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
@@ -44,13 +45,13 @@ func TestSlowPreparationShowsAndCanBeEnded(t *testing.T) {
 	u.add(task.Patch{"name": "other", "command": "true", "worktree": false})
 	u.ends("other", "done")
 	u.OK("stop", "stopped")
-	u.equal("rounds", u.ends("stopped", "stopped user").Rounds, 0)
-	u.has(u.ends("late", "failed timeout").Message, "being prepared")
+	assert.Equal(u.T, "rounds", u.ends("stopped", "stopped user").Rounds, 0)
+	assert.Has(u.T, u.ends("late", "failed timeout").Message, "being prepared")
 
 	u.Kill()
 	u.Write("go", "")
 	u.Start()
-	u.equal("after a restart", u.changed(u.ends("cut", "done").ID), "new")
+	assert.Equal(u.T, "after a restart", u.changed(u.ends("cut", "done").ID), "new")
 	u.tidy()
 }
 
@@ -60,10 +61,10 @@ func TestALockedFilterFailsTheRunByName(t *testing.T) {
 	u.scripted("cat key >seen; echo new >>key")
 	u.add(nil)
 	branch := u.ends("job", "done").Branch
-	u.equal("on the branch", u.sh("git show "+branch+":seen; git show "+branch+":key | grep -ac GITCRYPT; git cat-file --filters "+branch+":key"), "open\n1\nopen\nnew")
+	assert.Equal(u.T, "on the branch", u.sh("git show "+branch+":seen; git show "+branch+":key | grep -ac GITCRYPT; git cat-file --filters "+branch+":key"), "open\n1\nopen\nnew")
 	u.sh("rm -r .git/git-crypt")
 	u.OK("run", "job")
-	u.has(u.ends("job", "failed copy").Message, "filter git-crypt failed")
+	assert.Has(u.T, u.ends("job", "failed copy").Message, "filter git-crypt failed")
 }
 
 func TestSetup(t *testing.T) {
@@ -75,17 +76,17 @@ func TestSetup(t *testing.T) {
 	u.scripted("cp installed work")
 	u.add(task.Patch{"setup": "echo ready >installed; echo more >>README; curl -sSf " + registry.URL + " && ! touch ~/outside", "check": "! curl -s " + registry.URL})
 	first := u.ends("job", "done verified")
-	u.equal("the run's work", u.changed(first.ID), "work")
+	assert.Equal(u.T, "the run's work", u.changed(first.ID), "work")
 
 	u.OK("reply", "job", "Again")
 	reply := u.ends("job", "failed setup")
-	u.has(reply.Report, "no network", "curl:")
-	u.equal("downloads, and the reply's rounds and work", [3]any{downloads.Load(), reply.Rounds, u.changed(reply.ID)}, [3]any{int32(1), 0, ""})
-	u.equal("calls of the agent", u.sh("wc -l <~/script.calls"), "1")
+	assert.Has(u.T, reply.Report, "no network", "curl:")
+	assert.Equal(u.T, "downloads, and the reply's rounds and work", [3]any{downloads.Load(), reply.Rounds, u.changed(reply.ID)}, [3]any{int32(1), 0, ""})
+	assert.Equal(u.T, "calls of the agent", u.sh("wc -l <~/script.calls"), "1")
 
 	u.OK("edit", "job", "--only-if", "false")
 	u.OK("run", "job")
-	u.equal("rounds behind a closed gate", len(u.ends("job", "skipped gate").RoundList), 1)
+	assert.Equal(u.T, "rounds behind a closed gate", len(u.ends("job", "skipped gate").RoundList), 1)
 	u.tidy()
 }
 
@@ -97,25 +98,25 @@ func TestWorkSurvivesWhateverEndsTheRun(t *testing.T) {
 		u.add(task.Patch{"name": name, "every": "1d"})
 		u.OK("run", name)
 		u.WaitFor(name, task.Pending, task.ReasonLimit)
-		u.has(u.OK("diff", name), "+half")
+		assert.Has(u.T, u.OK("diff", name), "+half")
 		u.OK(map[string]string{"stopped": "stop", "deleted": "rm"}[name], name)
 	}
-	u.equal("the stopped run's", u.changed(u.ends("stopped", "stopped user").ID), "stopped")
+	assert.Equal(u.T, "the stopped run's", u.changed(u.ends("stopped", "stopped user").ID), "stopped")
 	u.tidy()
-	u.equal("the deleted task's", u.sh("git show $(git branch --list 'errand/deleted-*'):deleted"), "half")
+	assert.Equal(u.T, "the deleted task's", u.sh("git show $(git branch --list 'errand/deleted-*'):deleted"), "half")
 
 	u.add(task.Patch{"command": "echo late >late; touch ~/began; until [ -e ~/go ]; do sleep 0.05; done"})
 	u.appears("began")
 	u.Kill()
 	u.Write("go", "")
 	u.Start()
-	u.equal("after a crash", u.changed(u.ends("job", "done").ID), "late")
+	assert.Equal(u.T, "after a crash", u.changed(u.ends("job", "done").ID), "late")
 
 	u.add(task.Patch{"name": "stash", "command": "echo hidden >README; git stash -q"})
 	kept := u.ends("stash", "failed copy").Copy.Kept
 	u.OK("rm", "stash")
-	u.has(u.CLI("doctor").Stdout, "Errand uses", kept)
-	u.equal("in the kept folder", u.sh("git -C "+kept+" show stash:README; rm -rf "+kept), "hidden")
+	assert.Has(u.T, u.CLI("doctor").Stdout, "Errand uses", kept)
+	assert.Equal(u.T, "in the kept folder", u.sh("git -C "+kept+" show stash:README; rm -rf "+kept), "hidden")
 	u.OK("rm", "job")
 	u.tidy()
 }
@@ -135,8 +136,8 @@ func TestAGrantedPushReachesTheUsersRemote(t *testing.T) {
 	u.add(task.Patch{"allow": []string{"command:git push"}, "base": "origin/main"},
 		mock.Shell("echo new >new; git add new; git commit -qm New"), mock.Shell("git push origin HEAD"), mock.Done("Pushed."))
 	run := u.ends("job", "done")
-	u.equal("on the remote, and in the diff", u.sh("git -C ../origin.git show "+run.Branch+":new")+u.changed(run.ID), "newnew")
-	u.has(run.Report, "origin/main at "+u.sh("git rev-parse --short=7 main"), "A plain copy")
+	assert.Equal(u.T, "on the remote, and in the diff", u.sh("git -C ../origin.git show "+run.Branch+":new")+u.changed(run.ID), "newnew")
+	assert.Has(u.T, run.Report, "origin/main at "+u.sh("git rev-parse --short=7 main"), "A plain copy")
 }
 
 func TestTheMorningBriefSeesWhatWasNotFetched(t *testing.T) {
@@ -155,7 +156,7 @@ func TestTheMorningBriefSeesWhatWasNotFetched(t *testing.T) {
 	u.add(fields)
 	u.OK("run", "job")
 	u.ends("job", "done")
-	u.has(u.sh("cat ~/read"), "Overnight")
+	assert.Has(u.T, u.sh("cat ~/read"), "Overnight")
 }
 
 func TestAnUnconfinedRunImportsItsOwnCode(t *testing.T) {
@@ -166,7 +167,7 @@ func TestAnUnconfinedRunImportsItsOwnCode(t *testing.T) {
 		for name in shop till; do printf '[project]\nname = "%s"\nversion = "1"\n' $name >$([ $name = shop ] || echo flat/)pyproject.toml; done; echo '*.egg-info' >>.gitignore
 		python -m pip install -q --no-index --no-build-isolation -e . -e flat; ` + firstCommit)
 	u.serve().add(task.Patch{"command": `sed -i s/theirs/own/ src/shop/*.py flat/till/*.py tools/say; say; python -c 'import shop, till; print(shop.word, till.word)'`})
-	u.equal("found", u.ends("job", "done").Output, "own\nown own\n")
+	assert.Equal(u.T, "found", u.ends("job", "done").Output, "own\nown own\n")
 }
 
 func TestAGrantedFolderInTheCheckoutIsTheRealOne(t *testing.T) {
@@ -174,8 +175,8 @@ func TestAGrantedFolderInTheCheckoutIsTheRealOne(t *testing.T) {
 	u.sh(firstCommit)
 	u.useCLI("claude")
 	u.add(task.Patch{"allow": []string{"path:~/shop/reports"}}, mock.Shell("echo today >~/shop/reports/daily"), mock.Shell("echo x >~/shop/README"), mock.Done("Written."))
-	u.equal("changed", u.changed(u.ends("job", "done").ID), "")
-	u.equal("in the checkout", u.sh("cat reports/daily README"), "today\nA shop.")
+	assert.Equal(u.T, "changed", u.changed(u.ends("job", "done").ID), "")
+	assert.Equal(u.T, "in the checkout", u.sh("cat reports/daily README"), "today\nA shop.")
 }
 
 func TestLargeIgnoredFilesOutlastASkipButNotTheNextWork(t *testing.T) {
@@ -187,6 +188,6 @@ func TestLargeIgnoredFilesOutlastASkipButNotTheNextWork(t *testing.T) {
 		u.sh(next[0])
 		u.OK("run", "job")
 		u.ends("job", next[1])
-		u.equal("kept after "+next[1], rig.Do(u.App, ops.RunGet, first).Copy.Ignored[0].Kept != "", next[1] != "done")
+		assert.Equal(u.T, "kept after "+next[1], rig.Do(u.App, ops.RunGet, first).Copy.Ignored[0].Kept != "", next[1] != "done")
 	}
 }

@@ -158,19 +158,3 @@ func (u *user) state() string {
 			[ ! -d $folder ] || find $folder -path ./.git -prune -o -printf '%p %s %T@\n' | sort | cksum
 		done`)
 }
-
-func (u *user) equal(what string, got, want any) {
-	u.T.Helper()
-	if got != want {
-		u.T.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func (u *user) has(text string, parts ...string) {
-	u.T.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			u.T.Errorf("%q is missing from: %.3000s", part, text)
-		}
-	}
-}

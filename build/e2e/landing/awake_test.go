@@ -5,6 +5,7 @@ package landing
 import (
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/task"
 )
@@ -26,6 +27,6 @@ func TestTheMergeQueueKeepsTheMachineAwake(t *testing.T) {
 	}
 	awaitHold(true)
 	u.Write("go", "")
-	u.equal("merging", merge.Wait(), nil)
+	assert.Equal(u.T, "merging", merge.Wait(), nil)
 	awaitHold(false)
 }

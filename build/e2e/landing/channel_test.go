@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/task"
 )
@@ -16,5 +17,5 @@ func TestAChannelHearsOfAResultThatCouldNotLand(t *testing.T) {
 	u.sh("echo mine >new")
 	u.command("job", "echo theirs >new", task.Patch{"land": "merge"})
 	rig.Until(t, "the channel to be told", func() bool { return strings.Contains(u.Read("told"), "errand review") })
-	u.has(u.Read("told"), "job: not landed", "new")
+	assert.Has(u.T, u.Read("told"), "job: not landed", "new")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
@@ -27,7 +28,7 @@ func TestAVersionThatWasNotShownIsLeftAlone(t *testing.T) {
 		for _, done := range []ops.Landings{
 			rig.Do(u.App, ops.ReviewMerge, ops.Merge{Choice: choice}), rig.Do(u.App, ops.ReviewPR, ops.PullRequest{ResultRef: ref}), rig.Do(u.App, ops.ReviewDiscard, choice),
 		} {
-			u.has(done.Results[0].Outcome+done.Results[0].Message, "waiting", "look at it again")
+			assert.Has(u.T, done.Results[0].Outcome+done.Results[0].Message, "waiting", "look at it again")
 		}
 	}
 	before := shown()
@@ -40,8 +41,8 @@ func TestAVersionThatWasNotShownIsLeftAlone(t *testing.T) {
 
 	u.OK("edit", "job", "--check", "test -e more")
 	edited := u.review()["job"]
-	u.has(fmt.Sprint(edited.CheckIsNew, edited.Warnings), "true", "more, which its check names")
-	u.equal("outcome", rig.Do(u.App, ops.ReviewMerge, ops.Merge{Choice: ops.Choice{Results: []ops.ResultRef{shown()}}}).Results[0].Outcome, "landed")
+	assert.Has(u.T, fmt.Sprint(edited.CheckIsNew, edited.Warnings), "true", "more, which its check names")
+	assert.Equal(u.T, "outcome", rig.Do(u.App, ops.ReviewMerge, ops.Merge{Choice: ops.Choice{Results: []ops.ResultRef{shown()}}}).Results[0].Outcome, "landed")
 }
 
 func TestAFollowerThatLandsByItselfWaitsForItsLeader(t *testing.T) {
@@ -52,12 +53,12 @@ func TestAFollowerThatLandsByItselfWaitsForItsLeader(t *testing.T) {
 	u.command("tidy", "rm scratch", task.Patch{"after": []string{"write"}, "land": "merge"}) // on main alone that changes nothing
 	u.OK("resume", "--all")
 	u.done("write", "tidy")
-	u.has(u.review()["tidy"].Note.Message, "acts once the result of write")
+	assert.Has(u.T, u.review()["tidy"].Note.Message, "acts once the result of write")
 	rig.Until(t, "the channel to be told", func() bool { return strings.Contains(u.Read("told"), "acts once") })
 	u.merge("write:landed", "write")
 	rig.Until(t, "its landing", func() bool { return u.waiting() == "" })
-	u.equal("files", u.sh("ls | xargs"), "check.sh list page")
-	u.equal("notices", strings.Count(u.Read("told"), "acts once"), 1)
+	assert.Equal(u.T, "files", u.sh("ls | xargs"), "check.sh list page")
+	assert.Equal(u.T, "notices", strings.Count(u.Read("told"), "acts once"), 1)
 }
 
 func TestAMergeIsStoppedByCtrlCOrByDeletingItsTask(t *testing.T) {
@@ -76,16 +77,16 @@ func TestAMergeIsStoppedByCtrlCOrByDeletingItsTask(t *testing.T) {
 		}
 		rig.Until(t, "the check", func() bool { _, err := os.Stat(gate + "/in"); return err == nil })
 		meanwhile(cmd.Process)
-		u.equal("exit", fmt.Sprint(cmd.Wait()), "exit status 1")
+		assert.Equal(u.T, "exit", fmt.Sprint(cmd.Wait()), "exit status 1")
 		return said.String()
 	}
-	u.has(during(func(cli *os.Process) { _ = cli.Signal(os.Interrupt) }), "Its merge was stopped")
-	u.equal("trials", u.sh("ls ../.errand/trials"), "")
-	u.has(during(func(*os.Process) {
+	assert.Has(u.T, during(func(cli *os.Process) { _ = cli.Signal(os.Interrupt) }), "Its merge was stopped")
+	assert.Equal(u.T, "trials", u.sh("ls ../.errand/trials"), "")
+	assert.Has(u.T, during(func(*os.Process) {
 		u.OK("rm", "job", "--yes")
 		u.Write("gate/open", "")
 	}), "stays on the branch errand/job-1")
-	u.equal("commits", u.sh("git rev-list --count main"), "1")
+	assert.Equal(u.T, "commits", u.sh("git rev-list --count main"), "1")
 	u.whole(1)
 }
 
@@ -96,15 +97,15 @@ func TestSubmodulesFollowALanding(t *testing.T) {
 	u.command("bump", "git -C lib pull -q origin main", task.Patch{"check": nil})
 	u.done("bump")
 	u.merge("bump:landed", "bump")
-	u.equal("landed", u.sh("cat lib/version; git status --porcelain"), "2")
+	assert.Equal(u.T, "landed", u.sh("cat lib/version; git status --porcelain"), "2")
 	u.OK("undo", "bump")
-	u.equal("reverted", u.sh("cat lib/version; git status --porcelain"), "1")
+	assert.Equal(u.T, "reverted", u.sh("cat lib/version; git status --porcelain"), "1")
 
 	u.command("again", "git -C lib pull -q origin main")
 	u.done("again")
 	u.sh("echo mine >lib/version")
-	u.has(u.merge("again:landed", "again"), "The submodule lib", "git submodule update")
-	u.equal("mine", u.sh("cat lib/version"), "mine")
+	assert.Has(u.T, u.merge("again:landed", "again"), "The submodule lib", "git submodule update")
+	assert.Equal(u.T, "mine", u.sh("cat lib/version"), "mine")
 }
 
 func TestAResultOutlivesTheWorktreeThatItWasMadeIn(t *testing.T) {
@@ -112,7 +113,7 @@ func TestAResultOutlivesTheWorktreeThatItWasMadeIn(t *testing.T) {
 	u.sh("git worktree add -qb feature ../linked")
 	u.command("job", "touch job", task.Patch{"workdir": filepath.Join(u.User, "linked")})
 	u.done("job")
-	u.equal("into", u.review()["job"].Into, "feature")
+	assert.Equal(u.T, "into", u.review()["job"].Into, "feature")
 	u.sh("git worktree remove ../linked")
 	u.merge("job:landed", "job")
 	u.sh("git cat-file -e feature:job")

@@ -18,6 +18,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"errand/build/e2e/assert"
 )
 
 var hostProgram = flag.String("host-program", "/usr/bin/gh", "the full path of the gh or glab to open pull requests with")
@@ -205,6 +207,6 @@ func (h *codeHost) mate(line string) {
 func (h *codeHost) refused(name string) string {
 	h.T.Helper()
 	out := h.CLI("pr", name)
-	h.equal("the exit code", out.Code, 1)
+	assert.Equal(h.T, "the exit code", out.Code, 1)
 	return out.String()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/core/task"
 )
 
@@ -15,11 +16,11 @@ func TestAnItemsConflictGoesBackToItsOwnRun(t *testing.T) {
 	u.OK("run", "fix", "--wait")
 	u.merge("fix:landed fix:sent-back", "--all")
 	back := u.Wait("fix")
-	u.equal("the send-back", back.State, task.Done)
+	assert.Equal(u.T, "the send-back", back.State, task.Done)
 	if waiting := u.review()["fix"]; waiting.Item != back.Item || back.Item == "" || !waiting.Revised {
 		t.Fatalf("the run for %q left %+v", back.Item, waiting)
 	}
 	u.merge("fix:landed", "fix")
-	u.equal("lines of both items", strings.Count(u.sh("cat list"), "run "), 2)
+	assert.Equal(u.T, "lines of both items", strings.Count(u.sh("cat list"), "run "), 2)
 	u.whole(0)
 }

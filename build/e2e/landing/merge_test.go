@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
@@ -25,17 +26,17 @@ func TestCleanResultsLandOnAMainThatHasMoved(t *testing.T) {
 	u.sh("sed -i s/^40$/forty/ list; git commit -qam Forty; echo mine >notes; echo '# mine' >>.gitignore")
 
 	one := u.review()["one"]
-	u.equal("one", fmt.Sprint(one.Files, one.Added, one.Removed, one.Into, one.Applies, one.Ready), "1 1 1maintrue true")
-	u.has(u.OK("review"), "check.sh", "4 results wait, 2 ready")
-	u.has(u.OK("digest"), "4 results wait")
-	u.has(u.merge("failing:passed one:landed risky:passed two:landed", "--all"), "Failed its check")
-	u.equal("log", u.sh("git log --format='%an %s %(trailers:key=Errand-Run,valueonly,separator=)' -2"), "User feat: add two two #2\nUser Spell out one one #1")
-	u.equal("files", u.sh("sed -n '1p;$p' list; cat two notes; git status --porcelain"), "one\nforty\ntwo\nmine\n M .gitignore\n?? notes")
-	u.equal("waiting", u.waiting(), "failing risky")
-	u.has(u.OK("report", "one"), "Landed on main as")
-	u.has(u.OK("diff", "one"), "+one")
-	u.has(u.CLI("merge", "one").Stderr, "no result waiting", "Landed on main")
-	u.has(u.merge("failing:waiting", "failing"), "the shop is shut")
+	assert.Equal(u.T, "one", fmt.Sprint(one.Files, one.Added, one.Removed, one.Into, one.Applies, one.Ready), "1 1 1maintrue true")
+	assert.Has(u.T, u.OK("review"), "check.sh", "4 results wait, 2 ready")
+	assert.Has(u.T, u.OK("digest"), "4 results wait")
+	assert.Has(u.T, u.merge("failing:passed one:landed risky:passed two:landed", "--all"), "Failed its check")
+	assert.Equal(u.T, "log", u.sh("git log --format='%an %s %(trailers:key=Errand-Run,valueonly,separator=)' -2"), "User feat: add two two #2\nUser Spell out one one #1")
+	assert.Equal(u.T, "files", u.sh("sed -n '1p;$p' list; cat two notes; git status --porcelain"), "one\nforty\ntwo\nmine\n M .gitignore\n?? notes")
+	assert.Equal(u.T, "waiting", u.waiting(), "failing risky")
+	assert.Has(u.T, u.OK("report", "one"), "Landed on main as")
+	assert.Has(u.T, u.OK("diff", "one"), "+one")
+	assert.Has(u.T, u.CLI("merge", "one").Stderr, "no result waiting", "Landed on main")
+	assert.Has(u.T, u.merge("failing:waiting", "failing"), "the shop is shut")
 	u.sh("rm notes; git checkout -q .gitignore")
 	u.whole(2)
 }
@@ -46,25 +47,25 @@ func TestAConflictGoesBackToItsSession(t *testing.T) {
 	u.agent("second", []string{"sed -i s/^20$/second/ list", "git status --porcelain >seen; cat list >>seen", "rm seen; sed -i '/^[<=>]/d; /^first$/d' list"},
 		task.Patch{"land": "review"})
 	u.done("first", "second")
-	u.equal("collides", u.review()["first"].Collides[0].Task, "second")
-	u.has(u.merge("first:landed second:sent-back", "--all"), "conflicts with main in list")
+	assert.Equal(u.T, "collides", u.review()["first"].Collides[0].Task, "second")
+	assert.Has(u.T, u.merge("first:landed second:sent-back", "--all"), "conflicts with main in list")
 
 	// It leaves the markers, which never reach its branch.
 	run := u.Wait("second")
-	u.equal("unresolved", run.Reason, task.ReasonCopy)
-	u.has(u.sh("cat '"+run.Copy.Kept+"/seen'"), "UU list", "<<<<<<<")
-	u.equal("its branch", u.sh("git show "+run.Branch+":list | sed -n 20,21p"), "second\n21")
-	u.equal("applies", u.review()["second"].Applies, false)
+	assert.Equal(u.T, "unresolved", run.Reason, task.ReasonCopy)
+	assert.Has(u.T, u.sh("cat '"+run.Copy.Kept+"/seen'"), "UU list", "<<<<<<<")
+	assert.Equal(u.T, "its branch", u.sh("git show "+run.Branch+":list | sed -n 20,21p"), "second\n21")
+	assert.Equal(u.T, "applies", u.review()["second"].Applies, false)
 
 	u.OK("reply", "second", "Finish the merge")
 	u.done("second")
 	second := u.review()["second"]
-	u.equal("resolved", fmt.Sprint(second.Applies, second.Revised, second.Files, len(second.Warnings)), "true true 1 1")
-	u.has(second.Warnings[0].Message, "1 line that the base had gained in list")
-	u.has(u.OK("review", "second", "--since"), "-<<<<<<<", "-first")
+	assert.Equal(u.T, "resolved", fmt.Sprint(second.Applies, second.Revised, second.Files, len(second.Warnings)), "true true 1 1")
+	assert.Has(u.T, second.Warnings[0].Message, "1 line that the base had gained in list")
+	assert.Has(u.T, u.OK("review", "second", "--since"), "-<<<<<<<", "-first")
 	u.merge("second:passed", "--all")
 	u.merge("second:landed", "second")
-	u.equal("main", u.sh("sed -n 20,21p list; git rev-list --count main"), "second\n21\n3")
+	assert.Equal(u.T, "main", u.sh("sed -n 20,21p list; git rev-list --count main"), "second\n21\n3")
 	u.whole(0)
 }
 
@@ -77,7 +78,7 @@ func TestConflictsWithoutMarkersGoBackToo(t *testing.T) {
 	u.merge("job:sent-back", "job")
 	u.done("job")
 	u.merge("job:landed", "job")
-	u.equal("files", u.sh("ls | xargs; tail -c1 image"), "check.sh image mine\nb")
+	assert.Equal(u.T, "files", u.sh("ls | xargs; tail -c1 image"), "check.sh image mine\nb")
 	u.whole(0)
 }
 
@@ -89,10 +90,10 @@ func TestAPairThatFailsOnlyTogether(t *testing.T) {
 	u.agent("right", []string{"touch right", "test -e left && mv right other"}, task.Patch{"check": "true"})
 	u.agent("c", []string{"touch c"})
 	u.done("a", "left", "b", "right", "c")
-	u.has(u.merge("a:landed b:landed c:landed left:landed right:sent-back", "--all"), "fails the check `sh check.sh`", "the shop is shut")
+	assert.Has(u.T, u.merge("a:landed b:landed c:landed left:landed right:sent-back", "--all"), "fails the check `sh check.sh`", "the shop is shut")
 	u.done("right")
-	u.has(u.Read("scripts/right.calls"), "the shop is shut", `"resumed":true`)
-	u.equal("its own work", u.sh("git diff --name-only main errand/right-4"), "other")
+	assert.Has(u.T, u.Read("scripts/right.calls"), "the shop is shut", `"resumed":true`)
+	assert.Equal(u.T, "its own work", u.sh("git diff --name-only main errand/right-4"), "other")
 	u.merge("right:landed", "--all")
 	u.sh(check)
 	u.whole(0)
@@ -104,8 +105,8 @@ func TestARedBaseBlamesNobody(t *testing.T) {
 	u.agent("own-test", []string{"touch wanted"}, task.Patch{"check": "test -f ./wanted* "})
 	u.done("a", "own-test")
 	u.sh("touch broken; git add .; git commit -qm Break")
-	u.has(u.merge("a:waiting own-test:landed", "a", "own-test"), "fails on main without it too")
-	u.equal("runs", len(u.Runs("a")), 1)
+	assert.Has(u.T, u.merge("a:waiting own-test:landed", "a", "own-test"), "fails on main without it too")
+	assert.Equal(u.T, "runs", len(u.Runs("a")), 1)
 
 	u.agent("mend", []string{"rm broken"})
 	u.done("mend")
@@ -124,15 +125,15 @@ func TestNoFileOfTheUsersIsOverwritten(t *testing.T) {
 	u.done("edited", "untracked", "ignored", "folder", "hidden", "free")
 	u.sh(`echo mine >>list; echo mine >new; echo mine >.env; mkdir place; echo mine >place/file
 		git update-index --assume-unchanged .gitignore; echo mine >>.gitignore; echo mine >staged; git add staged`)
-	u.has(u.merge("edited:waiting folder:waiting free:landed hidden:waiting ignored:waiting untracked:waiting", "edited", "untracked", "ignored", "folder", "hidden", "free"),
+	assert.Has(u.T, u.merge("edited:waiting folder:waiting free:landed hidden:waiting ignored:waiting untracked:waiting", "edited", "untracked", "ignored", "folder", "hidden", "free"),
 		"uncommitted list", "uncommitted new", "uncommitted .env", "uncommitted place/file", "uncommitted .gitignore")
-	u.equal("mine", u.sh("tail -qn1 list new .env place/file .gitignore; git diff --cached --name-only"), strings.Repeat("mine\n", 5)+"staged")
+	assert.Equal(u.T, "mine", u.sh("tail -qn1 list new .env place/file .gitignore; git diff --cached --name-only"), strings.Repeat("mine\n", 5)+"staged")
 
 	u.sh("git rm -qf staged; git checkout -q list; rm new; GIT_SEQUENCE_EDITOR='sed -i s/^pick/edit/' git rebase -qi HEAD~ 2>&1")
-	u.has(u.merge("edited:waiting", "edited"), "A rebase is in progress")
+	assert.Has(u.T, u.merge("edited:waiting", "edited"), "A rebase is in progress")
 	u.sh("git rebase --continue 2>&1; git switch -qc other; git worktree add -q ../second main")
 	u.merge("edited:landed", "edited")
-	u.equal("each checkout", u.sh("head -qn1 list ../second/list; git -C ../second status --porcelain"), "1\none")
+	assert.Equal(u.T, "each checkout", u.sh("head -qn1 list ../second/list; git -C ../second status --porcelain"), "1\none")
 }
 
 func TestOnlyItsOwnChangesLand(t *testing.T) {
@@ -141,11 +142,11 @@ func TestOnlyItsOwnChangesLand(t *testing.T) {
 	u.command("fix", "touch fix")
 	u.command("pinned", "touch pinned", task.Patch{"base": u.sh("git rev-parse main")})
 	u.done("fix", "pinned")
-	u.has(u.merge("pinned:waiting", "pinned"), "--into")
-	u.has(u.merge("fix:waiting", "fix", "--into", "nowhere"), "no branch nowhere")
-	u.has(u.merge("fix:waiting", "fix", "--into", "errand/fix-1"), "its own branch")
+	assert.Has(u.T, u.merge("pinned:waiting", "pinned"), "--into")
+	assert.Has(u.T, u.merge("fix:waiting", "fix", "--into", "nowhere"), "no branch nowhere")
+	assert.Has(u.T, u.merge("fix:waiting", "fix", "--into", "errand/fix-1"), "its own branch")
 	u.merge("fix:landed pinned:landed", "fix", "pinned", "--into", "main")
-	u.equal("main", u.sh("git ls-tree --name-only main | xargs"), ".gitignore check.sh fix list pinned")
+	assert.Equal(u.T, "main", u.sh("git ls-tree --name-only main | xargs"), ".gitignore check.sh fix list pinned")
 	u.whole(0)
 }
 
@@ -157,9 +158,9 @@ func TestARemoteBaseIsCaughtUpWithOrRefused(t *testing.T) {
 	u.command("b", "touch b", task.Patch{"base": "origin/main"})
 	u.done("a", "b")
 	u.merge("a:landed", "a")
-	u.equal("log", u.sh("ls theirs a; git rev-list --count origin/main..main; git -C ../origin.git log -1 --format=%s"), "a\ntheirs\n1\nTheirs")
+	assert.Equal(u.T, "log", u.sh("ls theirs a; git rev-list --count origin/main..main; git -C ../origin.git log -1 --format=%s"), "a\ntheirs\n1\nTheirs")
 	u.sh("cd ../mate; git commit -qm More --allow-empty; git push -q")
-	u.has(u.merge("b:waiting", "b"), "have diverged")
+	assert.Has(u.T, u.merge("b:waiting", "b"), "have diverged")
 	u.whole(1)
 }
 
@@ -172,10 +173,10 @@ func TestACommitDuringTheCheckMakesItGoAgain(t *testing.T) {
 	done := make(chan rig.Output)
 	go func() { done <- u.CLI("merge", "left") }()
 	rig.Until(t, "the check", func() bool { _, err := os.Stat(gate + "/in"); return err == nil })
-	u.equal("stage", u.review()["left"].Stage, "landing")
+	assert.Equal(u.T, "stage", u.review()["left"].Stage, "landing")
 	u.sh("touch right; git add .; git commit -qm Right; touch ../gate/open")
-	u.has((<-done).Stdout, "sent back")
-	u.equal("main", u.sh("git log -1 --format=%s"), "Right")
+	assert.Has(u.T, (<-done).Stdout, "sent back")
+	assert.Equal(u.T, "main", u.sh("git log -1 --format=%s"), "Right")
 }
 
 func TestChecksAndHooksAreConfined(t *testing.T) {
@@ -189,8 +190,8 @@ func TestChecksAndHooksAreConfined(t *testing.T) {
 	u.command("forbidden", "touch forbidden")
 	u.command("escape", escape, task.Patch{"check": fmt.Sprintf("[ -z \"$(git branch --list 'errand/landing*')\" ] || ! touch '%s'", outside)})
 	u.done("forbidden", "escape")
-	u.has(u.merge("escape:landed forbidden:waiting", "forbidden", "escape"), "commit hooks refused it")
-	u.has(u.sh("git cat-file commit main"), "gpgsig", "Errand-Run: escape #2\nHooked: yes")
+	assert.Has(u.T, u.merge("escape:landed forbidden:waiting", "forbidden", "escape"), "commit hooks refused it")
+	assert.Has(u.T, u.sh("git cat-file commit main"), "gpgsig", "Errand-Run: escape #2\nHooked: yes")
 	u.sh("test ! -e ../outside")
 }
 
@@ -200,7 +201,7 @@ func TestUnequalRightsAreCheckedApart(t *testing.T) {
 	u.agent("keyed", []string{"touch keyed"}, task.Patch{"env": map[string]string{"KEY": "k"}, "check": "test ! -e plain"})
 	u.done("plain", "keyed")
 	u.OK("edit", "plain", "--check", `test -z "$KEY" -a ! -e keyed`)
-	u.has(u.merge("keyed:waiting plain:landed", "--all"), "test ! -e plain")
+	assert.Has(u.T, u.merge("keyed:waiting plain:landed", "--all"), "test ! -e plain")
 }
 
 func TestSetupRunsWhereLockFilesChanged(t *testing.T) {
@@ -209,7 +210,7 @@ func TestSetupRunsWhereLockFilesChanged(t *testing.T) {
 	u.agent("bump", []string{"echo 2 | tee deps >yarn.lock"}, task.Patch{"setup": "cp yarn.lock deps", "check": "grep -qx $(cat yarn.l*) deps"})
 	u.done("bump")
 	u.merge("bump:landed", "bump")
-	u.equal("the user's own", u.sh("cat yarn.lock deps"), "2\n1")
+	assert.Equal(u.T, "the user's own", u.sh("cat yarn.lock deps"), "2\n1")
 }
 
 func TestLandActsOnlyOnWhatIsVerifiedAndUnwarned(t *testing.T) {
@@ -221,13 +222,13 @@ func TestLandActsOnlyOnWhatIsVerifiedAndUnwarned(t *testing.T) {
 	u.command("fine", "touch fine", auto)
 	u.done("fine")
 	rig.Until(t, "its landing", func() bool { return u.waiting() == "unchecked warned" })
-	u.equal("files", u.sh("ls | xargs"), "check.sh fine list")
-	u.has(u.OK("review"), "No check verified it, so `land: merge` leaves it to you", "It has 1 warning, so `land: merge` leaves it to you")
-	u.has(u.CLI("add", "--land", "merge", "--", "true").Stderr, "worktree")
+	assert.Equal(u.T, "files", u.sh("ls | xargs"), "check.sh fine list")
+	assert.Has(u.T, u.OK("review"), "No check verified it, so `land: merge` leaves it to you", "It has 1 warning, so `land: merge` leaves it to you")
+	assert.Has(u.T, u.CLI("add", "--land", "merge", "--", "true").Stderr, "worktree")
 
 	u.Set("workspaces.shop", u.repo, "workspaces.shop.worktree", true, "workspaces.shop.land", "merge")
 	made := rig.Do(u.App, ops.TaskCreate, ops.NewTask{Assistant: true, Task: task.Patch{"prompt": "Anything", "workdir": "shop"}})
-	u.equal("an assistant's task waits", made.NeedsApproval, true)
+	assert.Equal(u.T, "an assistant's task waits", made.NeedsApproval, true)
 	_, err := rig.Try(u.App, ops.TaskRun, ops.RunRequest{Name: "fine", Assistant: true})
-	u.has(fmt.Sprint(err), "only the user")
+	assert.Has(u.T, fmt.Sprint(err), "only the user")
 }

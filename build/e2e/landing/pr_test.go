@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/task"
 )
@@ -24,23 +25,23 @@ func TestAPullRequestIsOneCommitOnOneBranch(t *testing.T) {
 	h.sh(`for hook in pre-push pre-commit commit-msg post-commit reference-transaction pre-auto-gc; do
 		printf '#!/bin/sh\ntouch %s/escaped; exit 0\n' "$HOME" >.git/hooks/$hook; chmod +x .git/hooks/$hook; done`)
 
-	h.has(h.OK("pr", "job", "-m", "Help @all"), "Opened "+h.url+"/acme/shop/pull/2")
-	h.equal("refs", h.refs(), "errand/job-1 main")
-	h.equal("commits", h.there("log --format='%an %s' --name-only main..errand/job-1 | xargs"), "User Help @all a b")
-	h.has(fmt.Sprint(h.all()[1]), "open acme errand/job-1 main Help @\u2060all", "Ask @\u2060team\n/\u2060merge\n```\n@cache\n/close\n```", check)
-	h.equal("stage", h.review()["job"].Stage, "pr")
+	assert.Has(h.T, h.OK("pr", "job", "-m", "Help @all"), "Opened "+h.url+"/acme/shop/pull/2")
+	assert.Equal(h.T, "refs", h.refs(), "errand/job-1 main")
+	assert.Equal(h.T, "commits", h.there("log --format='%an %s' --name-only main..errand/job-1 | xargs"), "User Help @all a b")
+	assert.Has(h.T, fmt.Sprint(h.all()[1]), "open acme errand/job-1 main Help @\u2060all", "Ask @\u2060team\n/\u2060merge\n```\n@cache\n/close\n```", check)
+	assert.Equal(h.T, "stage", h.review()["job"].Stage, "pr")
 	h.merge("job:passed", "--all")
 
 	h.OK("reply", "job", "More")
 	h.done("job")
-	h.has(h.OK("pr", "job"), "Updated "+h.url+"/acme/shop/pull/2")
-	h.equal("commits", h.there("log --format=%an --name-only main..errand/job-1 | xargs"), "User a b c")
-	h.has(h.all()[1].body, "All done.")
-	h.equal("the stranger's", h.all()[0].body, "Theirs")
+	assert.Has(h.T, h.OK("pr", "job"), "Updated "+h.url+"/acme/shop/pull/2")
+	assert.Equal(h.T, "commits", h.there("log --format=%an --name-only main..errand/job-1 | xargs"), "User a b c")
+	assert.Has(h.T, h.all()[1].body, "All done.")
+	assert.Equal(h.T, "the stranger's", h.all()[0].body, "Theirs")
 
 	h.merge("job:landed", "job")
-	h.equal("refs", h.refs(), "errand/job-1 main")
-	h.equal("the host's main", h.there("log --format=%s main"), "Start")
+	assert.Equal(h.T, "refs", h.refs(), "errand/job-1 main")
+	assert.Equal(h.T, "the host's main", h.there("log --format=%s main"), "Start")
 	h.sh("test ! -e ../escaped")
 }
 
@@ -51,7 +52,7 @@ func TestAPullRequestsTextHasNoSecret(t *testing.T) {
 	h.Write("scripts/job", strings.Replace(h.Read("scripts/job"), "done\n", "say I used "+token+" for it.\\nSTATUS: done\n", 1))
 	h.done("job")
 	h.OK("pr", "job")
-	h.has(h.all()[0].body, "I used *** for it.", "DB_PASSWORD=*** "+check)
+	assert.Has(h.T, h.all()[0].body, "I used *** for it.", "DB_PASSWORD=*** "+check)
 }
 
 func TestNobodysCommitsOnTheRemoteAreLost(t *testing.T) {
@@ -60,20 +61,20 @@ func TestNobodysCommitsOnTheRemoteAreLost(t *testing.T) {
 	h.with(func() { h.requests = []pullRequest{{"open", "acme", "errand/job-1", "main", "Theirs", "Theirs"}} })
 	h.command("job", "touch a")
 	h.done("job")
-	h.has(h.OK("pr", "job"), "Opened")
+	assert.Has(h.T, h.OK("pr", "job"), "Opened")
 	branch := h.all()[1].branch
 	pushed := h.there("rev-parse " + branch)
-	h.has(h.OK("pr", "job"), "Updated")
-	h.equal("with nothing new", h.there("rev-parse "+branch), pushed)
+	assert.Has(h.T, h.OK("pr", "job"), "Updated")
+	assert.Equal(h.T, "with nothing new", h.there("rev-parse "+branch), pushed)
 
 	h.mate("git switch -q " + branch + "; git commit -qm Review --allow-empty; git push -q")
 	h.sh("git fetch -q")
-	h.has(h.refused("job"), "commits that Errand did not push")
+	assert.Has(h.T, h.refused("job"), "commits that Errand did not push")
 	h.with(func() { h.requests[1].state = "closed" })
-	h.has(h.OK("pr", "job", "-m", "Again"), "Opened", "/pull/3")
+	assert.Has(h.T, h.OK("pr", "job", "-m", "Again"), "Opened", "/pull/3")
 	h.OK("discard", "job")
-	h.equal("each branch", h.there("log --no-walk=unsorted --format=%s errand/job-1 "+branch+" "+h.all()[2].branch+" | xargs"), "Namesake Review Again")
-	h.equal("the namesake's request", h.all()[0].body, "Theirs")
+	assert.Equal(h.T, "each branch", h.there("log --no-walk=unsorted --format=%s errand/job-1 "+branch+" "+h.all()[2].branch+" | xargs"), "Namesake Review Again")
+	assert.Equal(h.T, "the namesake's request", h.all()[0].body, "Theirs")
 }
 
 func TestAMergedRequestLeavesTheList(t *testing.T) {
@@ -85,7 +86,7 @@ func TestAMergedRequestLeavesTheList(t *testing.T) {
 	h.done("squashed", "unseen", "revised")
 	h.OK("pr", "squashed", "--into", "next")
 	h.OK("pr", "squashed")
-	h.equal("its base", h.all()[0].base, "next")
+	assert.Equal(h.T, "its base", h.all()[0].base, "next")
 	h.OK("pr", "unseen")
 	h.OK("pr", "revised")
 	squash := func(i int) {
@@ -94,18 +95,18 @@ func TestAMergedRequestLeavesTheList(t *testing.T) {
 		h.with(func() { h.requests[i].state = "closed" })
 	}
 	squash(0)
-	h.equal("before the fetch", h.waiting(), "revised squashed unseen")
+	assert.Equal(h.T, "before the fetch", h.waiting(), "revised squashed unseen")
 	h.sh("git fetch -q")
-	h.equal("after it", h.waiting(), "revised unseen")
+	assert.Equal(h.T, "after it", h.waiting(), "revised unseen")
 
 	h.OK("reply", "revised", "More")
 	h.done("revised")
 	squash(1)
 	squash(2)
-	h.has(h.refused("unseen"), "origin/main has all its changes already")
-	h.has(h.OK("pr", "revised"), "Opened", "/pull/4")
-	h.has(h.there("log -p main.."+h.all()[3].branch), "-one\n+two")
-	h.equal("waiting", h.waiting(), "revised")
+	assert.Has(h.T, h.refused("unseen"), "origin/main has all its changes already")
+	assert.Has(h.T, h.OK("pr", "revised"), "Opened", "/pull/4")
+	assert.Has(h.T, h.there("log -p main.."+h.all()[3].branch), "-one\n+two")
+	assert.Equal(h.T, "waiting", h.waiting(), "revised")
 }
 
 func TestLargeFilesArrive(t *testing.T) {
@@ -115,9 +116,9 @@ func TestLargeFilesArrive(t *testing.T) {
 	h.done("job")
 	h.OK("pr", "job")
 	pointer := h.there("show errand/job-1:a.bin")
-	h.with(func() { h.has(pointer, "sha256:"+h.large["heavy\n"]+"\n") })
+	h.with(func() { assert.Has(h.T, pointer, "sha256:"+h.large["heavy\n"]+"\n") })
 	h.merge("job:landed", "job")
-	h.equal("the checkout", h.sh("cat a.bin; git lfs fsck; git show main:a.bin"), "heavy\nGit LFS fsck OK\n"+pointer)
+	assert.Equal(h.T, "the checkout", h.sh("cat a.bin; git lfs fsck; git show main:a.bin"), "heavy\nGit LFS fsck OK\n"+pointer)
 	h.whole(0)
 }
 
@@ -134,10 +135,10 @@ func TestAForkBehindAnAliasAndAShorthand(t *testing.T) {
 	h.done("job")
 	h.OK("pr", "job")
 	h.sh("git config --unset remote.pushDefault; git remote set-url origin git@work:acme/shop.git; git remote set-url --push origin hub:me/shop.git")
-	h.has(h.OK("pr", "job", "-m", "Reworded"), "Updated")
-	h.has(fmt.Sprint(h.all()), "[{open me errand/job-1 main")
-	h.equal("upstream", h.refs(), "main")
-	h.equal("the fork", h.sh("git -C ../host/me/shop.git log --format=%s main..errand/job-1"), "Reworded")
+	assert.Has(h.T, h.OK("pr", "job", "-m", "Reworded"), "Updated")
+	assert.Has(h.T, fmt.Sprint(h.all()), "[{open me errand/job-1 main")
+	assert.Equal(h.T, "upstream", h.refs(), "main")
+	assert.Equal(h.T, "the fork", h.sh("git -C ../host/me/shop.git log --format=%s main..errand/job-1"), "Reworded")
 }
 
 func TestNothingIsPushedWithoutAWayToTheHost(t *testing.T) {
@@ -146,15 +147,15 @@ func TestNothingIsPushedWithoutAWayToTheHost(t *testing.T) {
 	h.command("job", "touch a")
 	h.done("job")
 	h.sh("sed -i s/dummy/expired/ ../.config/*/*.yml")
-	h.has(h.refused("job"), program+" auth login", "401")
+	assert.Has(h.T, h.refused("job"), program+" auth login", "401")
 	h.sh("rm -r ../.config")
-	h.has(h.refused("job"), program+" auth login")
+	assert.Has(h.T, h.refused("job"), program+" auth login")
 	h.sh("rm ../bin/" + program)
-	h.has(h.refused("job"), program+" is not installed")
+	assert.Has(h.T, h.refused("job"), program+" is not installed")
 	h.sh("git remote set-url origin ../host/acme/shop.git")
-	h.has(h.refused("job"), "origin is on no code host")
-	h.equal("refs", h.refs(), "main")
-	h.equal("stage", h.review()["job"].Stage, "waiting")
+	assert.Has(h.T, h.refused("job"), "origin is on no code host")
+	assert.Equal(h.T, "refs", h.refs(), "main")
+	assert.Equal(h.T, "stage", h.review()["job"].Stage, "waiting")
 }
 
 func TestLandOpensOneRequestWhateverIsKilled(t *testing.T) {
@@ -173,9 +174,9 @@ func TestLandOpensOneRequestWhateverIsKilled(t *testing.T) {
 		h.Start()
 	}
 	rig.Until(t, "its request", func() bool { return h.review()["job"].Stage == "pr" })
-	h.equal("requests", len(h.all()), 1)
-	h.equal("refs", h.refs(), "errand/job-2 main")
+	assert.Equal(h.T, "requests", len(h.all()), 1)
+	assert.Equal(h.T, "refs", h.refs(), "errand/job-2 main")
 
 	h.with(func() { h.creating = func() bool { return false } })
-	h.has(h.refused("unchecked"), "Validation Failed", "Not today")
+	assert.Has(h.T, h.refused("unchecked"), "Validation Failed", "Not today")
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/core/task"
 )
 
@@ -18,10 +19,10 @@ func TestASubmodulesFolderIsNeverDeleted(t *testing.T) {
 	u.command("remove", "git rm -qf lib")
 	u.done("link", "remove")
 	u.sh("echo mine >lib/notes")
-	u.has(u.merge("link:waiting", "link"), "overwrite your uncommitted lib in")
+	assert.Has(u.T, u.merge("link:waiting", "link"), "overwrite your uncommitted lib in")
 	u.merge("remove:landed", "remove")
 	u.OK("undo", "remove")
-	u.equal("lib", u.sh("cat lib/notes; git ls-files lib"), "mine\nlib")
+	assert.Equal(u.T, "lib", u.sh("cat lib/notes; git ls-files lib"), "mine\nlib")
 }
 
 func TestANewSubmoduleIsThereForTheCheck(t *testing.T) {
@@ -29,8 +30,8 @@ func TestANewSubmoduleIsThereForTheCheck(t *testing.T) {
 	u.sh(`git config --global protocol.file.allow always; git init -qb main ../lib; echo 1 >../lib/version; git -C ../lib add .; git -C ../lib commit -qm One`)
 	u.command("add", "git submodule -q add ~/lib 'the lib'", task.Patch{"check": "grep 1 'the lib/version'"})
 	u.done("add")
-	u.has(u.merge("add:landed", "add", "-m", " "), "The submodule the lib", "git submodule update --init")
-	u.has(u.sh("git log -1 --format=%s"), "git submodule")
+	assert.Has(u.T, u.merge("add:landed", "add", "-m", " "), "The submodule the lib", "git submodule update --init")
+	assert.Has(u.T, u.sh("git log -1 --format=%s"), "git submodule")
 	u.whole(0)
 }
 
@@ -55,7 +56,7 @@ func TestMessagesFollowConventionalCommits(t *testing.T) {
 	u.command("own", "touch own; git add own; git commit -qm 'fix: open the till'")
 	u.done("plain", "own")
 	u.merge("own:landed plain:landed", "--all")
-	u.equal("log", u.sh("git log -2 --format=%s"), "fix: open the till\nchore: tidy the README")
+	assert.Equal(u.T, "log", u.sh("git log -2 --format=%s"), "fix: open the till\nchore: tidy the README")
 }
 
 func TestOddNames(t *testing.T) {
@@ -66,10 +67,10 @@ func TestOddNames(t *testing.T) {
 	u.command("marked", names+`printf '<<<<<<< a\n=======\n>>>>>>> b\n' >"$broken"; false`)
 	u.done("latin")
 	u.Wait("marked")
-	u.equal("applies", u.review()["latin"].Applies, true)
+	assert.Equal(u.T, "applies", u.review()["latin"].Applies, true)
 	u.sh(names + `echo 3 >"$latin"; git commit -qam Mine`)
-	u.equal("conflicts", fmt.Sprint(u.review()["latin"].Conflicts), "[caf\uFFFD]")
-	u.has(u.merge("marked:waiting", "marked"), "conflict markers")
+	assert.Equal(u.T, "conflicts", fmt.Sprint(u.review()["latin"].Conflicts), "[caf\uFFFD]")
+	assert.Has(u.T, u.merge("marked:waiting", "marked"), "conflict markers")
 }
 
 func TestAResultOutlivesAWorktreeOfABareRepository(t *testing.T) {
@@ -77,7 +78,7 @@ func TestAResultOutlivesAWorktreeOfABareRepository(t *testing.T) {
 	u.sh("git clone -q --bare . ../bare.git; cd ../bare.git; git worktree add -q ../trunk main; git worktree add -qb feature ../feature")
 	u.command("job", "touch job", task.Patch{"workdir": filepath.Join(u.User, "feature"), "base": "main"})
 	u.done("job")
-	u.equal("into", u.review()["job"].Into, "main")
+	assert.Equal(u.T, "into", u.review()["job"].Into, "main")
 	u.sh("git -C ../bare.git worktree remove ../feature")
 	u.merge("job:landed", "job")
 	u.sh("test -e ../trunk/job")

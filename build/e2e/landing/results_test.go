@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/store"
@@ -19,25 +20,25 @@ func TestDiscardAndMergeCanBeUndone(t *testing.T) {
 	u.command("job", "sed -i s/^1$/one/ list; touch new")
 	u.done("job")
 	u.sh("git switch -q errand/job-1")
-	u.has(u.CLI("discard", "job").Stdout, "is checked out")
+	assert.Has(u.T, u.CLI("discard", "job").Stdout, "is checked out")
 	u.sh("git switch -q main")
 	u.OK("discard", "job")
-	u.equal("waiting", u.waiting(), "")
+	assert.Equal(u.T, "waiting", u.waiting(), "")
 	u.whole(0)
 	u.sh("git reflog expire --expire=now --all; git gc -q --prune=now")
 	u.OK("undo", "job")
 	u.merge("job:landed", "job")
 
 	u.sh("sed -i s/^40$/forty/ list; git commit -qam Forty; echo mine >new")
-	u.has(u.CLI("undo", "job").Stderr, "uncommitted new")
+	assert.Has(u.T, u.CLI("undo", "job").Stderr, "uncommitted new")
 	u.sh("git checkout -q new")
-	u.has(u.OK("undo", "job", "--dry-run"), "delete", "new")
+	assert.Has(u.T, u.OK("undo", "job", "--dry-run"), "delete", "new")
 	u.OK("undo", "job")
-	u.equal("reverted", u.sh("git log -1 --format=%s | cut -c-6; sed -n '1p;$p' list; ls | xargs"), "Revert\n1\nforty\ncheck.sh list")
+	assert.Equal(u.T, "reverted", u.sh("git log -1 --format=%s | cut -c-6; sed -n '1p;$p' list; ls | xargs"), "Revert\n1\nforty\ncheck.sh list")
 	u.OK("undo", "job")
-	u.equal("back again", u.sh("head -1 list; git rev-list --count main"), "one\n5")
+	assert.Equal(u.T, "back again", u.sh("head -1 list; git rev-list --count main"), "one\n5")
 	u.sh("sed -i s/^one$/uno/ list; git commit -qam Uno")
-	u.has(u.CLI("undo", "job").Stderr, "build on it in list")
+	assert.Has(u.T, u.CLI("undo", "job").Stderr, "build on it in list")
 	u.whole(0)
 }
 
@@ -56,14 +57,14 @@ func TestADiscardIsKeptForThirtyDays(t *testing.T) {
 	for run, age := range map[int64]time.Duration{1: 29 * 24 * time.Hour, 2: 31 * 24 * time.Hour} {
 		row, _ := db.ResultOf(run)
 		row.At = row.At.Add(-age)
-		u.equal("stored", db.Update(func(tx *store.Tx) error { tx.SaveResult(*row); return tx.Err() }), nil)
+		assert.Equal(u.T, "stored", db.Update(func(tx *store.Tx) error { tx.SaveResult(*row); return tx.Err() }), nil)
 	}
 	db.Close()
 	u.Start()
 	rig.Until(t, "the expiry", func() bool { return strings.Contains(u.OK("report", "old"), "more than 30 days ago") })
-	u.has(u.CLI("undo", "old").Stderr, "more than 30 days ago")
+	assert.Has(u.T, u.CLI("undo", "old").Stderr, "more than 30 days ago")
 	u.OK("undo", "recent")
-	u.equal("left", u.waiting()+u.sh("git for-each-ref refs/errand"), "recent")
+	assert.Equal(u.T, "left", u.waiting()+u.sh("git for-each-ref refs/errand"), "recent")
 }
 
 func TestWhatTheUserDoesByHandIsNoticed(t *testing.T) {
@@ -72,18 +73,18 @@ func TestWhatTheUserDoesByHandIsNoticed(t *testing.T) {
 		u.command(name, fmt.Sprintf("sed -i s/^%d$/%s/ list", 1+8*i, name))
 		u.done(name)
 	}
-	u.equal("waiting", u.waiting(), "amended deleted merged rebased squashed")
+	assert.Equal(u.T, "waiting", u.waiting(), "amended deleted merged rebased squashed")
 	u.sh(`git merge -q --no-ff --no-edit errand/merged-1; git merge -q --squash errand/squashed-2; git commit -qm Squash
 		sed -i s/squashed/reworded/ list; git commit -qam Reword; git branch -qD errand/deleted-3
 		git switch -q errand/amended-4; touch more; git add .; git commit -qm More
 		git rebase -q main errand/rebased-5; git switch -q main`)
 	results := u.review()
-	u.equal("waiting", u.waiting(), "amended rebased")
-	u.equal("sizes", fmt.Sprint(results["amended"].Files, results["rebased"].Added), "2 1")
+	assert.Equal(u.T, "waiting", u.waiting(), "amended rebased")
+	assert.Equal(u.T, "sizes", fmt.Sprint(results["amended"].Files, results["rebased"].Added), "2 1")
 	u.merge("amended:landed rebased:landed", "--all")
-	u.equal("list", u.sh("grep '[a-z]' list | xargs; ls more"), "merged reworded amended rebased\nmore")
+	assert.Equal(u.T, "list", u.sh("grep '[a-z]' list | xargs; ls more"), "merged reworded amended rebased\nmore")
 
-	u.has(u.CLI("undo", "merged").Stderr, "in main already")
+	assert.Has(u.T, u.CLI("undo", "merged").Stderr, "in main already")
 	u.sh("git reset -q --hard $(git rev-list --max-parents=0 main)")
 	u.OK("undo", "merged")
 	u.merge("merged:landed", "merged")
@@ -100,10 +101,10 @@ func TestAResultOutlivesPruningAndItsTwinReplacesIt(t *testing.T) {
 		rig.Do(u.App, ops.RunMarkRead, ops.ReadMark{All: true})
 	}
 	u.OK("archive", "nightly")
-	u.has(u.CLI("merge", "nightly").Stderr, "3 results waiting, from the runs 1, 3, 4")
-	u.has(u.Read(".errand/runs/4/1/rules.md"), "still waits for the user's review", "errand/nightly-1")
+	assert.Has(u.T, u.CLI("merge", "nightly").Stderr, "3 results waiting, from the runs 1, 3, 4")
+	assert.Has(u.T, u.Read(".errand/runs/4/1/rules.md"), "still waits for the user's review", "errand/nightly-1")
 	u.merge("nightly:landed", "nightly", "--run", "1")
-	u.equal("answer", u.sh("cat answer"), "a")
+	assert.Equal(u.T, "answer", u.sh("cat answer"), "a")
 	u.whole(2)
 }
 
@@ -116,22 +117,22 @@ func TestAFollowerBuildsOnItsLeader(t *testing.T) {
 	u.OK("resume", "--all")
 	u.done("write", "polish")
 	rig.Until(t, "the question", func() bool { return u.Task("publish").NeedsApproval })
-	u.has(u.Runs("publish")[0].Message, "code that polish wrote")
+	assert.Has(u.T, u.Runs("publish")[0].Message, "code that polish wrote")
 	u.OK("approve", "publish")
 	u.done("publish")
 
 	results := u.review()
-	u.equal("follows", results["polish"].Follows, results["write"].Run)
-	u.equal("its own work", results["publish"].Files, 1)
-	u.equal("applies after its leader", results["polish"].Applies, true)
-	u.has(u.merge("polish:waiting", "polish"), "result of write")
+	assert.Equal(u.T, "follows", results["polish"].Follows, results["write"].Run)
+	assert.Equal(u.T, "its own work", results["publish"].Files, 1)
+	assert.Equal(u.T, "applies after its leader", results["polish"].Applies, true)
+	assert.Has(u.T, u.merge("polish:waiting", "polish"), "result of write")
 	u.OK("discard", "write")
-	u.equal("flag", u.review()["polish"].Warnings[0].Kind, "leader")
-	u.equal("ready behind a flagged leader", u.review()["publish"].Ready, false)
+	assert.Equal(u.T, "flag", u.review()["polish"].Warnings[0].Kind, "leader")
+	assert.Equal(u.T, "ready behind a flagged leader", u.review()["publish"].Ready, false)
 	u.merge("polish:passed publish:passed", "--all")
 	u.OK("undo", "write")
 	u.merge("polish:landed publish:landed write:landed", "publish", "polish", "write")
-	u.equal("log", u.sh("cat public; git log -3 --format='%(trailers:key=Errand-Run,valueonly,separator=)' | cut -d' ' -f1 | xargs"), "polished\npublish polish write")
+	assert.Equal(u.T, "log", u.sh("cat public; git log -3 --format='%(trailers:key=Errand-Run,valueonly,separator=)' | cut -d' ' -f1 | xargs"), "polished\npublish polish write")
 	u.whole(0)
 }
 
@@ -145,15 +146,15 @@ func TestALeaderThatGoesBackSetsNoFollowerOffAgain(t *testing.T) {
 	u.sh("sed -i s/^1$/mine/ list; git commit -qam Mine")
 	u.merge("lead:sent-back next:waiting", "--all")
 	u.done("lead")
-	u.equal("runs", len(u.Runs("next")), 1)
+	assert.Equal(u.T, "runs", len(u.Runs("next")), 1)
 	u.merge("lead:landed next:landed", "--all")
-	u.equal("page", u.sh("cat page"), "a\nb")
+	assert.Equal(u.T, "page", u.sh("cat page"), "a\nb")
 
 	// Nor is its success new to a follower that waits for another task too.
 	u.command("other", "true", task.Patch{"every": "365d"})
 	u.OK("edit", "next", "--after", "lead", "--after", "other")
 	u.OK("run", "other", "--wait")
-	u.has(u.WaitFor("next", task.Pending, task.ReasonAfter).Message, "lead")
+	assert.Has(u.T, u.WaitFor("next", task.Pending, task.ReasonAfter).Message, "lead")
 }
 
 func TestAReplyAfterLandingStartsFromTheBranch(t *testing.T) {
@@ -164,8 +165,8 @@ func TestAReplyAfterLandingStartsFromTheBranch(t *testing.T) {
 	u.sh("echo two >later; git add .; git commit -qm Later")
 	u.OK("reply", "job", "Go on")
 	u.done("job")
-	u.equal("files", u.review()["job"].Files, 1)
+	assert.Equal(u.T, "files", u.review()["job"].Files, 1)
 	u.merge("job:landed", "job")
-	u.equal("both", u.sh("cat both"), "one\ntwo")
+	assert.Equal(u.T, "both", u.sh("cat both"), "one\ntwo")
 	u.whole(0)
 }

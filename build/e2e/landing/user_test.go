@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"errand/build/e2e/assert"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
@@ -142,22 +143,6 @@ func (u *user) merge(want string, args ...string) (said string) {
 // whole fails unless the checkout is clean, and nothing of Errand's is left but these branches.
 func (u *user) whole(branches int) {
 	u.T.Helper()
-	u.equal("status", u.sh("git status --porcelain; git fsck --no-dangling --no-progress; git rev-list --merges main; git for-each-ref refs/errand/bases"), "")
-	u.equal("branches", len(strings.Fields(u.sh("git for-each-ref --format='%(refname)' refs/heads/errand"))), branches)
-}
-
-func (u *user) equal(what string, got, want any) {
-	u.T.Helper()
-	if got != want {
-		u.T.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func (u *user) has(text string, parts ...string) {
-	u.T.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			u.T.Errorf("%q is missing from: %.3000s", part, text)
-		}
-	}
+	assert.Equal(u.T, "status", u.sh("git status --porcelain; git fsck --no-dangling --no-progress; git rev-list --merges main; git for-each-ref refs/errand/bases"), "")
+	assert.Equal(u.T, "branches", len(strings.Fields(u.sh("git for-each-ref --format='%(refname)' refs/heads/errand"))), branches)
 }
