@@ -23,7 +23,7 @@ const (
 
 // ignored lists the files and folders that the tree leaves out on purpose, from the copy's top.
 func (l *look) ignored(ctx context.Context) (names []string) {
-	found, _ := l.Git.Ignored(ctx) // it has just listed the others
+	found, _ := l.ListIgnored(ctx) // it has just listed the others
 	for _, name := range append(found, l.passed...) {
 		names = append(names, l.name(name))
 	}

@@ -51,7 +51,7 @@ func (s Store) AfterSetup(ctx context.Context, c *Copy) error {
 		if err != nil {
 			return err
 		}
-		made, err := l.Git.Ignored(ctx)
+		made, err := l.ListIgnored(ctx)
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ func (g userGit) writing(ctx context.Context) (userGit, error) {
 
 // ignored gives the topmost paths that git ignores.
 func (g userGit) ignored(ctx context.Context) (map[string]bool, error) {
-	names, err := g.Ignored(ctx)
+	names, err := g.ListIgnored(ctx)
 	set := make(map[string]bool, len(names))
 	for _, name := range names {
 		set[strings.TrimSuffix(name, "/")] = true

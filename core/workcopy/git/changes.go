@@ -41,7 +41,7 @@ func (g Git) Changes(ctx context.Context, from, to string) (map[string]Change, e
 	return changes, err
 }
 
-// Ignored lists the files that git ignores, and a folder in the place of all that it holds.
-func (g Git) Ignored(ctx context.Context) ([]string, error) {
+// ListIgnored lists the files that git ignores, and a folder in the place of all that it holds.
+func (g Git) ListIgnored(ctx context.Context) ([]string, error) {
 	return g.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }
