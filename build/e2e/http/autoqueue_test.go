@@ -3,6 +3,7 @@ package http_test
 import (
 	"bufio"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"net"
 	"strings"
@@ -190,6 +191,31 @@ func TestEventsFollowChanges(t *testing.T) {
 	}
 	if lines.Err() != nil {
 		t.Error("the stream was cut off:", lines.Err())
+	}
+}
+
+func TestEventsOfALargeStateAreWhole(t *testing.T) {
+	const tasks = 2200 // more than the readers share
+	d := open(t)
+	var files []ops.TaskFile
+	for i := range tasks {
+		files = append(files, ops.TaskFile{File: fmt.Sprint("t", i, ".md"), Text: "---\nevery: 1d\ncommand: 'true'\n---\n"})
+	}
+	rig.Do(d.App, ops.TaskApply, ops.Application{Files: files})
+	response, err := d.do(events, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	lines := bufio.NewReader(response.Body)
+	for i := range 2 {
+		line, _ := lines.ReadString('\n')
+		gap, _ := lines.ReadString('\n')
+		var state struct{ Tasks []struct{} }
+		if err := json.Unmarshal([]byte(strings.TrimPrefix(line, "data: ")), &state); err != nil || len(state.Tasks) != tasks-i || gap != "\n" {
+			t.Fatalf("%d tasks, then %q: %v", len(state.Tasks), gap, err)
+		}
+		d.OK("rm", fmt.Sprint("t", i))
 	}
 }
 

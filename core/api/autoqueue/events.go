@@ -2,8 +2,10 @@ package autoqueue
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -23,6 +25,8 @@ const (
 	quietFor = 250 * time.Millisecond
 	// A reader that takes longer over one piece has stopped reading, and is dropped.
 	pieceSize, writeLimit = 256 << 10, 5 * time.Second
+	// The readers share a message of up to so many pages. A larger one is written as it is read, for each.
+	mostShared = 16
 )
 
 // stream sends the state to each reader: on connecting, on a change, and at intervals.
@@ -63,7 +67,14 @@ func (s *stream) leave() {
 	}
 }
 
-func (s *stream) current(ctx context.Context, archived bool) ([]byte, error) {
+// payload writes itself to a reader.
+type payload func(io.Writer) error
+
+func fixed(text []byte) payload {
+	return func(w io.Writer) error { _, err := w.Write(text); return err }
+}
+
+func (s *stream) current(ctx context.Context, archived bool) (payload, error) {
 	s.building.Lock()
 	defer s.building.Unlock()
 	status, err := ops.AppStatus.Call(ctx, s.backend, ops.None{})
@@ -71,21 +82,30 @@ func (s *stream) current(ctx context.Context, archived bool) ([]byte, error) {
 		return nil, err
 	}
 	if known, ok := s.messages[archived]; ok && known.revision == status.Revision {
-		return known.text, nil
+		return fixed(known.text), nil
 	}
 	state, err := door{s.backend}.state(ctx, status, archived)
 	if err != nil {
 		return nil, err
 	}
-	text := bytes.NewBufferString("data: ")
-	if err := state.Encode(text); err != nil {
+	write := func(w io.Writer) error {
+		if err := cmp.Or(fixed([]byte("data: "))(w), state.Encode(w)); err != nil {
+			return err
+		}
+		return fixed([]byte("\n\n"))(w)
+	}
+	if len(state.Pages) > mostShared {
+		return write, nil
+	}
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
 		return nil, err
 	}
 	if s.messages == nil {
 		s.messages = map[bool]message{}
 	}
-	s.messages[archived] = message{status.Revision, append(text.Bytes(), "\n\n"...)}
-	return s.messages[archived].text, nil
+	s.messages[archived] = message{status.Revision, text.Bytes()}
+	return fixed(text.Bytes()), nil
 }
 
 func (s *stream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -96,7 +116,8 @@ func (s *stream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer s.leave()
 	ctx, archived := r.Context(), wantsArchived(r)
 	changes := s.backend.Subscribe(ctx)
-	text, err := s.current(ctx, archived)
+	began := time.Now()
+	next, err := s.current(ctx, archived)
 	if err != nil {
 		wire.Older(r, err, nil).Send(w)
 		return
@@ -106,10 +127,9 @@ func (s *stream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	repeat, beat := time.NewTicker(repeatEach), time.NewTicker(beatEach)
 	defer repeat.Stop()
 	defer beat.Stop()
-	quiet := quietFor
-	for err == nil && send(w, text) == nil {
+	for out := (pieces{w}); err == nil && next(out) == nil && out.flush() == nil; {
 		select {
-		case <-time.After(quiet):
+		case <-time.After(min(max(quietFor, 4*time.Since(began)), repeatEach)):
 		case <-ctx.Done():
 			return
 		}
@@ -117,26 +137,32 @@ func (s *stream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-ctx.Done():
 			return
 		case <-beat.C:
-			text = []byte(": heartbeat\n\n")
+			began, next = time.Now(), fixed([]byte(": heartbeat\n\n"))
+			continue
 		case <-repeat.C:
-			text, err = s.current(ctx, archived)
 		case <-changes:
-			start := time.Now()
-			text, err = s.current(ctx, archived)
-			quiet = min(max(quietFor, 4*time.Since(start)), repeatEach)
 		}
+		began = time.Now()
+		next, err = s.current(ctx, archived)
 	}
 }
 
-func send(w http.ResponseWriter, text []byte) error {
-	control := http.NewResponseController(w)
+// pieces gives each piece of what is written its own time limit.
+type pieces struct{ to http.ResponseWriter }
+
+func (p pieces) Write(text []byte) (int, error) {
 	for piece := range slices.Chunk(text, pieceSize) {
-		if err := control.SetWriteDeadline(time.Now().Add(writeLimit)); err != nil {
-			return err
+		if err := http.NewResponseController(p.to).SetWriteDeadline(time.Now().Add(writeLimit)); err != nil {
+			return 0, err
 		}
-		if _, err := w.Write(piece); err != nil {
-			return err
+		if _, err := p.to.Write(piece); err != nil {
+			return 0, err
 		}
 	}
+	return len(text), nil
+}
+
+func (p pieces) flush() error {
+	control := http.NewResponseController(p.to)
 	return errors.Join(control.Flush(), control.SetWriteDeadline(time.Time{}))
 }

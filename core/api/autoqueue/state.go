@@ -51,7 +51,7 @@ func (d door) state(ctx context.Context, status ops.Status, archived bool) (wire
 				t.Runs = append(t.Runs, ops.Brief(*run))
 			}
 		}
-		folder := cmp.Or(current.Resolve(t.Spec, "").Workdir, host.Home(status.Home).Work(t.Name))
+		folder := cmp.Or(current.Workdir(&t.Spec), host.Home(status.Home).Work(t.Name))
 		row := newRow(t, last, host.ExpandUser(folder))
 		t.Name, t.Title = "", "" // the file had neither
 		row["raw"] = string(taskfile.Format(t.Spec))
