@@ -29,7 +29,7 @@ func (s *Settings) Resolve(spec task.Spec, found string) task.Spec {
 	if !spec.IsAgent() {
 		defaults.Timeout, defaults.MaxAttempts = new(s.CommandTimeout), s.CommandMaxAttempts
 	}
-	if workspace, ok := s.Workspaces[cmp.Or(spec.Workdir, defaults.Workdir)]; ok {
+	if workspace, ok := s.Workspaces[s.place(&spec)]; ok {
 		spec.Workdir = workspace.Workdir
 		s.fill(&spec, workspace, found)
 	}
@@ -50,6 +50,22 @@ func (s *Settings) Resolve(spec task.Spec, found string) task.Spec {
 		}
 	}
 	return spec
+}
+
+// Workdir is that field of Resolve, for a fraction of the work.
+func (s *Settings) Workdir(spec *task.Spec) string {
+	if workspace, ok := s.Workspaces[s.place(spec)]; ok {
+		return workspace.Workdir
+	}
+	return s.place(spec)
+}
+
+// place is the folder or the workspace that a task has or inherits.
+func (s *Settings) place(spec *task.Spec) string {
+	if spec.IgnoreDefaults {
+		return spec.Workdir
+	}
+	return cmp.Or(spec.Workdir, s.Defaults.Workdir)
 }
 
 // bare gives the settings of a new home, but for the folders and agents that have names, and for how the user is told of results.

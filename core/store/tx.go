@@ -14,6 +14,7 @@ type Tx struct {
 	*Reader
 	write *queries.Queries // give each result to note
 	begun bool
+	wrote bool
 	err   error
 }
 
@@ -38,7 +39,7 @@ func (s *Store) Update(change func(*Tx) error) (err error) {
 	if err := change(tx); err != nil && tx.err == nil {
 		return err
 	}
-	if tx.begun {
+	if tx.wrote {
 		tx.exec("COMMIT")
 		tx.begun = tx.err != nil
 	}
@@ -46,7 +47,16 @@ func (s *Store) Update(change func(*Tx) error) (err error) {
 }
 
 // Wrote is true once the transaction has tried to change something.
-func (tx *Tx) Wrote() bool { return tx.begun }
+func (tx *Tx) Wrote() bool { return tx.wrote }
+
+// Begin need be called only before very many reads, each of which would else lock the file by itself.
+func (tx *Tx) Begin() {
+	if !tx.begun {
+		tx.begun = true
+		_, err := tx.db.ExecContext(ctx, "BEGIN IMMEDIATE")
+		tx.note(err)
+	}
+}
 
 // Err is the first failed write.
 func (tx *Tx) Err() error { return tx.err }
@@ -68,11 +78,8 @@ type writing struct {
 }
 
 func (w writing) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	if !w.tx.begun {
-		w.tx.begun = true
-		w.tx.exec("BEGIN IMMEDIATE")
-	}
-	if w.tx.err != nil {
+	w.tx.wrote = true
+	if w.tx.Begin(); w.tx.err != nil {
 		return nil, w.tx.err
 	}
 	return w.pool.ExecContext(ctx, query, args...)

@@ -156,7 +156,7 @@ func (c *Change) Snapshot(id string, spec task.Spec) *work.Snapshot {
 
 // Workdir is the folder that a definition runs in, or "" if it has one of its own.
 func (c *Change) Workdir(spec task.Spec) string {
-	if spec = c.Resolve(spec); spec.Workdir == "" {
+	if spec.Workdir = c.Settings.Workdir(&spec); spec.Workdir == "" {
 		return ""
 	}
 	return work.Folder(c.Home, &spec)

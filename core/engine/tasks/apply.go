@@ -43,6 +43,7 @@ type Wanted struct {
 func Apply(c *change.Change, all []*Wanted) error {
 	var refusals []error
 	named := map[string]*Wanted{}
+	c.Tx.Begin()
 	for _, w := range all {
 		if err := w.read(c, named); err != nil {
 			refusals = append(refusals, w.Explain(err))
