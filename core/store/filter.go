@@ -21,9 +21,9 @@ func (f *filter) and(condition string, args ...any) {
 }
 
 // among keeps the rows whose column is in a JSON array.
-func (f *filter) among(column, array string) {
-	f.and(column+` IN (SELECT value FROM json_each(?))`, array)
-}
+func (f *filter) among(column, array string) { f.and(column+inArray, array) }
+
+const inArray, emptyArray = ` IN (SELECT value FROM json_each(?))`, "[]"
 
 // A page is the part of a list that is wanted. A limit of 0 is all.
 type page struct{ offset, limit int }

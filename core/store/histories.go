@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +45,7 @@ func (r *Reader) KeysInPages(q ops.TaskQuery) (pages [][]int64, err error) {
 // Histories gives those of the tasks that exist, in the same order, each with up to so many runs.
 func (r *Reader) Histories(keys []int64, most int, withOutput bool) ([]ops.History, error) {
 	list := array(keys)
-	tasks, err := r.withStandIns(selectAll(r, ` FROM whole_tasks WHERE key IN (SELECT value FROM json_each(?))`, []any{list}, int64(len(keys)), taskOf))
+	tasks, err := r.withStandIns(selectAll(r, ` FROM whole_tasks WHERE key`+inArray, []any{list}, int64(len(keys)), taskOf))
 	if err != nil {
 		return nil, err
 	}
@@ -56,63 +57,90 @@ func (r *Reader) Histories(keys []int64, most int, withOutput bool) ([]ops.Histo
 	histories := make([]ops.History, 0, len(tasks))
 	for _, key := range keys {
 		if t := byKey[key]; t != nil {
-			slices.Reverse(runs[key]) // which sorts them, though SQLite does not promise so
-			slices.SortFunc(runs[key], func(a, b ops.BriefRun) int { return cmp.Compare(b.ID, a.ID) })
 			histories = append(histories, ops.History{Task: *t, Runs: runs[key]})
 		}
 	}
 	return histories, err
 }
 
-// briefRuns is not sqlc's, whose rows would cost as much again.
-const briefRuns = `SELECT brief, iif(?3, coalesce(
-  (SELECT text FROM short_outputs short WHERE short.task = runs.task AND run = runs.id),
-  (SELECT iif(words = '', output, words) FROM details WHERE run = runs.id), ''), '')
-FROM json_each(?1) CROSS JOIN runs INDEXED BY runs_task
-WHERE task = value AND runs.id > coalesce((SELECT id FROM runs INDEXED BY runs_task WHERE task = value ORDER BY id DESC LIMIT 1 OFFSET ?2), 0)`
+// briefRuns gives each task's runs as one text, and their short outputs as another. sqlc cannot read it.
+const briefRuns = ` FROM (SELECT value,
+  coalesce((SELECT group_concat(brief, '') FROM (SELECT brief FROM runs INDEXED BY runs_task WHERE task = value ORDER BY id DESC LIMIT ?2)), ''),
+  coalesce((SELECT group_concat(text, '') FROM (SELECT text FROM short_outputs WHERE task = value AND ?3 ORDER BY run DESC LIMIT ?2)), '')
+FROM json_each(?1))`
 
-func (r *Reader) briefRuns(tasks string, most int, withOutput bool) (map[int64][]ops.BriefRun, error) {
-	rows, err := r.db.QueryContext(ctx, briefRuns, tasks, most, withOutput)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	byTask := make(map[int64][]ops.BriefRun, pageTasks)
-	var brief, output string
-	var last int64
-	var runs []ops.BriefRun // of the last task, gathered here so that each task's are allocated once
-	for rows.Next() {
-		if err := rows.Scan(&brief, &output); err != nil {
-			return nil, err
-		}
-		key, run := briefRun(brief)
-		if key != last {
-			byTask[last], last, runs = append(byTask[last], runs...), key, runs[:0]
-		}
-		run.Output = output
-		runs = append(runs, run)
-	}
-	byTask[last] = append(byTask[last], runs...)
-	return byTask, rows.Err()
+type briefs struct {
+	Task          int64
+	Runs, Outputs string
 }
 
-// briefRun reads the column brief, which the schema itself works out.
-func briefRun(text string) (key int64, run ops.BriefRun) {
-	word := func() (word string) { word, text, _ = strings.Cut(text, " "); return word }
-	number := func() int64 { n, _ := strconv.ParseInt(word(), 10, 64); return n }
-	counted := func() (part string) {
-		length := min(int(number()), len(text))
-		part, text = text[:length], text[length:]
-		return part
+func (r *Reader) briefRuns(tasks string, most int, withOutput bool) (map[int64][]ops.BriefRun, error) {
+	rows, err := selectAll(r, briefRuns, []any{tasks, most, withOutput}, pageTasks, func(row *briefs) briefs { return *row })
+	byTask := make(map[int64][]ops.BriefRun, len(rows))
+	lacking := map[int64]*ops.BriefRun{} // their output is long, or there is none
+	var gathered []ops.BriefRun          // so that each task's runs are allocated once
+	short := map[int64]string{}
+	for _, row := range rows {
+		gathered = gathered[:0]
+		for text := briefText(row.Runs); text != ""; {
+			gathered = append(gathered, text.run())
+		}
+		runs := append([]ops.BriefRun(nil), gathered...)
+		slices.SortFunc(runs, func(a, b ops.BriefRun) int { return cmp.Compare(b.ID, a.ID) }) // SQLite joins them in order, but does not promise to
+		clear(short)
+		for text := briefText(row.Outputs); text != ""; {
+			id := text.number()
+			short[id] = text.counted()
+		}
+		for i := 0; withOutput && i < len(runs); i++ {
+			var found bool
+			if runs[i].Output, found = short[runs[i].ID]; !found {
+				lacking[runs[i].ID] = &runs[i]
+			}
+		}
+		byTask[row.Task] = runs
 	}
-	key, run.ID = number(), number()
-	run.QueuedAt, run.StartedAt, run.EndedAt = task.Time(number()), task.Time(number()), task.Time(number())
-	run.Attempts, run.Unblocks = int(number()), int(number())
-	if code := word(); code != "" {
+	if err != nil || len(lacking) == 0 {
+		return byTask, err
+	}
+	outputs, err := r.q.Outputs(ctx, array(slices.Collect(maps.Keys(lacking))))
+	for _, output := range outputs {
+		lacking[output.Run].Output = output.Text
+	}
+	return byTask, err
+}
+
+// briefText is a row of words and of texts after their lengths, which the schema itself works out.
+type briefText string
+
+func (t *briefText) word() string {
+	word, rest, _ := strings.Cut(string(*t), " ")
+	*t = briefText(rest)
+	return word
+}
+
+func (t *briefText) number() int64 {
+	n, _ := strconv.ParseInt(t.word(), 10, 64)
+	return n
+}
+
+func (t *briefText) counted() string {
+	length := int(t.number())
+	text := (*t)[:min(max(length, 0), len(*t))]
+	*t = (*t)[len(text):]
+	return string(text)
+}
+
+// run reads the column brief.
+func (t *briefText) run() (run ops.BriefRun) {
+	run.ID = t.number()
+	run.QueuedAt, run.StartedAt, run.EndedAt = task.Time(t.number()), task.Time(t.number()), task.Time(t.number())
+	run.Attempts, run.Unblocks = int(t.number()), int(t.number())
+	if code := t.word(); code != "" {
 		run.ExitCode = new(int)
 		*run.ExitCode, _ = strconv.Atoi(code)
 	}
-	run.State, run.Reason, run.Trigger, run.SessionID = task.State(word()), task.Reason(word()), task.Trigger(counted()), counted()
-	run.Message = text
-	return key, run
+	run.State, run.Reason = task.State(t.word()), task.Reason(t.word())
+	run.Trigger, run.SessionID, run.Message = task.Trigger(t.counted()), t.counted(), t.counted()
+	return run
 }

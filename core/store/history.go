@@ -19,9 +19,8 @@ type RunFilter struct {
 	Since, Until task.Time // of a run's end; Until is left out
 }
 
-// narrow adds the conditions that runs and tallies share. It gives the runs that the text finds by their
-// items, as a JSON array, or nothing. With those, the rows must have an id.
-func (r *Reader) narrow(f *filter, by RunFilter) (items string, _ error) {
+// narrow adds the conditions that runs and tallies share, but for the text.
+func (by RunFilter) narrow(f *filter) {
 	if by.Task != 0 {
 		f.and(`task = ?`, by.Task)
 	}
@@ -33,21 +32,29 @@ func (r *Reader) narrow(f *filter, by RunFilter) (items string, _ error) {
 	if by.Agent != "" {
 		f.and(`agent = ?`, by.Agent)
 	}
-	text := strings.TrimSpace(by.Text)
-	if text == "" {
-		return "", nil
+}
+
+// found is what a text finds, as JSON arrays: tasks by their names, and runs by their items. It is zero for no text.
+type found struct{ tasks, runs string }
+
+func (r *Reader) search(text string) (f found, err error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return f, nil
 	}
 	search := queries.SearchNamesParams{Pattern: contains(text), Text: text, AnySpelling: !isASCII(text)}
-	found, err := r.q.SearchNames(ctx, search)
-	if err != nil {
-		return "", err
+	if f.tasks, err = r.q.SearchNames(ctx, search); err == nil {
+		f.runs, err = r.q.SearchItems(ctx, queries.SearchItemsParams(search))
 	}
-	if items, err = r.q.SearchItems(ctx, queries.SearchItemsParams(search)); err != nil || items == "[]" {
-		f.among(`task`, found)
-		return "", err
+	return f, err
+}
+
+// narrow keeps the runs that were found.
+func (by found) narrow(f *filter) {
+	if by.runs == emptyArray {
+		f.among(`task`, by.tasks)
+	} else if by.runs != "" {
+		f.and(`(task`+inArray+` OR id`+inArray+`)`, by.tasks, by.runs)
 	}
-	f.and(`(task IN (SELECT value FROM json_each(?)) OR id IN (SELECT value FROM json_each(?)))`, found, items)
-	return items, nil
 }
 
 func contains(text string) string {
@@ -61,9 +68,12 @@ func (r *Reader) ListRuns(by RunFilter, wanted ops.Page) ([]task.Run, int, error
 	if by.Task != 0 {
 		f.order = `id DESC`
 	}
-	if _, err := r.narrow(&f, by); err != nil {
+	matches, err := r.search(by.Text)
+	if err != nil {
 		return nil, 0, err
 	}
+	by.narrow(&f)
+	matches.narrow(&f)
 	if by.Unread {
 		f.and(`id IN (SELECT id FROM runs WHERE unread)`)
 	}
@@ -84,25 +94,40 @@ func (r *Reader) ListRuns(by RunFilter, wanted ops.Page) ([]task.Run, int, error
 
 // tallied gives the FROM and WHERE that sum up the runs of a filter, also those that were pruned.
 func (r *Reader) tallied(by RunFilter) (string, []any, error) {
-	var f filter
-	table := "tallies"
-	if f.and(`at >= ? AND at < ?`, by.Since, by.Until); by.Unread {
-		table = "run_tallies"
-		f.and(`unread`)
+	matches, err := r.search(by.Text)
+	if err != nil {
+		return "", nil, err
 	}
-	items, err := r.narrow(&f, by)
-	if items != "" && !by.Unread {
-		// Tallies know no items. So each found run is taken out of its tally, and counted by itself.
-		const (
-			shared = `at, task, agent, state, `
-			found  = ` FROM run_tallies WHERE id IN (SELECT value FROM json_each(?))`
-		)
-		table = `(SELECT 0 AS id, * FROM tallies
-			UNION ALL SELECT 0, ` + shared + `-runs, -doubtful, -seconds, -cost, -tokens` + found + `
-			UNION ALL SELECT id, ` + shared + `runs, doubtful, seconds, cost, tokens` + found + `)`
-		f.args = append([]any{items, items}, f.args...)
+	var f filter
+	f.and(`at >= ? AND at < ?`, by.Since, by.Until)
+	by.narrow(&f)
+	if by.Unread {
+		matches.narrow(&f)
+		return ` FROM run_tallies WHERE unread` + f.where, f.args, nil
+	}
+	table, err := r.talliesFor(by, matches)
+	if matches.runs != "" && matches.runs != emptyArray { // tallies know no items, so the runs that only those find are added
+		table = `(SELECT * FROM ` + table + ` WHERE task` + inArray + ` UNION ALL
+			SELECT at, task, agent, state, runs, doubtful, seconds, cost, tokens FROM run_tallies WHERE id` + inArray + ` AND task NOT` + inArray + `)`
+		f.args = append([]any{matches.tasks, matches.runs, matches.tasks}, f.args...)
+	} else {
+		matches.narrow(&f)
 	}
 	return ` FROM ` + table + ` WHERE 1` + f.where, f.args, err
+}
+
+// talliesFor has the tallies read task by task where those are few, which SQLite cannot tell beforehand.
+func (r *Reader) talliesFor(by RunFilter, matches found) (table string, err error) {
+	few := by.Task != 0
+	if !few && matches.tasks != "" {
+		var all int64
+		all, err = r.q.CountTasks(ctx)
+		few = 4*int64(strings.Count(matches.tasks, ",")) <= all
+	}
+	if few {
+		return `tallies INDEXED BY tallies_task`, err
+	}
+	return `tallies INDEXED BY sqlite_autoindex_tallies_1`, err // the table itself, in the order of time
 }
 
 // Totals gives each quarter hour in which a run of the filter ended. The filter must have an end.

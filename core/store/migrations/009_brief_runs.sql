@@ -1,17 +1,20 @@
 -- The older APIs list every task with its history, which then lies together in this index. It is
--- one text, because each column costs as much to read as the row; see briefRun.
+-- one text, which can be joined to the next, because each column and each row costs much to read; see briefText.
 ALTER TABLE runs ADD COLUMN brief TEXT AS (
-  task || ' ' || id || ' ' || queued_at || ' ' || started_at || ' ' || ended_at || ' ' || attempts || ' ' || unblocks || ' ' ||
+  id || ' ' || queued_at || ' ' || started_at || ' ' || ended_at || ' ' || attempts || ' ' || unblocks || ' ' ||
   coalesce(exit_code, '') || ' ' || state || ' ' || reason || ' ' ||
-  length(CAST("trigger" AS BLOB)) || ' ' || "trigger" || length(CAST(session AS BLOB)) || ' ' || session || message);
+  length(CAST("trigger" AS BLOB)) || ' ' || "trigger" || length(CAST(session AS BLOB)) || ' ' || session ||
+  length(CAST(message AS BLOB)) || ' ' || message);
 DROP INDEX runs_task;
 CREATE INDEX runs_task ON runs (task, id, queued_at, brief);
 
--- So does a copy of each short output, which takes less time to read than to find among the details.
+CREATE VIEW outputs AS SELECT run, CAST(iif(words = '', output, words) AS TEXT) AS text FROM details;
+
+-- A copy of each short output lies with its task too, where it takes less time to read than to find among the details.
 CREATE TABLE short_outputs (task INTEGER NOT NULL, run INTEGER NOT NULL, text TEXT NOT NULL, PRIMARY KEY (task, run)) STRICT, WITHOUT ROWID;
 CREATE VIEW short_outputs_due AS
-SELECT task, run, iif(words = '', output, words) AS text FROM runs CROSS JOIN details ON run = runs.id
-WHERE length(CAST(iif(words = '', output, words) AS BLOB)) < 500;
+SELECT task, run, run || ' ' || length(CAST(text AS BLOB)) || ' ' || text AS text FROM runs CROSS JOIN outputs ON run = runs.id
+WHERE length(CAST(text AS BLOB)) < 500;
 INSERT INTO short_outputs SELECT task, run, text FROM short_outputs_due ORDER BY task, run;
 CREATE TRIGGER output_added AFTER INSERT ON details BEGIN
   INSERT INTO short_outputs SELECT task, run, text FROM short_outputs_due WHERE run = new.run;

@@ -17,3 +17,6 @@ SELECT run, CAST(worktree AS BLOB) AS worktree FROM trash LIMIT 500;
 
 -- name: DeleteFromTrash :exec
 DELETE FROM trash WHERE run = ?;
+
+-- name: Outputs :many
+SELECT * FROM outputs WHERE run IN (SELECT value FROM json_each(@runs));

@@ -60,6 +60,33 @@ func (q *Queries) LastWords(ctx context.Context, task int64) (LastWordsRow, erro
 	return i, err
 }
 
+const outputs = `-- name: Outputs :many
+SELECT run, text FROM outputs WHERE run IN (SELECT value FROM json_each(?1))
+`
+
+func (q *Queries) Outputs(ctx context.Context, runs interface{}) ([]Output, error) {
+	rows, err := q.db.QueryContext(ctx, outputs, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Output{}
+	for rows.Next() {
+		var i Output
+		if err := rows.Scan(&i.Run, &i.Text); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const rounds = `-- name: Rounds :one
 SELECT rounds FROM details WHERE run = ?
 `

@@ -112,6 +112,11 @@ type Outbox struct {
 	Body     string
 }
 
+type Output struct {
+	Run  int64
+	Text string
+}
+
 type Poll struct {
 	Task    int64
 	Current string
