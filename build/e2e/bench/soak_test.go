@@ -77,7 +77,7 @@ func BenchmarkSoak(b *testing.B) {
 			medians = append(medians, median(samples))
 			t.set(gauge.name, fmt.Sprint("To ", period*time.Duration(p+1)), strconv.Itoa(medians[p]))
 		}
-		if slices.Min(medians[soakPeriods-2:]) > medians[1]*115/100+3 { // the first period fills caches and history
+		if slices.Min(medians[soakPeriods-2:]) > medians[1]*110/100+3 { // the first period fills caches and history
 			b.Errorf("%s keeps growing: %v", gauge.name, medians)
 		}
 	}

@@ -84,6 +84,8 @@ export function call<N extends CallName>(name: N, request: RequestOf<N>, signal?
     };
     waiting.set(id, finish);
     signal?.addEventListener("abort", cancel);
-    window.errandCall(key, id, name, JSON.stringify(request)).catch((error) => finish(null, Refusal.from(error)));
+    // WebKitGTK copies each message into a heap in the app, whose collector does not count short texts. They would pile up.
+    const text = JSON.stringify(request).padEnd(256);
+    window.errandCall(key, id, name, text).catch((error) => finish(null, Refusal.from(error)));
   });
 }
