@@ -106,7 +106,7 @@ func Start(options Options) (*Engine, error) {
 	defer e.mu.Unlock()
 	e.launcher.OnFull, e.launcher.Label = e.Tick, e.Home.Spare()
 	e.adoptAll()
-	e.timer = time.AfterFunc(0, e.Tick)
+	e.timer = time.AfterFunc(0, e.wake)
 	e.workers.Go(func() { e.upkeep.Run(e.ctx) })
 	e.workers.Go(e.watchMachine)
 	go e.findEnv()

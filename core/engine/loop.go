@@ -9,6 +9,7 @@ import (
 	"errand/core/engine/due"
 	"errand/core/engine/signin"
 	"errand/core/engine/sleep"
+	"errand/core/host"
 	"errand/core/message"
 	"errand/core/store"
 	"errand/core/task"
@@ -27,6 +28,16 @@ type Change = change.Change
 // Tick does whatever is due.
 func (e *Engine) Tick() {
 	_ = e.Do(func(*Change) error { return nil }) // a failure shows in the status, and is retried
+}
+
+// wake is the timer's. In an app that has nothing to do, its pass is all that brings code back into memory.
+func (e *Engine) wake() {
+	e.Tick()
+	var idle bool
+	e.Look(func(v View) { idle = v.memory.Runs.Running() == 0 })
+	if next := task.Time(e.due.next.Load()); idle && (next == 0 || next.Std().Sub(e.Now()) > longestNap) {
+		host.ReleaseCode()
+	}
 }
 
 // Do runs plan, then whatever has become due, commits all of it or none, and only then acts.
