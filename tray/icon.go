@@ -32,7 +32,7 @@ type icon struct {
 // build makes every item once. They are only ever relabelled, hidden or shown.
 func (i *icon) build() {
 	i.clicks = make(chan int)
-	blank := &snapshot{language: i.language()}
+	blank := &overview{language: i.language()}
 	for index, e := range blank.menu() {
 		var item *systray.MenuItem
 		switch {
@@ -87,8 +87,8 @@ func (i *icon) follow(ctx context.Context) {
 	}
 }
 
-func (i *icon) look(ctx context.Context) (s *snapshot, err error) {
-	s = &snapshot{language: i.language(), now: time.Now().In(host.Zone())}
+func (i *icon) look(ctx context.Context) (s *overview, err error) {
+	s = &overview{language: i.language(), now: time.Now().In(host.Zone())}
 	if s.Status, err = ops.AppStatus.Call(ctx, i.backend, ops.None{}); err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (i *icon) look(ctx context.Context) (s *snapshot, err error) {
 	return s, err
 }
 
-func (i *icon) draw(s *snapshot) {
+func (i *icon) draw(s *overview) {
 	i.inbox = s.Inbox
 	if picture := s.icon(); picture != i.picture {
 		i.picture = picture

@@ -12,8 +12,8 @@ import (
 	"errand/core/task"
 )
 
-// A snapshot is all that the icon and the menu are drawn from.
-type snapshot struct {
+// An overview is all that the icon and the menu are drawn from.
+type overview struct {
 	ops.Status
 	today     ops.Today
 	autostart bool
@@ -48,7 +48,7 @@ func link(label string, place ops.Place) entry {
 }
 
 // icon names the picture for the state that matters most.
-func (s *snapshot) icon() string {
+func (s *overview) icon() string {
 	switch {
 	case s.NeedsYou > 0 || s.Problem != "":
 		return "attention"
@@ -61,7 +61,7 @@ func (s *snapshot) icon() string {
 }
 
 // headline says in words what the icon shows.
-func (s *snapshot) headline() string {
+func (s *overview) headline() string {
 	l := s.language
 	var parts []string
 	add := func(applies bool, text string) {
@@ -81,7 +81,7 @@ func (s *snapshot) headline() string {
 
 // menu has the same entries in the same order whatever the state, so that an open menu is
 // updated in place, never rebuilt under the pointer.
-func (s *snapshot) menu() []entry {
+func (s *overview) menu() []entry {
 	l := s.language
 	row := func(name, title, detail string, run int64) entry {
 		return link("   "+oneLine(cmp.Or(title, name), nameLength)+" · "+detail, ops.Place{Task: name, Run: run})
@@ -144,7 +144,7 @@ func (s *snapshot) menu() []entry {
 }
 
 // tooltip is the headline, and a warning if tonight's work may not run.
-func (s *snapshot) tooltip() string {
+func (s *overview) tooltip() string {
 	text := "Errand · " + s.headline()
 	if len(s.Tonight.Obstacles) > 0 {
 		text += "\n" + s.Tonight.Phrase.In(s.language)
@@ -153,7 +153,7 @@ func (s *snapshot) tooltip() string {
 }
 
 // outlook says whether tonight's work will run. Each obstacle has a line, and one for its fix.
-func (s *snapshot) outlook() []entry {
+func (s *overview) outlook() []entry {
 	const shown = 3
 	line := func(r ops.Remark) string {
 		return oneLine(strings.ReplaceAll(r.Phrase.In(s.language), "`", ""), remarkLength)

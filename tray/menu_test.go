@@ -22,7 +22,7 @@ func TestTheIconShowsWhatMattersMost(t *testing.T) {
 		{ops.Status{Running: 1, NeedsYou: 2}, "attention", "2 need you · 1 running"},
 		{ops.Status{Problem: "the disk is full"}, "attention", "Cannot save"},
 	} {
-		s := snapshot{Status: c.status, language: english}
+		s := overview{Status: c.status, language: english}
 		if s.icon() != c.icon || s.headline() != c.headline {
 			t.Errorf("%+v shows %s and %q", c.status, s.icon(), s.headline())
 		}
@@ -35,7 +35,7 @@ func TestTheIconShowsWhatMattersMost(t *testing.T) {
 }
 
 func TestTheMenuKeepsItsShape(t *testing.T) {
-	full := snapshot{Status: ops.Status{Running: 50, Quitting: true}, language: chinese}
+	full := overview{Status: ops.Status{Running: 50, Quitting: true}, language: chinese}
 	said := ops.Remarks(message.Plain("so"))
 	full.Slept, full.Tonight.Remark = &ops.Slept{Remark: said}, said
 	for i := range 50 {
@@ -45,7 +45,7 @@ func TestTheMenuKeepsItsShape(t *testing.T) {
 		full.today.Recent = append(full.today.Recent, task.Run{ID: int64(100 + i), Task: "recent"})
 		full.today.Upcoming = append(full.today.Upcoming, ops.Upcoming{Name: run.Task})
 	}
-	empty, crowded := (&snapshot{language: english}).menu(), full.menu()
+	empty, crowded := (&overview{language: english}).menu(), full.menu()
 	if len(empty) != len(crowded) {
 		t.Fatalf("the menu grew from %d entries to %d", len(empty), len(crowded))
 	}

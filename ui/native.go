@@ -27,13 +27,13 @@ import (
 	"errand/core/ops"
 )
 
-// ErrNoDisplay means that there is no graphical session to show a window in.
-var ErrNoDisplay = message.Error("window.no-display")
+// errNoDisplay means that there is no graphical session to show a window in.
+var errNoDisplay = message.Error("window.no-display")
 
 // Connect reaches the display. Call it on the main goroutine. Without it, webview would crash.
 func Connect() error {
 	if C.errand_connect() == 0 {
-		return ErrNoDisplay
+		return errNoDisplay
 	}
 	return nil
 }
@@ -111,7 +111,7 @@ func errandQuit() { board.OnQuit() }
 func errandNotificationClicked(id *C.char) { board.OnNotification(C.GoString(id)) }
 
 func openFrame() (webview.WebView, error) {
-	if err := errors.Join(Connect(), findEngine()); err != nil {
+	if err := errors.Join(Connect(), findWebView()); err != nil {
 		return nil, err
 	}
 	icon := assets.Icon("errand.png")

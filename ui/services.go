@@ -22,7 +22,7 @@ import (
 )
 
 // serve answers the calls that concern the window and the desktop, not the scheduler.
-func (s *session) serve(ctx context.Context, name string, request []byte) (any, error) {
+func (b *binding) serve(ctx context.Context, name string, request []byte) (any, error) {
 	var r struct {
 		ID                     int64
 		URL, Path, Start, Text string
@@ -34,9 +34,9 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 	}
 	switch name {
 	case "ready":
-		return s.greet(), nil
+		return b.greet(), nil
 	case "cancel":
-		s.cancel(r.ID)
+		b.cancel(r.ID)
 		return ops.None{}, nil
 	case "openLink":
 		return ops.None{}, openLink(r.URL)
@@ -44,7 +44,7 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 		return ops.None{}, openFolder(r.Path)
 	case "pickFolder":
 		start, _ := findFolder(r.Start)
-		picked, err := s.frame.pickFolder(ctx, start)
+		picked, err := b.frame.pickFolder(ctx, start)
 		return map[string]string{"path": picked}, err
 	case "folderInfo":
 		return describeFolder(r.Path)
@@ -59,9 +59,9 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 		if err != nil {
 			return nil, err
 		}
-		return taskfile.ExportTo(ctx, s.backend, folder)
+		return taskfile.ExportTo(ctx, b.backend, folder)
 	case "copy":
-		s.frame.copyText(r.Text)
+		b.frame.copyText(r.Text)
 		return ops.None{}, nil
 	case "help":
 		return listAssets("docs", "pages", helpPage)
@@ -71,12 +71,12 @@ func (s *session) serve(ctx context.Context, name string, request []byte) (any, 
 	return nil, task.Refuse(task.NotFound, "window.unknown-call", name)
 }
 
-func (s *session) greet() any {
-	reply := map[string]any{"language": host.Language(), "platform": runtime.GOOS, "hasTray": s.frame.hasTray()}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.ready = true
-	reply["place"] = s.place
+func (b *binding) greet() any {
+	reply := map[string]any{"language": host.Language(), "platform": runtime.GOOS, "hasTray": b.frame.hasTray()}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.ready = true
+	reply["place"] = b.place
 	return reply
 }
 

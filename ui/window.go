@@ -36,7 +36,7 @@ type Board struct {
 
 	// The rest belongs to the main thread.
 	view      webview.WebView // nil while closed
-	session   *session
+	binding   *binding
 	closing   *time.Timer
 	lastCrash time.Time
 	picked    chan<- string // set while the folder picker is open
@@ -54,8 +54,8 @@ func (b *Board) Run() {
 // Stop makes Run return. The window goes when the process does.
 func (b *Board) Stop() {
 	OnMainThread(func() {
-		if b.session != nil {
-			b.session.end()
+		if b.binding != nil {
+			b.binding.end()
 		}
 		endLoop()
 	})
@@ -72,7 +72,7 @@ func (b *Board) Show(place ops.Place) {
 				return
 			}
 		} else {
-			b.session.goTo(place)
+			b.binding.goTo(place)
 		}
 		b.closing = nil
 		raiseFrame(token)
@@ -87,10 +87,10 @@ func (b *Board) open(place ops.Place) (err error) {
 	b.view.Init(editingMenuOnly)
 	err = b.view.Bind("errandCall", func(key string, id int64, name, request string) error {
 		keepSignalsSafe()
-		if b.session == nil {
+		if b.binding == nil {
 			return message.Error("window.not-ready")
 		}
-		return b.session.call(key, id, name, request)
+		return b.binding.call(key, id, name, request)
 	})
 	if err != nil {
 		b.destroy()
@@ -101,12 +101,12 @@ func (b *Board) open(place ops.Place) (err error) {
 }
 
 func (b *Board) load(place ops.Place) {
-	if b.session != nil {
-		b.session.end()
+	if b.binding != nil {
+		b.binding.end()
 	}
-	b.session = newSession(b.Backend, b, place)
+	b.binding = newBinding(b.Backend, b, place)
 	allowOneLoad()
-	b.view.SetHtml(page(b.session.key))
+	b.view.SetHtml(page(b.binding.key))
 }
 
 func (b *Board) closed() {
@@ -140,17 +140,17 @@ func (b *Board) crashed() {
 }
 
 func (b *Board) destroy() {
-	if b.session != nil {
-		b.session.end()
+	if b.binding != nil {
+		b.binding.end()
 	}
 	closeFrame(b.view)
-	b.view, b.session, b.closing, b.picked = nil, nil, nil, nil
+	b.view, b.binding, b.closing, b.picked = nil, nil, nil, nil
 	go debug.FreeOSMemory()
 }
 
 func (b *Board) eval(ctx context.Context, script string) {
 	OnMainThread(func() {
-		// A session ends on this thread before its view does, so the view is still there.
+		// A binding ends on this thread before its view does, so the view is still there.
 		if ctx.Err() == nil {
 			b.view.Eval(script)
 		}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -42,11 +41,12 @@ func (c *checker) fault(format string, args ...any) {
 }
 
 func check(root string) ([]string, error) {
-	english, err := readTables(root, message.English)
+	tables := os.DirFS(filepath.Join(root, "core/message"))
+	english, err := message.English.ReadPatterns(tables)
 	if err != nil {
 		return nil, err
 	}
-	chinese, err := readTables(root, message.Chinese)
+	chinese, err := message.Chinese.ReadPatterns(tables)
 	if err != nil {
 		return nil, err
 	}
@@ -73,25 +73,6 @@ func check(root string) ([]string, error) {
 	}
 	slices.Sort(c.faults)
 	return c.faults, nil
-}
-
-func readTables(root string, language message.Language) (map[string]string, error) {
-	all := map[string]string{}
-	files, err := filepath.Glob(filepath.Join(root, "core/message", string(language), "*.json"))
-	for _, file := range files {
-		var table map[string]string
-		data, err := os.ReadFile(file)
-		if err == nil {
-			err = json.Unmarshal(data, &table)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		for name, pattern := range table {
-			all[strings.TrimSuffix(filepath.Base(file), "json")+name] = pattern
-		}
-	}
-	return all, err
 }
 
 // slots lists the arguments that a pattern shows.

@@ -21,11 +21,11 @@ import (
 // View is a consistent look at the live runs. Why a run waits is worked out when asked,
 // not stored: pausing must not rewrite ten thousand rows.
 type View struct {
-	memory  *change.Memory
-	gates   *queue.Gates
-	problem message.Phrase
-	lost    message.Phrase // what was missing from the database at this start
-	refusal message.Phrase // why the system will not stay awake
+	memory    *change.Memory
+	admission *queue.Admission
+	problem   message.Phrase
+	lost      message.Phrase // what was missing from the database at this start
+	refusal   message.Phrase // why the system will not stay awake
 }
 
 // Look calls see, which must be quick, while nothing changes.
@@ -75,7 +75,7 @@ func (v View) Explain(run *task.Run) {
 		return
 	}
 	if live := v.memory.Runs.Get(run.ID); live != nil && run.State == task.Pending && live.State == task.Pending {
-		if w := v.gates.WaitOf(live); w.Reason != "" {
+		if w := v.admission.WaitOf(live); w.Reason != "" {
 			run.Reason, run.WaitUntil = w.Reason, w.Until
 			if w.Why != "" && (!live.TaskHeld || run.Phrase.Code != "landing.approve-follower") { // that says more
 				run.SetMessage(message.New(w.Why))
@@ -93,7 +93,7 @@ func (v View) ExplainRow(row *store.Row) {
 	}
 	run := cmp.Or(v.memory.Runs.Oldest(row.Key, queue.IsStarted), runs[0])
 	if row.State, row.Reason = run.State, run.Reason; run.State == task.Pending {
-		row.Reason = cmp.Or(v.gates.WaitOf(run).Reason, run.Reason)
+		row.Reason = cmp.Or(v.admission.WaitOf(run).Reason, run.Reason)
 	}
 }
 
@@ -120,12 +120,12 @@ func (v View) Status(s *ops.Status) {
 // MayHoldDueTasks is true if it depends on each due task whether it will run, so that the outlook needs them.
 func (v View) MayHoldDueTasks() bool {
 	s := v.memory.Settings
-	return !s.Dispatch || s.AwakeAhead.Std() < settings.Night || v.gates.HoldsSomeAgent()
+	return !s.Dispatch || s.AwakeAhead.Std() < settings.Night || v.admission.HoldsSomeAgent()
 }
 
 // Outlook says whether tonight's work will run. due has the agent tasks among it, and unapproved is as in power.Beside.
 func (v View) Outlook(due []store.Task, unapproved string) ops.Outlook {
-	work := sleep.Work(v.memory, v.gates.Now, v.gates.Zone)
+	work := sleep.Work(v.memory, v.admission.Now, v.admission.Zone)
 	beside := power.Beside{Unapproved: unapproved, Refusal: v.refusal}
 	for i := range due {
 		beside.Due = append(beside.Due, sleep.Foresee(v.memory, work, &due[i]))
@@ -152,13 +152,13 @@ func (v View) Today(today *ops.Today) (running []int64) {
 	today.CostUSD, today.Tokens, today.Agents = v.memory.Day.Spent.USD, v.memory.Day.Spent.Tokens, []ops.AgentState{}
 	for _, name := range slices.Sorted(maps.Keys(v.memory.Agents)) {
 		agent, state := v.memory.Agents[name], ops.AgentState{Agent: name}
-		if agent.Until > v.gates.Now {
+		if agent.Until > v.admission.Now {
 			state.Reason, state.HeldUntil = agent.Reason, agent.Until
 		}
 		if why := agent.SignedOut(); !why.IsZero() {
 			state.Reason, state.HeldUntil, state.Why, state.WhyPhrase = task.ReasonAuth, 0, why.String(), why
 		}
-		state.Quotas = slices.DeleteFunc(slices.Clone(agent.Quotas), func(q task.Quota) bool { return q.ResetsAt <= v.gates.Now })
+		state.Quotas = slices.DeleteFunc(slices.Clone(agent.Quotas), func(q task.Quota) bool { return q.ResetsAt <= v.admission.Now })
 		if state.Reason != "" || len(state.Quotas) > 0 {
 			today.Agents = append(today.Agents, state)
 		}
@@ -173,4 +173,4 @@ func (v View) Today(today *ops.Today) (running []int64) {
 }
 
 // Queue gives a page of the waiting runs, of which only the ids are filled in.
-func (v View) Queue(page ops.Page) ops.Queue { return v.gates.Page(page) }
+func (v View) Queue(page ops.Page) ops.Queue { return v.admission.Page(page) }

@@ -143,7 +143,7 @@ func read(ctx context.Context, r ops.ImportRequest, current *settings.Settings) 
 		}
 	}
 	if sources == nil && name != "" {
-		return nil, task.RefuseField("source", "importer.unknown-source", fmt.Sprintf("%.40q", name))
+		return nil, task.RefuseField("source", "importer.unknown-source", message.Quote(name, 40))
 	} else if sources == nil {
 		return nil, task.Refuse(task.NotFound, "importer.nothing", timerAgentHome(), autoQueueHome())
 	}

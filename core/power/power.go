@@ -25,9 +25,9 @@ func SupplyOf(hasBattery, onBattery bool, charge int) Supply {
 // Below is true on a battery that is known to have less than floor percent left.
 func (s Supply) Below(floor int) bool { return s.Charge > 0 && s.Charge < floor }
 
-// Work is what there is to do, at the instant of its gates.
+// Work is what there is to do, at the instant of its admission.
 type Work struct {
-	*queue.Gates
+	*queue.Admission
 	Supply  Supply
 	Running bool
 	NextDue task.Time // of any agent task or one that it follows, or 0

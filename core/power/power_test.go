@@ -34,7 +34,7 @@ func play(steps ...step) (*scene, Work) {
 		step(s)
 	}
 	s.BatteryLow = s.supply.Below(s.Settings.BatteryFloor)
-	return s, Work{Gates: s.runs.Under(s.Conditions), Supply: s.supply, Running: s.runs.Running() > 0, NextDue: s.due}
+	return s, Work{Admission: s.runs.Under(s.Conditions), Supply: s.supply, Running: s.runs.Running() > 0, NextDue: s.due}
 }
 
 func run(change func(*queue.Run)) step {

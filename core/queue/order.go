@@ -8,15 +8,15 @@ import (
 	"errand/core/task"
 )
 
-func (g *Gates) score(run *Run) ops.Score {
+func (a *Admission) score(run *Run) ops.Score {
 	ease := 6 - run.Difficulty
-	if g.Settings.DifficultyBias == "hard-first" {
+	if a.Settings.DifficultyBias == "hard-first" {
 		ease = run.Difficulty
 	}
 	score := ops.Score{
-		Priority:   float64(run.Priority+1) / 2 * g.Settings.PriorityWeight,
-		Difficulty: float64(ease) * g.Settings.DifficultyWeight,
-		Age:        min(max(0, g.Now.Sub(run.QueuedAt).Hours()), g.Settings.AgeCapHours) * g.Settings.AgeWeight,
+		Priority:   float64(run.Priority+1) / 2 * a.Settings.PriorityWeight,
+		Difficulty: float64(ease) * a.Settings.DifficultyWeight,
+		Age:        min(max(0, a.Now.Sub(run.QueuedAt).Hours()), a.Settings.AgeCapHours) * a.Settings.AgeWeight,
 	}
 	score.Total = score.Priority + score.Difficulty + score.Age
 	return score
@@ -29,8 +29,8 @@ type ranked struct {
 	score float64
 }
 
-func (g *Gates) rank(run *Run) ranked {
-	r := ranked{run, 1, g.score(run).Total}
+func (a *Admission) rank(run *Run) ranked {
+	r := ranked{run, 1, a.score(run).Total}
 	if ByHand(run) {
 		r.class = 0
 	} else if FromQueue(run) {
@@ -45,17 +45,17 @@ func startsBefore(a, b ranked) int {
 }
 
 // Ready gives the active runs that may start and the best of the queued ones, in order.
-func (g *Gates) Ready() (runs []*Run) {
+func (a *Admission) Ready() (runs []*Run) {
 	var ready []ranked
-	for _, run := range g.runs.active {
-		if run.State == task.Pending && g.WaitOf(run).Reason == "" {
-			ready = append(ready, g.rank(run))
+	for _, run := range a.runs.active {
+		if run.State == task.Pending && a.WaitOf(run).Reason == "" {
+			ready = append(ready, a.rank(run))
 		}
 	}
 	var best ranked
-	if g.slotsUsed < g.Settings.MaxConcurrent && g.Settings.Dispatch && !g.Settings.Paused && g.queueOpens == 0 && !g.NoRoom && !g.QueueHeld {
-		for _, run := range g.runs.queued {
-			if r := g.rank(run); (best.Run == nil || startsBefore(r, best) < 0) && g.WaitOf(run).Reason == "" {
+	if a.slotsUsed < a.Settings.MaxConcurrent && a.Settings.Dispatch && !a.Settings.Paused && a.queueOpens == 0 && !a.NoRoom && !a.QueueHeld {
+		for _, run := range a.runs.queued {
+			if r := a.rank(run); (best.Run == nil || startsBefore(r, best) < 0) && a.WaitOf(run).Reason == "" {
 				best = r
 			}
 		}
@@ -75,27 +75,27 @@ func (g *Gates) Ready() (runs []*Run) {
 
 // Page gives a page of the waiting runs, of which only the ids are filled in. Those that
 // wait for nothing but a slot come first, in the order that they will get one.
-func (g *Gates) Page(page ops.Page) ops.Queue {
-	order := make([]ranked, 0, g.runs.Len())
-	for run := range g.runs.All() {
+func (a *Admission) Page(page ops.Page) ops.Queue {
+	order := make([]ranked, 0, a.runs.Len())
+	for run := range a.runs.All() {
 		if run.State != task.Pending {
 			continue
 		}
-		r := g.rank(run)
-		if reason := g.WaitOf(run).Reason; reason != task.ReasonSlot && reason != "" {
+		r := a.rank(run)
+		if reason := a.WaitOf(run).Reason; reason != task.ReasonSlot && reason != "" {
 			r.class += 3
 		}
 		order = append(order, r)
 	}
 	slices.SortFunc(order, startsBefore)
-	queue := ops.Queue{Waiting: []ops.Waiting{}, Total: len(order), Slots: g.Settings.MaxConcurrent, SlotsUsed: g.slotsUsed, Dispatch: g.Settings.Dispatch}
+	queue := ops.Queue{Waiting: []ops.Waiting{}, Total: len(order), Slots: a.Settings.MaxConcurrent, SlotsUsed: a.slotsUsed, Dispatch: a.Settings.Dispatch}
 	order = order[min(page.Offset, len(order)):]
 	if page.Limit > 0 {
 		order = order[:min(page.Limit, len(order))]
 	}
 	for _, run := range order {
 		queue.Waiting = append(queue.Waiting, ops.Waiting{
-			Run: task.Run{ID: run.ID}, Priority: run.Priority, Difficulty: run.Difficulty, Score: g.score(run.Run), First: !FromQueue(run.Run),
+			Run: task.Run{ID: run.ID}, Priority: run.Priority, Difficulty: run.Difficulty, Score: a.score(run.Run), First: !FromQueue(run.Run),
 		})
 	}
 	return queue

@@ -28,21 +28,21 @@ type likeness struct {
 }
 
 // Prospects visits those of the waiting runs, but only one for queued runs that are alike.
-func (g *Gates) Prospects() iter.Seq[Prospect] {
+func (a *Admission) Prospects() iter.Seq[Prospect] {
 	return func(yield func(Prospect) bool) {
-		for _, run := range g.runs.active {
-			if run.State == task.Pending && run.Reason != task.ReasonAfter && !yield(g.prospect(run)) {
+		for _, run := range a.runs.active {
+			if run.State == task.Pending && run.Reason != task.ReasonAfter && !yield(a.prospect(run)) {
 				return
 			}
 		}
 		var seen []likeness
-		for _, run := range g.runs.queued {
-			like := likeness{run.IsAgent, run.TaskHeld, g.behindHeld(run), run.Agent, run.Fallback, g.Accounts[run.ID]}
+		for _, run := range a.runs.queued {
+			like := likeness{run.IsAgent, run.TaskHeld, a.behindHeld(run), run.Agent, run.Fallback, a.Accounts[run.ID]}
 			if slices.Contains(seen, like) {
 				continue
 			}
 			seen = append(seen, like)
-			if !yield(g.prospect(run)) || !run.TaskHeld && (g.Settings.Paused || !g.Settings.Dispatch) { // then all wait for the same
+			if !yield(a.prospect(run)) || !run.TaskHeld && (a.Settings.Paused || !a.Settings.Dispatch) { // then all wait for the same
 				return
 			}
 		}
@@ -50,32 +50,32 @@ func (g *Gates) Prospects() iter.Seq[Prospect] {
 }
 
 // ProspectOf is for a run that is yet to be made. It signs in as account.
-func (g *Gates) ProspectOf(run Run, account string) Prospect {
-	with := *g
+func (a *Admission) ProspectOf(run Run, account string) Prospect {
+	with := *a
 	with.Accounts = map[int64]string{run.ID: account}
 	return with.prospect(&run)
 }
 
 // behindHeld is true if a run needs the folder of one that waits until its task is resumed.
-func (g *Gates) behindHeld(run *Run) bool {
-	if !g.FolderTaken(run) {
+func (a *Admission) behindHeld(run *Run) bool {
+	if !a.FolderTaken(run) {
 		return false
 	}
-	holder := g.runs.Get(g.folders[run.Folder])
+	holder := a.runs.Get(a.folders[run.Folder])
 	return holder != nil && holder.TaskHeld && !IsRunning(holder) && !ByHand(holder)
 }
 
-// prospect asks the gates again at the end of each wait, as one may hide another.
-func (g *Gates) prospect(run *Run) (p Prospect) {
+// prospect asks the admission again at the end of each wait, as one may hide another.
+func (a *Admission) prospect(run *Run) (p Prospect) {
 	if run.IsAgent {
-		p.Agent = cmp.Or(run.Agent, g.DefaultAgent)
+		p.Agent = cmp.Or(run.Agent, a.DefaultAgent)
 	}
-	later := Gates{Conditions: g.Conditions, queueOpens: g.queueOpens}
+	later := Admission{Conditions: a.Conditions, queueOpens: a.queueOpens}
 	later.NoShareLeft = false // running agents have the shares
 	for {
 		w := later.WaitOf(run)
 		switch {
-		case w.Reason == "" && g.behindHeld(run):
+		case w.Reason == "" && a.behindHeld(run):
 			p.Stuck = "queue.folder-taken"
 			return p
 		case w.Reason == "":

@@ -52,9 +52,9 @@ func TestWhyARunWaits(t *testing.T) {
 			runs, conditions := New(), usual()
 			runs.Put(waiting(1, func(run *Run) { run.Trigger, run.Folder = trigger, "/shop" }))
 			c.change(&conditions, runs)
-			gates := runs.Under(conditions)
-			if got := gates.WaitOf(runs.Get(1)).Reason; got != want || slices.Contains(gates.Ready(), runs.Get(1)) != (want == "") {
-				t.Errorf("%s, %s: it waits for %q, want %q; ready: %v", name, trigger, got, want, gates.Ready())
+			admission := runs.Under(conditions)
+			if got := admission.WaitOf(runs.Get(1)).Reason; got != want || slices.Contains(admission.Ready(), runs.Get(1)) != (want == "") {
+				t.Errorf("%s, %s: it waits for %q, want %q; ready: %v", name, trigger, got, want, admission.Ready())
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -26,9 +25,7 @@ func (s *Settings) Profile(spec task.Spec) (agent.Profile, error) {
 		preset, known = Agent{Command: cli.Command}, true
 	}
 	if !known {
-		names := slices.Concat(BuiltInAgents, slices.Collect(maps.Keys(s.Agents)))
-		slices.Sort(names)
-		return agent.Profile{Adapter: agent.Plain}, task.RefuseField("agent", "agent.unknown", fmt.Sprintf("%.40q", name), strings.Join(slices.Compact(names), ", "))
+		return agent.Profile{Adapter: agent.Plain}, task.RefuseField("agent", "agent.unknown", message.Quote(name, 40), s.agentChoices())
 	}
 	p := agent.Profile{
 		Name: name, Command: cmp.Or(preset.Command, preset.Adapter), Adapter: builtin.Named(cmp.Or(preset.Adapter, adapterOf(preset.Command))),

@@ -13,6 +13,11 @@ func (s *Settings) AgentNames() []string {
 	return append(slices.Clone(BuiltInAgents), slices.Sorted(maps.Keys(s.Agents))...)
 }
 
+// agentChoices names them all in a refusal.
+func (s *Settings) agentChoices() string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(s.AgentNames()))), ", ")
+}
+
 // AgentNamed gives an agent's own spelling of its name, which may be typed in any letter case, or as its
 // product is called, with "Code" or "CLI". An unknown name stays as it is.
 func (s *Settings) AgentNamed(typed string) string {
@@ -21,7 +26,7 @@ func (s *Settings) AgentNamed(typed string) string {
 	}
 	for _, suffix := range []string{"", "code", "cli"} {
 		for _, name := range s.AgentNames() {
-			if task.SameKey(typed, strings.NewReplacer("-", "", "_", "", " ", "").Replace(name)+suffix) {
+			if task.SameKey(typed, task.FoldKey(name)+suffix) {
 				return name
 			}
 		}

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -112,9 +111,7 @@ func (s *Settings) CheckNames(spec task.Spec) error {
 	}
 	for field, name := range map[string]string{"agent": spec.Agent, "fallback": spec.Fallback} {
 		if name != "" && !s.KnowsAgent(name) {
-			known := append(slices.Collect(maps.Keys(s.Agents)), BuiltInAgents...)
-			slices.Sort(known)
-			return task.RefuseField(field, "task.not-a-choice", message.Quote(name, 40), strings.Join(slices.Compact(known), ", "))
+			return task.RefuseField(field, "task.not-a-choice", message.Quote(name, 40), s.agentChoices())
 		}
 	}
 	return nil

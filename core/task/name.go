@@ -100,33 +100,3 @@ func (s *Spec) Label() string {
 	}
 	return s.Name
 }
-
-// OneLine joins the lines of a text. Spaces within a line stay as they are: inside quotes
-// they are part of a command.
-func OneLine(text string) string {
-	var parts []string
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) && !unicode.Is(unicode.Zs, r) }) {
-		if part = strings.TrimSpace(part); part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, " ")
-}
-
-// Shorten cuts text to a number of characters, marking the cut.
-func Shorten(text string, length int) string {
-	if firstRunes(text, length) == text {
-		return text
-	}
-	return firstRunes(text, length-1) + "…"
-}
-
-func firstRunes(text string, n int) string {
-	for i := range text {
-		if n == 0 {
-			return text[:i]
-		}
-		n--
-	}
-	return text
-}

@@ -2,7 +2,6 @@ package task
 
 import (
 	"encoding/json"
-	"slices"
 
 	"errand/core/message"
 )
@@ -21,23 +20,4 @@ func (n *Notes) UnmarshalJSON(data []byte) error {
 		*n = append(*n, message.Plain(text))
 	}
 	return nil
-}
-
-// Brief shortens each quoted value in a phrase, such as a program's complaint, to length.
-func Brief(p message.Phrase, length int) message.Phrase {
-	return Requote(p, func(text string) string { return Shorten(text, length) })
-}
-
-// Requote gives a phrase with each of its quoted values changed.
-func Requote(p message.Phrase, change func(string) string) message.Phrase {
-	p.Args = slices.Clone(p.Args)
-	for i, arg := range p.Args {
-		switch arg := arg.(type) {
-		case string:
-			p.Args[i] = change(arg)
-		case message.Phrase:
-			p.Args[i] = Requote(arg, change)
-		}
-	}
-	return p
 }

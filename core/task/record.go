@@ -11,8 +11,3 @@ type Record struct {
 	NotifiedAt Time
 	Usual      time.Duration // how long a success tends to take
 }
-
-// NeedsUser is true for a run that left its work undone, or may have, by no choice of the user's.
-func (r *Run) NeedsUser() bool {
-	return r.State == Failed || r.Reason == ReasonUnconfirmed || r.Reason == ReasonDeadline
-}

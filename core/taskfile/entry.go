@@ -28,7 +28,7 @@ func continuation(lines []string, keyIndent int, value string) []string {
 			continue
 		}
 		// A field that is indented by mistake must not vanish into the value above it.
-		slipped := !isBlock && withoutComment(value) != "" && value[0] != '{' && (meantAsField(text) || garbledLimit().MatchString(text))
+		slipped := !isBlock && withoutComment(value) != "" && value[0] != '{' && (meantAsField(text) || garbledRestriction().MatchString(text))
 		if slipped || indent(line) <= keyIndent && !strings.HasPrefix(text, "- ") && text != "]" && text != "}" {
 			break
 		}

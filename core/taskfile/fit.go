@@ -27,15 +27,15 @@ func (f *File) NeedsSettings() bool {
 func (f *File) Overrule(fields task.Patch) {
 	maps.Copy(f.Patch, fields)
 	if fields["access"] != nil {
-		f.limits.readOnly, f.limits.confined = "", ""
+		f.restrictions.readOnly, f.restrictions.confined = "", ""
 	}
 	if fields["network"] != nil || fields["access"] == task.Full {
-		f.limits.offline = ""
+		f.restrictions.offline = ""
 	}
 	f.agentChosen = fields["agent"] != nil
 }
 
-// Fit settles what depends on the user's settings: whether an agent is one of theirs, and what
+// Fit decides what depends on the user's settings: whether an agent is one of theirs, and what
 // keeps another tool's restrictions under their defaults. The patch must have its workdir by now.
 func (f *File) Fit(s *settings.Settings) error { return f.fit(s, task.Spec{}) }
 
@@ -47,7 +47,7 @@ func (f *File) fit(s *settings.Settings, beside task.Spec) error {
 	if agent, _ := f.Patch["agent"].(string); agent != "" && !s.KnowsAgent(agent) && !f.agentChosen &&
 		(isOthersAgent(agent) && (f.origin.foreign || !f.origin.errands) || f.origin.known && !f.origin.errands && task.Closest(agent, slices.Values(s.AgentNames())) == "") {
 		if isOneOf(agent, "ask", "plan", "explore") {
-			f.limits.readOnly = "agent"
+			f.restrictions.readOnly = "agent"
 		}
 		for _, name := range []string{"agent", "model"} {
 			if f.Patch[name] != nil {
@@ -56,8 +56,8 @@ func (f *File) fit(s *settings.Settings, beside task.Spec) error {
 			}
 		}
 	}
-	if f.Patch["command"] != nil && f.limits.readOnly != "" {
-		return f.contradicts("command", f.limits.readOnly)
+	if f.Patch["command"] != nil && f.restrictions.readOnly != "" {
+		return f.contradicts("command", f.restrictions.readOnly)
 	} else if f.Patch["command"] != nil {
 		return nil
 	}
@@ -66,26 +66,26 @@ func (f *File) fit(s *settings.Settings, beside task.Spec) error {
 	isFull := func(workdir string) bool {
 		return s.Resolve(task.Spec{Workdir: workdir, Access: beside.Access}, "").Access == task.Full
 	}
-	return f.keepLimits(isFull(cmp.Or(workdir, beside.Workdir)) || isFull(cmp.Or(beside.Workdir, workdir)))
+	return f.keepRestrictions(isFull(cmp.Or(workdir, beside.Workdir)) || isFull(cmp.Or(beside.Workdir, workdir)))
 }
 
-func (f *File) keepLimits(usuallyFull bool) error {
-	l, kept := f.limits, task.Patch{}
-	maps.Copy(kept, l.fields)
-	confined := cmp.Or(l.confined, l.offline)
+func (f *File) keepRestrictions(usuallyFull bool) error {
+	r, kept := f.restrictions, task.Patch{}
+	maps.Copy(kept, r.fields)
+	confined := cmp.Or(r.confined, r.offline)
 	switch given := f.Patch["access"]; {
-	case l.readOnly != "" && given != nil && given != task.ReadOnly:
-		return f.contradicts("access", l.readOnly)
+	case r.readOnly != "" && given != nil && given != task.ReadOnly:
+		return f.contradicts("access", r.readOnly)
 	case confined != "" && given == task.Full:
 		return f.contradicts("access", confined)
-	case l.offline != "" && f.Patch["network"] == true:
-		return f.contradicts("network", l.offline)
-	case l.readOnly != "":
+	case r.offline != "" && f.Patch["network"] == true:
+		return f.contradicts("network", r.offline)
+	case r.readOnly != "":
 		kept["access"] = task.ReadOnly
 	case confined != "" && usuallyFull:
 		kept["access"] = task.Workspace
 	}
-	if l.offline != "" {
+	if r.offline != "" {
 		kept["network"] = false
 	}
 	for _, name := range slices.Sorted(maps.Keys(kept)) {
@@ -109,8 +109,8 @@ func (f *File) Notes() (notes []message.Phrase) {
 	if len(f.kept) > 0 {
 		notes = append(notes, message.New("taskfile.kept-limits", strings.Join(f.kept, ", ")))
 	}
-	if f.limits.off != "" {
-		notes = append(notes, message.New("taskfile.switched-off", f.limits.off))
+	if f.restrictions.off != "" {
+		notes = append(notes, message.New("taskfile.switched-off", f.restrictions.off))
 	}
 	return notes
 }

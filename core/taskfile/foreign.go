@@ -62,9 +62,9 @@ var (
 	noModel    = lazy.Regexp(`^inherit$|^\[|^[^#]*\w [\w(]`)
 	cronShaped = lazy.Regexp(`^["']?(?:@[a-z]+|(?:[\d*][\d*/,-]*\s+){2,}\S+)`)
 	slashName  = lazy.Regexp(`^/[\w:-]+(?: [<\[].*)?$`)
-	// garbledLimit is a restriction that cannot be read, and must not be lost.
-	garbledLimit = lazy.Regexp(`(?i)^(?:\x1b\[[\d;]*m|\PL)*(?:(?:dis)?allowed[-_ ]?tools|tools\W*[:=]|permissions?\W*[:=])`)
-	pathedTool   = lazy.Regexp(`^\[?\s*["']?[a-z]`)
+	// garbledRestriction is a restriction that cannot be read, and must not be lost.
+	garbledRestriction = lazy.Regexp(`(?i)^(?:\x1b\[[\d;]*m|\PL)*(?:(?:dis)?allowed[-_ ]?tools|tools\W*[:=]|permissions?\W*[:=])`)
+	pathedTool         = lazy.Regexp(`^\[?\s*["']?[a-z]`)
 )
 
 func (o *origin) learn(entries []entry) {
@@ -87,7 +87,7 @@ func (o *origin) learn(entries []entry) {
 // isSlip is true for an entry that is not Errand's, but was probably meant to be.
 func (o *origin) isSlip(e entry) bool {
 	if e.key == "" {
-		return !o.known || meantAsField(e.value) || garbledLimit().MatchString(e.value)
+		return !o.known || meantAsField(e.value) || garbledRestriction().MatchString(e.value)
 	}
 	switch likely := likelyKey(e.key, e.value); {
 	case likely == "", !isCron(e.value) && (isEditorKey(e.key) || isPromptKey(e.key) || isNoteKey(e.key)):

@@ -67,8 +67,8 @@ func fromTOML(lines []string) []string {
 	return respelt
 }
 
-// readComment takes the entries of a header comment, all of which must be Errand's.
-func (f *File) readComment(lines []string, first int) error {
+// readHeaderComment takes the entries of a header comment, all of which must be Errand's.
+func (f *File) readHeaderComment(lines []string, first int) error {
 	entries, err := f.splitEntries(lines, first)
 	for i := 0; err == nil && i < len(entries); i++ {
 		if field, known := findField(entries[i].key, entries[i].value); known {
@@ -93,7 +93,7 @@ func (f *File) readFrontMatter(lines []string, first int) error {
 		}
 	}
 	for _, e := range entries {
-		f.limits.learn(e)
+		f.restrictions.learn(e)
 		if field, known := findHeaderField(e); known {
 			err = f.takeOrPassOver(field, e)
 		} else if e.key != "" {

@@ -25,12 +25,12 @@ type File struct {
 	State
 	PassedOver []string // other tools' keys
 
-	label       string // its name in another tool
-	agentChosen bool   // by the user, beside the file
-	origin      origin
-	limits      limits
-	kept        []string       // the fields that limits became
-	lines       map[string]int // where each field was given
+	label        string // its name in another tool
+	agentChosen  bool   // by the user, beside the file
+	origin       origin
+	restrictions restrictions
+	kept         []string       // the fields that restrictions became
+	lines        map[string]int // where each field was given
 
 	entries, yamlBytes int // so far, of their limits
 }
@@ -75,7 +75,7 @@ func Read(r io.Reader) (*File, error) {
 	if err := file.takeState(); err != nil {
 		return nil, err
 	}
-	if file.limits.off != "" {
+	if file.restrictions.off != "" {
 		file.Paused = new(true)
 	}
 	if strings.Contains(file.label, " ") && file.Patch["title"] == nil {

@@ -123,7 +123,7 @@ func secretsIn(text string) []string {
 func eachText(spec *task.Spec, change func(place string, texts []string)) {
 	for _, f := range task.Fields() {
 		switch v := f.In(spec); {
-		case v.IsZero() || f.Name == "name" || f.IsTrigger() && f.Name != "each":
+		case v.IsZero() || f.Name == "name" || f.IsTrigger():
 		case v.Kind() == reflect.String:
 			texts := []string{v.String()}
 			change(f.Key, texts)

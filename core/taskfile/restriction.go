@@ -8,9 +8,9 @@ import (
 	"errand/core/task"
 )
 
-// limits is what other tools' keys forbid, as far as Errand can express it. Nothing here grants:
+// restrictions are what other tools' keys forbid, as far as Errand can express it. Nothing here grants:
 // a tool that a file allows is not allowed because of that. In doubt, the narrower reading is taken.
-type limits struct {
+type restrictions struct {
 	readOnly string // the key that says so, as for the next two
 	offline  string
 	confined string // it may not do everything, so it must not inherit full access
@@ -30,66 +30,66 @@ var (
 	nestedEntry = lazy.Regexp(`(?m)["']?([\w*-]+)["']?\s*:\s*["']?([\w-]*)["']?\s*(?:[,}#]|$)`)
 )
 
-func (l *limits) learn(e entry) {
+func (r *restrictions) learn(e entry) {
 	value, whole := e.bare(), wholeValue(e)
 	is := func(values ...string) bool { return isOneOf(value, values...) }
 	switch task.FoldKey(e.key) {
 	case "tools", "allowedtools":
 		if strings.Contains(whole+"\n", ": ") || strings.Contains(whole+"\n", ":\n") {
-			l.learnSwitches(e.key, whole)
+			r.learnSwitches(e.key, whole)
 		} else if whole != "" {
-			l.learnAllowed(e.key, whole)
+			r.learnAllowed(e.key, whole)
 		}
 	case "disallowedtools", "deniedtools", "excludetools":
 		for _, tool := range toolInList().FindAllStringSubmatch(whole, -1) {
-			if l.confined = e.key; tool[2] == "" {
-				l.deny(e.key, tool[1])
+			if r.confined = e.key; tool[2] == "" {
+				r.deny(e.key, tool[1])
 			}
 		}
 	case "permission", "permissions":
-		l.learnSwitches(e.key, whole)
+		r.learnSwitches(e.key, whole)
 	case "mode", "agent", "permissionmode", "sandboxmode", "sandbox", "approvalmode":
 		if is("ask", "plan", "explore", "readonly") && !isOneOf(e.key, "agent") { // an agent may be a preset; see Fit
-			l.readOnly = e.key
+			r.readOnly = e.key
 		} else if is("workspacewrite", "true") || isOneOf(e.key, "mode") && is("edit") {
-			l.confined = e.key
+			r.confined = e.key
 		}
 	case "readonly":
 		if is("true", "yes") {
-			l.readOnly = e.key
+			r.readOnly = e.key
 		}
 	case "network":
 		if is("false", "no", "off", "none", "deny", "{}") {
-			l.offline = e.key
+			r.offline = e.key
 		} else if !is("true", "yes", "on", "1", "null") {
-			l.confined = e.key // a list of hosts
+			r.confined = e.key // a list of hosts
 		}
 	case "enabled", "active":
 		if is("false", "no") {
-			l.off = e.key
+			r.off = e.key
 		}
 	case "disabled", "disable":
 		if is("true", "yes") {
-			l.off = e.key
+			r.off = e.key
 		}
 	case "isolation":
 		if is("worktree") {
-			l.set("worktree", true)
+			r.set("worktree", true)
 		}
 	case "timeoutminutes", "timeoutmins":
-		l.set("timeout", value+"m")
+		r.set("timeout", value+"m")
 	case "timeoutseconds":
-		l.set("timeout", value+"s")
+		r.set("timeout", value+"s")
 	case "maxbudgetusd":
-		l.set("budget", "$"+value)
+		r.set("budget", "$"+value)
 	}
 }
 
-func (l *limits) set(field string, value any) {
-	if l.fields == nil {
-		l.fields = task.Patch{}
+func (r *restrictions) set(field string, value any) {
+	if r.fields == nil {
+		r.fields = task.Patch{}
 	}
-	l.fields[field] = value
+	r.fields[field] = value
 }
 
 // wholeValue is an entry's lines without their remarks. It is searched rather than parsed, since
@@ -105,7 +105,7 @@ func wholeValue(e entry) string {
 }
 
 // learnAllowed reads a list of the only tools that may be used.
-func (l *limits) learnAllowed(key, list string) {
+func (r *restrictions) learnAllowed(key, list string) {
 	var writes, connects bool
 	for _, m := range toolInList().FindAllStringSubmatch(list, -1) {
 		name, commands := task.FoldKey(m[1]), m[2]
@@ -117,20 +117,20 @@ func (l *limits) learnAllowed(key, list string) {
 		writes = writes || editsFiles().MatchString(name) || shell && !looks
 		connects = connects || usesWeb().MatchString(name) || shell && (!looks || strings.Contains(commands, "gh "))
 	}
-	if l.confined = key; !writes {
-		l.readOnly = key
+	if r.confined = key; !writes {
+		r.readOnly = key
 	}
 	if !connects {
-		l.offline = key
+		r.offline = key
 	}
 }
 
 // learnSwitches reads tools or permissions that are each switched on or off. Nobody is there to ask, so that is off.
-func (l *limits) learnSwitches(key, text string) {
-	l.confined = key
+func (r *restrictions) learnSwitches(key, text string) {
+	r.confined = key
 	lower := strings.ToLower(text)
 	if isOneOf(lower, "deny", "ask", "readall", "readonly") {
-		l.readOnly = key
+		r.readOnly = key
 	}
 	mayEdit, first := mentionsEdit().MatchString(lower), true
 	for _, m := range nestedEntry().FindAllStringSubmatch(lower, -1) {
@@ -138,9 +138,9 @@ func (l *limits) learnSwitches(key, text string) {
 		all := m[1] == "*" && first || m[1] == "effect" && strings.Contains(lower, `action: "*"`)
 		switch denied := isOneOf(m[2], "false", "deny", "ask"); {
 		case denied && all && !mayEdit:
-			l.readOnly = key
+			r.readOnly = key
 		case denied:
-			l.deny(key, m[1])
+			r.deny(key, m[1])
 		}
 		first = false
 	}
@@ -148,11 +148,11 @@ func (l *limits) learnSwitches(key, text string) {
 
 var mentionsEdit = lazy.Regexp(`\b(?:edit|write)\b`)
 
-func (l *limits) deny(key, tool string) {
+func (r *restrictions) deny(key, tool string) {
 	switch name := task.FoldKey(tool); {
 	case isOneOf(name, "write", "edit", "writefile", "editfiles", "replace"):
-		l.readOnly = key
+		r.readOnly = key
 	case usesWeb().MatchString(name):
-		l.offline = key
+		r.offline = key
 	}
 }

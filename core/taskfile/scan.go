@@ -225,7 +225,7 @@ func (s *scanner) readComment(comment string, first int, closed bool) (isHeader 
 	if len(lines) > 1 && trim(lines[0]) != "" { // the first entry shares the opening's line
 		lines[0] = strings.Repeat(" ", indentOfEntry(lines[1:])) + trim(lines[0])
 	}
-	return true, s.file.readComment(lines, first)
+	return true, s.file.readHeaderComment(lines, first)
 }
 
 // indentOfEntry is the indent of the first of the lines that gives a field, or 0.

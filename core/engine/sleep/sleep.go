@@ -16,10 +16,10 @@ import (
 
 // Work is what there is to do at a time, by what the last pass found.
 func Work(m *change.Memory, now task.Time, zone *time.Location) power.Work {
-	return power.Work{Gates: m.Runs.Under(m.Conditions(now, zone)), Supply: m.Supply, Running: m.Runs.Running() > 0, NextDue: m.AgentDue}
+	return power.Work{Admission: m.Runs.Under(m.Conditions(now, zone)), Supply: m.Supply, Running: m.Runs.Running() > 0, NextDue: m.AgentDue}
 }
 
-// Foresee asks the gates about the run that an agent task is to get. A follower's is taken to come with the first due time.
+// Foresee asks the admission about the run that an agent task is to get. A follower's is taken to come with the first due time.
 func Foresee(m *change.Memory, w power.Work, t *store.Task) power.Due {
 	spec, at := m.Resolve(t.Spec), cmp.Or(t.NextRunAt, w.NextDue)
 	run := queue.Run{

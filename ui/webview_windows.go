@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/windows/registry"
 )
 
-// findEngine looks for WebView2 just where webview will. If webview finds none, it hangs while
+// findWebView looks for WebView2 just where webview will. If webview finds none, it hangs while
 // cleaning up, waiting for a message to a window that it never made.
-func findEngine() error {
+func findWebView() error {
 	const (
 		stable      = `SOFTWARE\Microsoft\EdgeUpdate\ClientState\{F3017226-FE2A-4295-8BDF-00C3A9A7E4C5}`
 		oldestBuild = 1150

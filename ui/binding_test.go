@@ -25,10 +25,10 @@ type pageMessage struct {
 	Place   *ops.Place
 }
 
-// A bench stands on both sides of a session, as its window and as its scheduler.
+// A bench stands on both sides of a binding, as its window and as its scheduler.
 type bench struct {
 	ops.Backend
-	*session
+	*binding
 	t        *testing.T
 	messages chan pageMessage
 	changes  chan int64
@@ -37,7 +37,7 @@ type bench struct {
 
 func newBench(t *testing.T, place ops.Place) *bench {
 	b := &bench{t: t, messages: make(chan pageMessage, 100), changes: make(chan int64), waiting: make(chan struct{}, 1)}
-	b.session = newSession(b, b, place)
+	b.binding = newBinding(b, b, place)
 	t.Cleanup(b.end)
 	return b
 }

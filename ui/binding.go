@@ -20,7 +20,7 @@ import (
 // flood the page. The first change after a quiet spell goes out at once.
 const changeGap = 40 * time.Millisecond
 
-// frame is what a session needs of the window round it. Any goroutine may call it.
+// frame is what a binding needs of the window round it. Any goroutine may call it.
 type frame interface {
 	eval(ctx context.Context, script string) // dropped once ctx has ended
 	copyText(text string)
@@ -28,8 +28,8 @@ type frame interface {
 	hasTray() bool
 }
 
-// A session is the life of one loaded page: its key, its calls in flight and its change feed.
-type session struct {
+// A binding joins one loaded page to the scheduler: its key, its calls in flight and its change feed.
+type binding struct {
 	backend ops.Backend
 	frame   frame
 	key     string
@@ -42,47 +42,47 @@ type session struct {
 	place ops.Place // where it will start, until then
 }
 
-func newSession(backend ops.Backend, f frame, place ops.Place) *session {
-	s := &session{backend: backend, frame: f, key: rand.Text(), place: place, calls: map[int64]context.CancelFunc{}}
-	s.ctx, s.end = context.WithCancel(context.Background())
-	changes := backend.Subscribe(s.ctx)
+func newBinding(backend ops.Backend, f frame, place ops.Place) *binding {
+	b := &binding{backend: backend, frame: f, key: rand.Text(), place: place, calls: map[int64]context.CancelFunc{}}
+	b.ctx, b.end = context.WithCancel(context.Background())
+	changes := backend.Subscribe(b.ctx)
 	go func() {
 		for {
 			select {
 			case revision := <-changes:
-				s.send(map[string]any{"changed": revision})
+				b.send(map[string]any{"changed": revision})
 				time.Sleep(changeGap)
-			case <-s.ctx.Done():
+			case <-b.ctx.Done():
 				return
 			}
 		}
 	}()
-	return s
+	return b
 }
 
-// call is the binding. It runs on the window's thread, so it only hands the work on.
-func (s *session) call(key string, id int64, name, request string) error {
-	if subtle.ConstantTimeCompare([]byte(key), []byte(s.key)) != 1 {
+// call is what the page calls. It runs on the window's thread, so it only hands the work on.
+func (b *binding) call(key string, id int64, name, request string) error {
+	if subtle.ConstantTimeCompare([]byte(key), []byte(b.key)) != 1 {
 		return task.Refuse(task.Invalid, "window.other-page")
 	}
-	ctx, cancel := context.WithCancel(s.ctx)
-	s.mu.Lock()
-	s.calls[id] = cancel
-	s.mu.Unlock()
+	ctx, cancel := context.WithCancel(b.ctx)
+	b.mu.Lock()
+	b.calls[id] = cancel
+	b.mu.Unlock()
 
 	go func() {
-		reply, err := s.perform(ctx, name, []byte(request))
-		s.cancel(id)
+		reply, err := b.perform(ctx, name, []byte(request))
+		b.cancel(id)
 		if err != nil {
-			s.send(map[string]any{"id": id, "error": task.AsError(err)})
+			b.send(map[string]any{"id": id, "error": task.AsError(err)})
 		} else {
-			s.send(map[string]any{"id": id, "reply": reply})
+			b.send(map[string]any{"id": id, "reply": reply})
 		}
 	}()
 	return nil
 }
 
-func (s *session) perform(ctx context.Context, name string, request []byte) (reply any, err error) {
+func (b *binding) perform(ctx context.Context, name string, request []byte) (reply any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("a call from the board panicked", "call", name, "cause", cause, "stack", string(debug.Stack()))
@@ -90,40 +90,40 @@ func (s *session) perform(ctx context.Context, name string, request []byte) (rep
 		}
 	}()
 	if service, ok := strings.CutPrefix(name, "window."); ok {
-		return s.serve(ctx, service, request)
+		return b.serve(ctx, service, request)
 	}
-	return s.backend.Invoke(ctx, name, request)
+	return b.backend.Invoke(ctx, name, request)
 }
 
-func (s *session) cancel(id int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if cancel, ok := s.calls[id]; ok {
+func (b *binding) cancel(id int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if cancel, ok := b.calls[id]; ok {
 		cancel()
-		delete(s.calls, id)
+		delete(b.calls, id)
 	}
 }
 
 // goTo moves the page, or sets where it will start if it is still loading.
-func (s *session) goTo(place ops.Place) {
+func (b *binding) goTo(place ops.Place) {
 	if place == (ops.Place{}) {
 		return
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ready {
-		s.send(map[string]any{"place": place})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ready {
+		b.send(map[string]any{"place": place})
 	} else {
-		s.place = place
+		b.place = place
 	}
 }
 
 // send gives the page a message. JSON is a JavaScript expression, so no text in it can run.
-func (s *session) send(message map[string]any) {
+func (b *binding) send(message map[string]any) {
 	data, err := json.Marshal(message)
 	if err != nil {
-		s.send(map[string]any{"id": message["id"], "error": task.AsError(err)})
+		b.send(map[string]any{"id": message["id"], "error": task.AsError(err)})
 		return
 	}
-	s.frame.eval(s.ctx, "window.errandReceive?.("+string(data)+")")
+	b.frame.eval(b.ctx, "window.errandReceive?.("+string(data)+")")
 }
