@@ -87,6 +87,7 @@ func generate(templates []string) string {
 	}
 	fmt.Fprintf(&out, "}\n\nexport type TemplateName = %s;\n\n", union(templates))
 	out.WriteString(agentTable())
+	out.WriteString(scheduleTable())
 	out.WriteString(fieldTable("taskFields", "Spec", "TaskField", definitions))
 	out.WriteString(fieldTable("settingFields", "Settings", "Field", definitions))
 	out.WriteString(fieldTable("agentFields", "Agent", "Field", definitions))
@@ -101,6 +102,15 @@ func agentTable() string {
 		agents = append(agents, map[string]string{"name": traits.Name, "title": traits.Title, "signIn": traits.SignInCommand})
 	}
 	return "export const adapters = " + literal(agents) + ";\n\n"
+}
+
+// scheduleTable lists the fields of which a task has at most one.
+func scheduleTable() string {
+	var names []string
+	for _, f := range task.ScheduleFields() {
+		names = append(names, f.Name)
+	}
+	return "export const scheduleFields = " + literal(names) + " as const;\n\nexport type ScheduleField = " + union(names) + ";\n\n"
 }
 
 func typeOf(s *schema.Schema) string {

@@ -42,6 +42,22 @@ func TestWhatNeedsTheUser(t *testing.T) {
 	expect(1, 1, 0)
 }
 
+func TestMarkingResultsAsReadSparesAllThatNeedTheUser(t *testing.T) {
+	w := newWorld(t)
+	const failures = 60 // more than Today lists
+	ended := w.time("03-01 07:30")
+	for n := range failures {
+		w.importRuns(fmt.Sprint("failed-", n), task.Run{State: task.Failed, Reason: task.ReasonExit, Unread: true, EndedAt: ended})
+	}
+	w.importRuns("news", task.Run{State: task.Done, Unread: true, EndedAt: ended})
+	for range 2 { // the second time there is none to mark
+		do(w, ops.RunMarkRead, ops.ReadMark{Results: true})
+		if unread := do(w, ops.RunList, ops.RunQuery{Unread: true}).Total; unread != failures || w.status().NeedsYou != failures {
+			t.Errorf("%d runs are unread, and %d need the user", unread, w.status().NeedsYou)
+		}
+	}
+}
+
 // importRuns gives an agent's task a past.
 func (w *world) importRuns(name string, runs ...task.Run) {
 	w.t.Helper()

@@ -41,6 +41,8 @@ func TestATaskOffersWhatItsOperationsAccept(t *testing.T) {
 	do(w, ops.TaskCreate, ops.NewTask{Task: pairs("name", "asked", "command", "true", "cron", "@daily"), Assistant: true})
 	w.expectOffers("asked", "cron [pause skip approve archive delete]")
 	refused(w, ops.TaskRun, ops.RunRequest{Name: "asked"}, task.Conflict, "approval")
+	w.apply(ops.TaskArchive, "asked")
+	w.expectOffers("asked", "cron [restore delete]")
 }
 
 func TestARunOffersWhatItsOperationsAccept(t *testing.T) {

@@ -103,8 +103,9 @@ type SentReply struct {
 
 // ReadMark names results that the user has seen.
 type ReadMark struct {
-	Runs []int64 `json:"runs,omitempty"`
-	All  bool    `json:"all,omitempty"`
+	Runs    []int64 `json:"runs,omitempty"`
+	All     bool    `json:"all,omitempty"`
+	Results bool    `json:"results,omitempty"` // all but the runs that need the user
 }
 
 // StatsQuery asks for the last days, 30 if 0, of one task or of all.

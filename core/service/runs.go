@@ -41,6 +41,8 @@ func (s *Service) serveRuns() {
 	Handle(s, ops.RunMarkRead, func(_ context.Context, r ops.ReadMark) (ops.None, error) {
 		if r.All {
 			return ops.None{}, s.engine.InSteps(markAllRead)
+		} else if r.Results {
+			return ops.None{}, s.engine.InSteps(markResultsRead)
 		}
 		s.engine.GiveWay(time.Duration(len(r.Runs)) * perRun)
 		return ops.None{}, s.engine.Do(func(c *engine.Change) error {
@@ -52,8 +54,22 @@ func (s *Service) serveRuns() {
 	})
 }
 
+// stepRuns are marked as read in one change.
+const stepRuns = 200
+
+func markResultsRead(c *engine.Change) (done bool, err error) {
+	runs, err := c.Tx.UnreadResults(stepRuns)
+	var ids []int64
+	for i := range runs {
+		ids = append(ids, runs[i].ID)
+	}
+	if ids != nil {
+		c.Tx.MarkRead(ids...)
+	}
+	return len(ids) < stepRuns, err
+}
+
 func markAllRead(c *engine.Change) (done bool, err error) {
-	const stepRuns = 200
 	ids, err := c.Tx.SomeUnread(stepRuns)
 	if done = len(ids) < stepRuns; done {
 		ids = nil // which is all

@@ -92,7 +92,7 @@ func (t *Task) pointless(action Action, activity Activity) bool {
 		return t.Archived || t.Paused
 	case ActResume:
 		return t.Archived || !t.Paused
-	case ActSkip, ActSetNext:
+	case ActSkip, ActSetNext, ActApprove:
 		return t.Archived
 	default:
 		return false

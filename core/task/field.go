@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,11 +55,6 @@ var ScheduleFields = sync.OnceValue(func() (fields []Field) {
 	}
 	return fields
 })
-
-// IsTrigger is true for a field that says what starts the task.
-func (f Field) IsTrigger() bool {
-	return slices.ContainsFunc(triggerRules, func(rule triggerRule) bool { return string(rule.kind) == f.Name })
-}
 
 // TagRange reads a range:"LOW,HIGH" tag, giving zeros where there is none.
 func TagRange(tag reflect.StructTag) (low, high int) {

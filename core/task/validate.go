@@ -130,12 +130,14 @@ func (f Field) checkString(text string) error {
 	if f.Enum != nil && !slices.Contains(f.Enum, text) {
 		return RefuseField(f.Name, "task.not-a-choice", message.Quote(text, 40), strings.Join(f.Enum, ", "))
 	}
+	if rule := f.triggerRule(); rule != nil && rule.check != nil {
+		return Blame(f.Name, rule.check(text))
+	}
 	switch f.Name {
 	case "name":
 		return CheckName(text)
-	case "cron", "deadline":
-		_, err := schedule.ParseCron(text)
-		return Blame(f.Name, err)
+	case "deadline":
+		return Blame(f.Name, checkCron(text))
 	case "timezone":
 		_, err := schedule.Zone(text)
 		return Blame(f.Name, err)
