@@ -26,18 +26,18 @@ func editSchedule(u *user) {
 	u.fill("field-workdir", "")
 
 	u.click("when-at")
-	if at, err := time.Parse("2006-01-02 15:04", u.Find(desk.ID("field-at")).Text()); err != nil || time.Until(at).Round(10*time.Minute) != time.Hour {
+	if at, err := time.Parse("2006-01-02 15:04", u.At(desk.ID("field-at")).Text()); err != nil || time.Until(at).Round(10*time.Minute) != time.Hour {
 		u.t.Errorf("once starts at %v (%v), want an hour from now", at, err)
 	}
-	u.click("when-every", "preset-6h")
+	u.click("when-every", "suggested-6h")
 	u.sees("preview", "Every 6 hours")
 
 	u.click("when-cron")
-	for preset, words := range map[string]string{
+	for cron, words := range map[string]string{
 		"0 9 * * *": "Daily at 09:00", "0 * * * *": "Every hour", "*/10 * * * *": "Every 10 minutes",
 		"0 9 * * 1": "Every Monday at 09:00", "0 9 * * 1-5": "Weekdays at 09:00", "0 10 1 * *": "Monthly on day 1 at 10:00",
 	} {
-		u.click("preset-" + preset)
+		u.click("suggested-" + cron)
 		u.sees("preview", words)
 	}
 	if n := u.Count(desk.ID("preview") + " li"); n != 5 {
@@ -47,7 +47,7 @@ func editSchedule(u *user) {
 	u.sees("field-cron-error", "61")
 	u.fill("field-cron", "0 9 1 * 1")
 	u.sees("hint", "and also on each of those weekdays")
-	u.click("preset-0 9 * * 1-5")
+	u.click("suggested-0 9 * * 1-5")
 	u.choose("time-of-day", "450")
 	u.sees("preview", "Weekdays at 07:30")
 	u.click("save")
@@ -89,7 +89,7 @@ func editFields(u *user) {
 		u.choose("field-"+name, value)
 	}
 	for _, name := range switched {
-		u.Find(desk.ID("field-"+name)).Script(nil, "arguments[0].click()")
+		u.At(desk.ID("field-"+name)).Script(nil, "arguments[0].click()")
 	}
 	u.fill("field-priority", "11")
 	u.click("save")
@@ -114,12 +114,12 @@ func editFields(u *user) {
 		u.click("new-task", "kind-command", "when-"+when, "field-shell")
 		u.fill("field-command", "echo "+when)
 		if when == "every" {
-			u.Find(desk.ID("fold-items")).Script(nil, "arguments[0].click()")
+			u.At(desk.ID("fold-items")).Script(nil, "arguments[0].click()")
 			u.fill("field-each", "true")
 			u.fill("field-maxItems", "3")
 		}
-		u.Find(desk.ID("fold-results")).Script(nil, "arguments[0].click()")
-		u.Find(desk.ID("field-keepChildren")).Script(nil, "arguments[0].click()")
+		u.At(desk.ID("fold-results")).Script(nil, "arguments[0].click()")
+		u.At(desk.ID("field-keepChildren")).Script(nil, "arguments[0].click()")
 		u.click("save")
 		u.sees("detail-title", "echo "+when)
 		command := u.app.Task("echo-" + when)
@@ -153,7 +153,8 @@ func useTemplates(u *user) {
 	folder := repository(u.app.App, "templates", "a.txt", "a")
 	u.app.Set("paused", true)
 	for i, file := range files {
-		u.click("new-task", "templates", "template-"+strings.TrimSuffix(file.Name(), ".md"))
+		u.click("new-task", "templates")
+		u.clickIn("editor", "template-"+strings.TrimSuffix(file.Name(), ".md"))
 		if i == 0 {
 			u.click("save")
 			u.sees("field-workdir-error", "Choose the project’s folder")
@@ -171,7 +172,7 @@ func useTemplates(u *user) {
 func keepDraft(u *user) {
 	holds := func() {
 		u.t.Helper()
-		if got := u.Find(desk.ID("field-prompt")).Text(); got != "Half a thought" {
+		if got := u.At(desk.ID("field-prompt")).Text(); got != "Half a thought" {
 			u.t.Errorf("the draft reads %q", got)
 		}
 	}
@@ -194,7 +195,7 @@ func keepDraft(u *user) {
 	u.sees("field-every")
 
 	u.click("discard", "new-task")
-	if got := u.Find(desk.ID("field-prompt")).Text(); got != "" {
+	if got := u.At(desk.ID("field-prompt")).Text(); got != "" {
 		u.t.Errorf("a discarded draft came back: %q", got)
 	}
 }

@@ -169,6 +169,9 @@ type Element struct {
 	selector, text string
 }
 
+// At is Find for an action, which does its own waiting.
+func (p *Page) At(selector string) Element { return Element{p, selector, ""} }
+
 // Find waits for a visible element that matches a CSS selector.
 func (p *Page) Find(selector string) Element {
 	p.t.Helper()

@@ -22,6 +22,7 @@ import {
   Undo2,
 } from "lucide-preact";
 import type { ComponentChild } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { call } from "./bridge";
 import { Confirm } from "./dialogs/confirm";
 import { askForInput, askIfInputLacks } from "./dialogs/input";
@@ -29,8 +30,9 @@ import { askingIfMissing } from "./dialogs/missing-field";
 import { NextTimeDialog } from "./dialogs/next-time";
 import { duplicateTask, editTask } from "./editor/open";
 import type { Run, RunDetail, TaskDetail } from "./generated";
-import { isLive } from "./runs";
-import { dialog, select, selection, toast } from "./state";
+import { isLive, isReadOnceSeen } from "./runs";
+import { changeSettings } from "./settings/change";
+import { attempt, dialog, select, selection, toast } from "./state";
 import { say, t } from "./text";
 
 export interface Action {
@@ -55,23 +57,32 @@ export async function copy(text: string) {
 
 export const markRead = (run: Run) => call("run.markRead", { runs: [run.id] });
 
+/** Leaves alone the runs that still need the user. */
+export const markAllRead = () => call("run.markRead", { results: true });
+
+/** Marks a run that is on screen as read, unless it needs the user. */
+export function useSeen(run?: RunDetail) {
+  const seen = isReadOnceSeen(run) ? run : undefined;
+  useLayoutEffect(() => {
+    if (seen) attempt(() => markRead(seen));
+  }, [seen?.id]);
+}
+
 function tellOfPoll({ poll }: Run) {
   if (poll) toast.value = { text: say(poll.phrase, poll.message), failed: poll.failed };
 }
 
 /** Starts a task and turns the detail pane, if it shows that task, to the new run. */
-const runTask = (name: string, queue = false) =>
+const start = (name: string, request: () => Promise<Run>) =>
   askingIfMissing(name, async () => {
-    await call("task.run", { name, queue }).then(tellOfPoll, askIfInputLacks(name));
+    await request().then(tellOfPoll, askIfInputLacks(name));
     if (selection.value?.task === name) select({ task: name });
   });
 
+const runTask = (name: string, queue = false) => start(name, () => call("task.run", { name, queue }));
+
 /** For a reply, Go sends that reply again. */
-export const retry = (run: Run) =>
-  askingIfMissing(run.task, async () => {
-    await call("run.retry", { run: run.id }).then(tellOfPoll, askIfInputLacks(run.task));
-    if (selection.value?.task === run.task) select({ task: run.task });
-  });
+export const retry = (run: Run) => start(run.task, () => call("run.retry", { run: run.id }));
 
 export async function answer(run: Run, reply: { text?: string; allow?: string[]; always?: boolean }) {
   const { joined } = await call("run.reply", { run: run.id, ...reply });
@@ -83,7 +94,7 @@ export async function archive(name: string) {
   toast.value = { text: t("Archived"), undo: () => call("task.undoArchive", { name: id }) };
 }
 
-export const setPaused = (paused: boolean) => call("settings.set", { values: { paused } });
+export const setPaused = (paused: boolean) => changeSettings({ paused });
 
 export function confirmDelete(question: string, perform: () => Promise<unknown>, named?: ComponentChild) {
   dialog.value = (

@@ -19,13 +19,14 @@ import {
   SunMoon,
 } from "lucide-preact";
 import { flushSync } from "preact/compat";
-import { type Action, selectedActions, setPaused } from "./actions";
+import { type Action, markAllRead, selectedActions, setPaused } from "./actions";
 import { call } from "./bridge";
 import { Help } from "./dialogs/help";
 import { Palette } from "./dialogs/palette";
 import { confirmQuit } from "./dialogs/quit";
 import { Shortcuts } from "./dialogs/shortcuts";
 import { newTask } from "./editor/open";
+import { changeSettings } from "./settings/change";
 import { attempt, dialog, go, select, status, type View } from "./state";
 import { type Text, t } from "./text";
 
@@ -52,19 +53,9 @@ function openShortcuts() {
 
 const openInbox = () => call("window.openFolder", { path: status.value.inbox });
 
-/** Leaves alone the failures that still need the user. */
-export async function markAllRead() {
-  const { failures } = await call("app.today", {});
-  if (failures.length === 0) return call("run.markRead", { all: true });
-  const { runs } = await call("run.list", { unread: true });
-  return call("run.markRead", {
-    runs: runs.map(({ id }) => id).filter((id) => !failures.some((run) => run.id === id)),
-  });
-}
-
 function switchTheme() {
   const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
-  return call("settings.set", { values: { theme } });
+  return changeSettings({ theme });
 }
 
 export function appActions(): Action[] {

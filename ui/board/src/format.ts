@@ -47,3 +47,6 @@ export function size(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
   return `${Number((bytes / 1000 ** power).toFixed(1))} ${units[power]}`;
 }
+
+/** How many rows a text takes in a box that is about so many characters wide. */
+export const rowsFor = (text: string, width: number) => text.split("\n").length + Math.floor(text.length / width);

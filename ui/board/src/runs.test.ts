@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { afterEach, test } from "node:test";
-import { gist, stateWords } from "./runs";
+import { gist, isReadOnceSeen, stateWords } from "./runs";
 import { sampleRun } from "./samples";
 import { language } from "./text";
 
@@ -28,4 +28,11 @@ test("a message is worded from its phrase, and one stored without stays in Engli
   const stored = sampleRun({ state: "failed", reason: "interrupted", message: "Errand is quitting" });
   assert.equal(gist(stored), "Errand is quitting");
   assert.equal(gist({ ...stored, phrase: { code: "common.quitting" } }), "Errand 正在退出");
+});
+
+test("being seen marks a result as read, but not one that the server says needs the user", () => {
+  const unconfirmed = { unread: true, reason: "unconfirmed" } as const;
+  assert.equal(isReadOnceSeen(sampleRun({ ...unconfirmed, actions: ["retry", "dismiss"] })), false);
+  assert.equal(isReadOnceSeen(sampleRun({ unread: true, actions: ["reply"] })), true);
+  assert.equal(isReadOnceSeen(sampleRun({})), false);
 });

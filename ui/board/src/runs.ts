@@ -7,6 +7,9 @@ import { span } from "./time";
 
 export const isLive = (run?: Run | null) => run?.state === "running" || run?.state === "pending";
 
+/** What needs the user stays unread until it is dealt with or dismissed. */
+export const isReadOnceSeen = (run?: Run) => !!run?.unread && !run.actions?.includes("dismiss");
+
 export const isDenied = (run: Run) => run.verdict === "denied";
 
 export function stateWords(state?: State, verdict = ""): string {

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { call } from "./bridge";
 import type { Shelf } from "./editor/shelf";
 import { sleep } from "./query";
-import type { Draft } from "./review/drafts";
+import type { Feedback } from "./review/feedback";
 import { attempt } from "./state";
 
 /** What was typed in a setting, until Go has taken it. */
@@ -19,7 +19,7 @@ interface Saved extends Shelf {
   /** Unsent replies by run. */
   replies: Record<number, string>;
   /** Unsent comments and replies by result. */
-  reviews: Record<string, Draft>;
+  reviews: Record<string, Feedback>;
   /** Unsaved settings by key. */
   typed: Record<string, Typed>;
   /** The forms that add a preset, a workspace or a channel. */

@@ -1,7 +1,7 @@
 // Schedules in the user's words.
 import cronstrue from "cronstrue";
 import "cronstrue/locales/zh_CN";
-import type { Spec, TriggerKind } from "./generated";
+import { type Spec, type TriggerKind, taskFields } from "./generated";
 import { language, type Text, t } from "./text";
 import { date, two } from "./time";
 
@@ -59,6 +59,6 @@ export function scheduleWords({ trigger, cron = "", every = "", after, timezone,
     case "queue":
       return t("No schedule");
     default:
-      return trigger;
+      return t(taskFields[trigger as keyof Spec].label);
   }
 }

@@ -4,8 +4,8 @@ import { call } from "../bridge";
 import { dotted, size, unmask } from "../format";
 import type { Copy, IgnoredFile } from "../generated";
 import { Button } from "../parts/button";
-import { Note } from "../parts/empty";
 import { Facts } from "../parts/facts";
+import { Note } from "../parts/note";
 import { t } from "../text";
 import { Paths } from "./paths";
 

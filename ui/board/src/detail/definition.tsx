@@ -2,28 +2,22 @@
 
 import { archive } from "../actions";
 import { call } from "../bridge";
-import { alwaysShown, fieldNames, labelOf, shownApart, shownIfInherited, shownValue } from "../editor/fields";
+import { labelOf, shownValue } from "../editor/fields";
 import { unmask } from "../format";
 import type { TaskDetail } from "../generated";
 import { Button } from "../parts/button";
-import { Note } from "../parts/empty";
 import { Facts } from "../parts/facts";
+import { Note } from "../parts/note";
 import { Scroll } from "../parts/scroll";
 import { scheduleWords } from "../schedule";
 import { settings } from "../state";
 import { t } from "../text";
+import { shownFields } from "./shown-fields";
 
 export function Definition({ task }: { task: TaskDetail }) {
   const { effective, commandLine } = task;
   const exact = (text = "") => (task.needsApproval ? unmask(text) : text);
   const preset = settings.value.agents[effective.agent ?? ""];
-  const names = fieldNames.filter(
-    (name) =>
-      !shownApart.includes(name) &&
-      (task[name] !== undefined ||
-        (shownIfInherited.includes(name) && effective[name]) ||
-        (!commandLine && alwaysShown.includes(name))),
-  );
   // For an approval it comes last, so that a long one cannot push the rights out of sight.
   const body = <pre class={commandLine ? "output" : "output prose"}>{exact(commandLine || task.prompt)}</pre>;
   return (
@@ -34,7 +28,7 @@ export function Definition({ task }: { task: TaskDetail }) {
           [t("When"), scheduleWords(task)],
           [t("Folder"), exact(task.folder)],
           [t("Program"), preset && [preset.command, preset.args].join(" ").trim()],
-          ...names.map((name) => [labelOf(name), exact(shownValue(name, effective[name]))] as const),
+          ...shownFields(task).map((name) => [labelOf(name), exact(shownValue(name, effective[name]))] as const),
         ]}
       />
       {task.needsApproval && body}

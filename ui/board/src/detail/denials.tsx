@@ -1,10 +1,12 @@
 // What a run was denied, and what the user can do about each.
+
 import { Ban } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { editTask } from "../editor/open";
 import { unmask } from "../format";
 import type { Run } from "../generated";
 import { Button } from "../parts/button";
+import { flipped } from "../sets";
 import { say, t } from "../text";
 import { beyondGrants, grantsOf, grantWords } from "./remedy";
 
@@ -16,12 +18,10 @@ interface Props {
 
 /** The list scrolls by itself, so that the buttons stay in sight. */
 export function Denials({ run, onAllow, onAnotherWay }: Props) {
-  const [withheld, setWithheld] = useState<string[]>([]);
+  const [withheld, setWithheld] = useState<ReadonlySet<string>>(new Set());
   const [grants, others] = [grantsOf(run), beyondGrants(run)];
   if (grants.length + others.length === 0) return null;
-  const chosen = grants.filter((grant) => !withheld.includes(grant));
-  const toggle = (grant: string) =>
-    setWithheld((old) => (old.includes(grant) ? old.filter((other) => other !== grant) : [...old, grant]));
+  const chosen = grants.filter((grant) => !withheld.has(grant));
   return (
     <div class="grants" data-testid="grants">
       <p class="inline">
@@ -33,14 +33,14 @@ export function Denials({ run, onAllow, onAnotherWay }: Props) {
             look="quiet"
             label={t("{0} of {1} chosen", chosen.length, grants.length)}
             hint={t("Choose all, or none")}
-            onClick={() => setWithheld(withheld.length > 0 ? [] : grants)}
+            onClick={() => setWithheld(new Set(withheld.size > 0 ? [] : grants))}
           />
         )}
       </p>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what can take the focus */}
       <ul tabIndex={0} aria-label={t("The agent was denied:")}>
         {others.map(({ tool, detail, detailPhrase }, index) => (
-          <li key={index} class="beyond">
+          <li key={index}>
             <code>{unmask(say(detailPhrase, detail) || tool)}</code> <small>{t("cannot be allowed by itself")}</small>
           </li>
         ))}
@@ -51,7 +51,7 @@ export function Denials({ run, onAllow, onAnotherWay }: Props) {
                 type="checkbox"
                 data-testid={`grant-${index}`}
                 checked={chosen.includes(grant)}
-                onChange={() => toggle(grant)}
+                onChange={() => setWithheld((old) => flipped(old, grant))}
               />
               {grantWords(grant)}
             </label>

@@ -1,6 +1,6 @@
 import { SearchX, X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { markRead, selectedActions, taskActions } from "../actions";
+import { selectedActions, taskActions, useSeen } from "../actions";
 import { agentName } from "../agents";
 import { dotted } from "../format";
 import type { RunDetail, TaskDetail } from "../generated";
@@ -10,7 +10,7 @@ import { Empty, Pending } from "../parts/empty";
 import { Menu } from "../parts/menu";
 import { useQuery } from "../query";
 import { scheduleWords } from "../schedule";
-import { attempt, type Selection, select } from "../state";
+import { type Selection, select } from "../state";
 import { t } from "../text";
 import { midSentence, near, when } from "../time";
 import { Changes } from "./changes";
@@ -70,11 +70,7 @@ function Pane({ task, run, selected }: PaneProps) {
       selectedActions.value = [];
     };
   });
-  // What needs the user stays so until it is dealt with or dismissed; other results are read by being seen.
-  const seen = run?.unread && !run.actions?.includes("dismiss") ? run : undefined;
-  useLayoutEffect(() => {
-    if (seen) attempt(() => markRead(seen));
-  }, [seen?.id]);
+  useSeen(run);
 
   const tabs = tabsOf(run);
   const [tab, tabLabel] = tabs.find(([name]) => name === selected.tab) ??
@@ -117,7 +113,7 @@ function Pane({ task, run, selected }: PaneProps) {
           <span class="spacer" />
           {newer && <Button id="latest" look="quiet" label={t("Latest run")} onClick={() => select({ task: name })} />}
         </div>
-        {task.actions.includes("approve") && !task.archived && tab === "task" ? (
+        {task.actions.includes("approve") && tab === "task" ? (
           <Approval task={task} />
         ) : (
           run && <Outcome key={run.id} run={run} />

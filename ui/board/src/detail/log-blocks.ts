@@ -3,6 +3,8 @@ import type { LogChunk } from "../generated";
 
 export const blockBytes = 16 << 10;
 
+export const bytes = (text: string) => new TextEncoder().encode(text).length;
+
 /** Adds output so that no line, and so no colour code, is split between two blocks. */
 export function append(blocks: LogChunk[], chunk: LogChunk): LogChunk[] {
   const last = blocks.at(-1);
@@ -17,7 +19,7 @@ export function append(blocks: LogChunk[], chunk: LogChunk): LogChunk[] {
 
 function splitFirstLine(chunk: LogChunk): [string, LogChunk] {
   const head = chunk.text.slice(0, chunk.text.indexOf("\n") + 1);
-  const offset = Math.min(chunk.offset + new TextEncoder().encode(head).length, chunk.next);
+  const offset = Math.min(chunk.offset + bytes(head), chunk.next);
   return [head, { ...chunk, offset, text: chunk.text.slice(head.length) }];
 }
 

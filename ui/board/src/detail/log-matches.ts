@@ -1,6 +1,9 @@
 // Searches a whole log, a piece at a time.
+
 import type { LogChunk } from "../generated";
+import { literally } from "../search";
 import { plainText } from "../terminal";
+import { bytes } from "./log-blocks";
 
 export const mostMatches = 300;
 
@@ -9,8 +12,6 @@ export interface Match {
   offset: number;
   parts: [before: string, found: string, after: string];
 }
-
-const bytes = (text: string) => new TextEncoder().encode(text).length;
 
 /** Finds matches in whole lines that begin at the given offset. */
 function* matchesIn(text: string, start: number, pattern: RegExp): Generator<Match> {
@@ -38,7 +39,7 @@ export async function searchLog(
   read: (offset: number) => Promise<LogChunk>,
   report: (progress: { matches: Match[]; share: number }) => void,
 ) {
-  const pattern = new RegExp(text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"), "i");
+  const pattern = new RegExp(literally(text), "i");
   const matches: Match[] = [];
   for (let offset = 0, carried = "", share = 0; share < 1; ) {
     const chunk = await read(offset);

@@ -1,9 +1,10 @@
 import { ArrowUp, Reply } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { answer, retry } from "../actions";
+import { rowsFor } from "../format";
 import type { Run, RunDetail } from "../generated";
 import { Button, isSubmitKey, withCommandKey } from "../parts/button";
-import { triggerWords } from "../runs";
+import { isLive, triggerWords } from "../runs";
 import { save, saved } from "../saved";
 import { attempt, selection } from "../state";
 import { t } from "../text";
@@ -19,7 +20,7 @@ function keepReply(run: Run, text: string) {
 export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
   const text = saved.value.replies[run.id] ?? "";
   const sending = useRef(false);
-  const live = run.state === "running" || run.state === "pending";
+  const live = isLive(run);
   const ref = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     if (selection.value?.reply) ref.current?.focus();
@@ -49,7 +50,7 @@ export function ReplyBox({ run, onFocus }: { run: Run; onFocus: () => void }) {
       <div class="composer">
         <textarea
           ref={ref}
-          rows={Math.min(text.split("\n").length + Math.floor(text.length / 70), 6)}
+          rows={Math.min(rowsFor(text, 70), 6)}
           data-testid="reply"
           aria-label={t("Reply")}
           placeholder={

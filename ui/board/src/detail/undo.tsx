@@ -4,7 +4,7 @@ import { call } from "../bridge";
 import { Confirm } from "../dialogs/confirm";
 import type { Undo, UndoFile } from "../generated";
 import { Button } from "../parts/button";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { dialog, toast } from "../state";
 import { type Text, t } from "../text";
 import { Paths } from "./paths";
@@ -13,19 +13,19 @@ export function UndoButton({ run, undone }: { run: number; undone: boolean }) {
   const ask = async () => {
     const plan = await call("run.undo", { run, preview: true });
     if (plan.nothing) toast.value = { text: t("There is nothing to take back") };
-    else dialog.value = <Question plan={plan} />;
+    else dialog.value = <UndoPlan plan={plan} />;
   };
   return <Button id="undo-run" icon={undone ? Redo2 : Undo2} label={undone ? t("Redo…") : t("Undo…")} onClick={ask} />;
 }
 
-const actions: [UndoFile["action"], Text][] = [
+const fileGroups: [UndoFile["action"], Text][] = [
   ["restore", "Files to restore"],
   ["merge", "Files to restore, keeping your later edits"],
   ["delete", "Files to delete"],
   ["index", "Changed only in git"],
 ];
 
-function Question({ plan }: { plan: Undo }) {
+function UndoPlan({ plan }: { plan: Undo }) {
   const perform = async () => {
     await call("run.undo", { run: plan.run, plan: plan.plan });
     toast.value = { text: plan.redo ? t("The run’s changes are back") : t("The run is undone") };
@@ -40,7 +40,7 @@ function Question({ plan }: { plan: Undo }) {
       {plan.filesOnly && (
         <Note tone="warn">{t("The .git folder is damaged or was replaced, so only files are restored.")}</Note>
       )}
-      {actions.map(([action, title]) => (
+      {fileGroups.map(([action, title]) => (
         <Paths
           key={action}
           id={`undo-${action}`}

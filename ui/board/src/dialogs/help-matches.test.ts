@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { anchorOf, matchesOf, splitAtWords, wordsOf } from "./help-matches";
+import { wordsOf } from "../search";
+import { anchorOf, matchesOf, splitAtWords } from "./help-matches";
 
 const page = (...lines: string[]) =>
   lines.map((line) => ({ text: line.replace("# ", ""), isHeading: line.startsWith("#") }));

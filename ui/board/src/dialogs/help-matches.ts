@@ -1,7 +1,8 @@
 // Finding words in the manual.
+import { literally } from "../search";
 
 /** A heading, paragraph, list item, table row or example, as it reads. */
-export interface Block {
+export interface Passage {
   text: string;
   isHeading: boolean;
 }
@@ -14,16 +15,12 @@ export interface Match {
   excerpt: string;
 }
 
-export const wordsOf = (text: string) => text.toLowerCase().split(/\s+/).filter(Boolean);
-
 /** Splits text so that the odd pieces are the words. */
 export const splitAtWords = (text: string, words: string[]) =>
-  words.length === 0
-    ? [text]
-    : text.split(new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i"));
+  words.length === 0 ? [text] : text.split(new RegExp(`(${words.map(literally).join("|")})`, "i"));
 
 /** The blocks that have all the words. Headings come first, then blocks that begin with them, as a field's row does. */
-export function matchesOf(pages: Map<string, Block[]>, words: string[]): Match[] {
+export function matchesOf(pages: Map<string, Passage[]>, words: string[]): Match[] {
   const found: (Match & { rank: number })[] = [];
   for (const [page, blocks] of words.length > 0 ? pages : []) {
     let heading = "";

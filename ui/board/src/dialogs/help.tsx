@@ -1,15 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
 import { SearchBox } from "../parts/controls";
 import { Dialog } from "../parts/dialog";
-import { Note, Pending } from "../parts/empty";
+import { Pending } from "../parts/empty";
 import { Markdown } from "../parts/markdown";
+import { Note } from "../parts/note";
 import { Scroll } from "../parts/scroll";
 import { useAnswer } from "../query";
+import { wordsOf } from "../search";
 import { language, t } from "../text";
-import { anchorOf, type Block, type Match, matchesOf, splitAtWords, wordsOf } from "./help-matches";
+import { anchorOf, type Match, matchesOf, type Passage, splitAtWords } from "./help-matches";
 
 /** A page, and the block or the heading at which it opens. */
-interface Place {
+interface Spot {
   page: string;
   index?: number;
   anchor?: string;
@@ -29,7 +31,7 @@ const isHeading = (block: Element) => /^H\d$/.test(block.tagName);
 
 /** The pages as they read, so that neither a link's address nor Markdown's marks are searched. */
 function useBlocks(pages?: { name: string; markdown: string }[]) {
-  const [blocks, setBlocks] = useState<Map<string, Block[]>>();
+  const [blocks, setBlocks] = useState<Map<string, Passage[]>>();
   useEffect(() => {
     if (!pages) return;
     import("../parts/markdown-parser").then(({ toFragment }) => {
@@ -58,7 +60,7 @@ function markWords(page: Element, words: string[]) {
   }
 }
 
-function reveal(page: Element, { index, anchor }: Place, words: string[]) {
+function reveal(page: Element, { index, anchor }: Spot, words: string[]) {
   markWords(page, words);
   const blocks = blocksIn(page);
   const found = blocks[index ?? -1];
@@ -70,14 +72,14 @@ function reveal(page: Element, { index, anchor }: Place, words: string[]) {
 
 export function Help() {
   const { data, error } = useAnswer("window.help", {});
-  const [chosen, setChosen] = useState<Place>({ page: guide });
+  const [chosen, setChosen] = useState<Spot>({ page: guide });
   const [text, setText] = useState("");
   const [cursor, setCursor] = useState(0);
   const words = wordsOf(text);
   const blocks = useBlocks(words.length > 0 ? data?.pages : undefined);
   const matches = blocks && words.length > 0 ? matchesOf(blocks, words) : undefined;
   const listed = matches?.slice(0, mostMatches) ?? [];
-  const place: Place = listed[cursor] ?? chosen;
+  const place: Spot = listed[cursor] ?? chosen;
   const shown = data?.pages.find((page) => page.name === place.page);
   const search = (typed: string) => {
     setChosen(place);

@@ -1,14 +1,14 @@
 // Asks for what an archived task has lost meanwhile: its workspace, or its preset.
+
 import { useState } from "preact/hooks";
 import { call } from "../bridge";
 import { Control, Problem } from "../editor/control";
 import { labelOf } from "../editor/fields";
 import { type TaskDetail, taskFields } from "../generated";
-import { Button } from "../parts/button";
-import { Dialog } from "../parts/dialog";
 import { Refusal } from "../refusal";
-import { closeDialog, dialog } from "../state";
+import { attempt, closeDialog, dialog } from "../state";
 import { t } from "../text";
+import { Question } from "./question";
 
 const fields = ["workdir", "agent", "fallback"] as const;
 
@@ -32,50 +32,39 @@ export async function askingIfMissing(name: string, perform: () => Promise<unkno
 
 function MissingField({ task, field, perform }: Props) {
   const [value, setValue] = useState("");
-  const [error, setError] = useState<Refusal>();
   const submit = async () => {
-    try {
-      await call("task.update", { name: task.id, task: { [field]: value.trim() || null } });
-    } catch (failure) {
-      return setError(Refusal.from(failure));
-    }
+    await call("task.update", { name: task.id, task: { [field]: value.trim() || null } });
     closeDialog();
-    await askingIfMissing(task.id, perform);
+    await attempt(() => askingIfMissing(task.id, perform));
   };
   const isFolder = field === "workdir";
+  const gone = isFolder
+    ? "This task ran in the workspace “{0}”, which is gone."
+    : "This task used the preset “{0}”, which is gone.";
   return (
-    <Dialog kind="question" title={isFolder ? t("Choose a folder") : t("Choose an agent")}>
-      <div class="sheet-body stack">
-        <p class="soft">
-          {t(
-            isFolder
-              ? "This task ran in the workspace “{0}”, which is gone."
-              : "This task used the preset “{0}”, which is gone.",
-            task[field] ?? "",
-          )}
-        </p>
-        <Control
-          id="missing"
-          name={field}
-          label={labelOf(field)}
-          field={taskFields[field]}
-          value={value}
-          fallback=""
-          invalid={!!error}
-          onChange={setValue}
-        />
-        <Problem id="missing" error={error} away={error?.field !== field} />
-      </div>
-      <div class="sheet-foot">
-        <Button label={t("Cancel")} onClick={closeDialog} />
-        <Button
-          id="confirm"
-          look="primary"
-          label={t("Save and go on")}
-          disabled={isFolder && !value.trim()}
-          onClick={submit}
-        />
-      </div>
-    </Dialog>
+    <Question
+      title={isFolder ? t("Choose a folder") : t("Choose an agent")}
+      verb={t("Save and go on")}
+      value={value}
+      disabled={isFolder && !value.trim()}
+      submit={submit}
+    >
+      {(refusal) => (
+        <>
+          <p class="soft">{t(gone, task[field] ?? "")}</p>
+          <Control
+            id="missing"
+            name={field}
+            label={labelOf(field)}
+            field={taskFields[field]}
+            value={value}
+            fallback=""
+            invalid={!!refusal}
+            onChange={setValue}
+          />
+          <Problem id="missing" error={refusal} away={refusal?.field !== field} />
+        </>
+      )}
+    </Question>
   );
 }

@@ -6,6 +6,7 @@ import { keyName } from "../parts/button";
 import { Dialog } from "../parts/dialog";
 import { rowLook } from "../parts/outcome";
 import { useAnswer } from "../query";
+import { wordsOf } from "../search";
 import { settingActions } from "../settings/settings";
 import { attempt, closeDialog, go } from "../state";
 import { type Text, t } from "../text";
@@ -13,7 +14,7 @@ import { type Text, t } from "../text";
 export function Palette({ appActions }: { appActions: () => Action[] }) {
   const [text, setText] = useState("");
   const [cursor, setCursor] = useState(0);
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(text);
   const tasks = useAnswer("task.rows", words.length ? { text: text.trim(), archived: "also", limit: 8 } : null);
   const templates = useAnswer("window.templates", {}).data?.templates ?? [];
 

@@ -1,13 +1,15 @@
 // A diff of any size: only the blocks in sight are drawn, and only their lines coloured.
+
 import { defaultRangeExtractor, type Range, type VirtualItem } from "@tanstack/virtual-core";
 import { Columns2, FolderTree } from "lucide-preact";
 import type { ComponentChildren, Ref } from "preact";
 import { useCallback, useImperativeHandle, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Diff } from "../generated";
 import { Button } from "../parts/button";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { useVirtualizer } from "../parts/virtual";
 import { save, saved } from "../saved";
+import { flipped } from "../sets";
 import { t } from "../text";
 import { loadGrammars } from "./colour";
 import { Counts, Head } from "./head";
@@ -85,8 +87,7 @@ export function DiffView({ diff, id, controls, above, below, tools, flagged, onC
   };
   const fold = (file?: File) => {
     if (!file) return;
-    const { path } = file;
-    setToggled(new Set(toggled.has(path) ? [...toggled].filter((other) => other !== path) : [...toggled, path]));
+    setToggled(flipped(toggled, file.path));
     if (file === atTop) goTo(file);
   };
   const focus = () => ref.current?.focus({ preventScroll: true });

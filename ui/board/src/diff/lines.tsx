@@ -16,11 +16,11 @@ interface Props {
 
 export const Rows = memo(({ block, cursor, under }: Props) => (
   <>
-    {block.rows.map(([left, right], index) => {
-      const paired = block.rows[index]?.length === 2;
+    {block.rows.map((row) => {
+      const [left, right] = row;
       return (
         <>
-          {paired ? (
+          {row.length === 2 ? (
             <div class="pair">
               <Code line={left} side="old" chosen={left === cursor && left !== right} />
               <Code line={right} side="new" chosen={right === cursor} />

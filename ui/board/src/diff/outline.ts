@@ -1,7 +1,7 @@
 // The files of a diff as the rows of a tree.
 import type { File } from "./model";
 
-export interface Branch {
+export interface TreeRow {
   name: string;
   /** A folder's ends in a slash. */
   path: string;
@@ -10,7 +10,7 @@ export interface Branch {
 }
 
 /** Keeps the diff's order. A folder that holds only another shares its row. */
-export function outline(files: File[], closed: ReadonlySet<string>, prefix = "", depth = 0): Branch[] {
+export function outline(files: File[], closed: ReadonlySet<string>, prefix = "", depth = 0): TreeRow[] {
   const groups = new Map<string, File[]>();
   for (const file of files) {
     const path = file.path.slice(0, file.path.indexOf("/", prefix.length) + 1 || undefined);

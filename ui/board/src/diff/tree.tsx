@@ -1,10 +1,11 @@
 import { ChevronRight, type LucideIcon, SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-preact";
 import { useId, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { useVirtualizer } from "../parts/virtual";
+import { flipped } from "../sets";
 import { t } from "../text";
 import { Flag } from "./head";
 import type { File } from "./model";
-import { type Branch, outline } from "./outline";
+import { outline, type TreeRow } from "./outline";
 import { visible } from "./tags";
 
 const marks: Record<string, [LucideIcon, tone: string]> = {
@@ -36,9 +37,9 @@ export function Tree({ files, current, flagged, onOpen }: Props) {
     if (active >= 0 && ref.current?.offsetParent) virtual.scrollToIndex(active);
   }, [current]);
 
-  const open = ({ file, path }: Branch) => {
+  const open = ({ file, path }: TreeRow) => {
     if (file) onOpen(file);
-    else setClosed(new Set(closed.has(path) ? [...closed].filter((other) => other !== path) : [...closed, path]));
+    else setClosed(flipped(closed, path));
   };
   const keyDown = (event: KeyboardEvent) => {
     const ahead = { ArrowDown: rows.slice(active + 1), ArrowUp: rows.slice(0, Math.max(active, 0)).reverse() }[
@@ -67,7 +68,7 @@ export function Tree({ files, current, flagged, onOpen }: Props) {
     >
       <div style={{ height: `${virtual.getTotalSize()}px` }}>
         {items.map(({ index, start }) => {
-          const { name, path, depth, file } = rows[index] as Branch;
+          const { name, path, depth, file } = rows[index] as TreeRow;
           const [Icon, tone] = file ? (marks[file.status ?? ""] ?? [SquareDot, "soft"]) : [ChevronRight, "soft"];
           return (
             <div

@@ -5,6 +5,7 @@ import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { builtInAgents } from "../agents";
 import { call } from "../bridge";
+import { rowsFor } from "../format";
 import type { Field } from "../generated";
 import { Button } from "../parts/button";
 import { type Option, Select, Switch } from "../parts/controls";
@@ -94,7 +95,7 @@ function TextInput({ id, name, label, field, value, fallback, example, invalid, 
   const isScript = useRef(!!field.code && value.length > rowLength);
   isScript.current ||= value.includes("\n");
   const isLong = isScript.current || field.type === "array" || field.type === "object" || name === "description";
-  const rows = Math.min(value.split("\n").length + 1 + Math.floor(value.length / rowLength), 8);
+  const rows = Math.min(rowsFor(value, rowLength) + 1, 8);
   const read = (event: Event) => (event.currentTarget as HTMLInputElement).value;
   const shared = {
     id,

@@ -1,12 +1,12 @@
 // A task while it is being written. Every field is text here, exactly as it was typed.
 
-import { type Patch, type TaskDetail, taskFields } from "../generated";
+import { type Patch, type ScheduleField, scheduleFields, type TaskDetail, taskFields } from "../generated";
 import { settings } from "../state";
 import { t } from "../text";
 import { hour, typedTime, usableZone } from "../time";
 import { type FieldName, fieldNames, fromText, toText } from "./fields";
 
-export type When = "queue" | "at" | "every" | "cron";
+export type When = "queue" | ScheduleField;
 type Values = Partial<Record<FieldName, string>>;
 
 export interface Draft {
@@ -36,7 +36,7 @@ export function draftOf(id: string, base: Patch): Draft {
     if (base[field] !== undefined) values[field] = startingText(field, base);
   }
   if (base.command) values.shell = String(base.shell === true);
-  const when = (["at", "every", "cron"] as const).find((field) => base[field]) ?? "queue";
+  const when = scheduleFields.find((field) => base[field]) ?? "queue";
   return { id, kind: base.command ? "command" : "agent", when, values, base };
 }
 
@@ -49,7 +49,8 @@ export const withValue = (draft: Draft, field: FieldName, text: string): Draft =
 export function withWhen(draft: Draft, when: When): Draft {
   if (when === "queue" || draft.values[when]) return { ...draft, when };
   const at = typedTime(new Date(Date.now() + hour), usableZone(zoneOf(draft.values)));
-  return withValue({ ...draft, when }, when, { at, every: "1h", cron: "0 9 * * *" }[when]);
+  const likely: Values = { at, every: "1h", cron: "0 9 * * *" };
+  return withValue({ ...draft, when }, when, likely[when] ?? taskFields[when].example ?? "");
 }
 
 function startingText(field: FieldName, base: Patch): string {
@@ -87,7 +88,7 @@ export function rebase(left: Draft, base: Patch): Draft {
 }
 
 export function applies(field: FieldName, { kind, when }: Pick<Draft, "kind" | "when">): boolean {
-  if (field === "at" || field === "every" || field === "cron") return field === when;
+  if (scheduleFields.some((name) => name === field)) return field === when;
   if (taskFields[field].commandOnly) return kind === "command";
   return kind === "agent" || !(field === "prompt" || taskFields[field].agentOnly);
 }

@@ -35,21 +35,6 @@ export function helpOf(name: FieldName): string {
   return t(isList ? "{0}. One on a line." : "{0}.", sentence);
 }
 
-// In a task's definition:
-export const shownApart: FieldName[] = ["title", "prompt", "command", "workdir", "cron", "every"];
-export const alwaysShown: FieldName[] = ["agent", "access", "network", "timeout"];
-// Whatever widens a run's reach is shown even when it comes from a workspace or the defaults.
-export const shownIfInherited: FieldName[] = [
-  "env",
-  "cli",
-  "allow",
-  "trustFolder",
-  "check",
-  "onlyIf",
-  "webhook",
-  "model",
-];
-
 export function exampleOf(name: FieldName) {
   const { example } = taskFields[name];
   return example && t("e.g. {0}", example);

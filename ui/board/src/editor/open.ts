@@ -30,7 +30,7 @@ export async function editTask(name: string) {
 }
 
 export const keep = (draft: Draft) => shelve(withOpen(saved.value, draft));
-export const discard = (draft: Draft) => shelve(without(saved.value, draft));
+export const discardDraft = (draft: Draft) => shelve(without(saved.value, draft));
 export const closeEditor = () => shelve(closed(saved.value));
 
 /** Matches the drafts that were loaded with the tasks that there are now. */

@@ -11,7 +11,7 @@ export function PollPreview({ draft }: { draft: Draft }) {
   const [tried, setTried] = useState<{ of: string; answer?: Found | Refusal }>();
   const { each, workdir, maxItems, env } = draft.values;
   const of = JSON.stringify([each, workdir, maxItems, env]);
-  const attempt = async () => {
+  const tryIt = async () => {
     setTried({ of });
     const ask = async () => call("task.preview", { name: draft.id, task: patchOf(draft) });
     const answer = await ask().catch((error) => Refusal.from(error));
@@ -21,7 +21,7 @@ export function PollPreview({ draft }: { draft: Draft }) {
   return (
     <div class="stack" data-testid="poll-preview" aria-live="polite">
       <div class="inline">
-        <Button id="try-each" label={t("Try it")} disabled={tried?.of === of && !answer} onClick={attempt} />
+        <Button id="try-each" label={t("Try it")} disabled={tried?.of === of && !answer} onClick={tryIt} />
         <span class="soft">{t("Runs the line now, and starts nothing.")}</span>
       </div>
       {answer instanceof Refusal ? <p class="error">{answer.message}</p> : answer && <Starts found={answer} />}

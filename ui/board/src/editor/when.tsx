@@ -1,8 +1,9 @@
 // Choosing when a task runs, with its next times from Go.
 
+import { type ScheduleField, scheduleFields, taskFields } from "../generated";
 import { Button } from "../parts/button";
 import { optionsOf, Segments, Select } from "../parts/controls";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { useAnswer } from "../query";
 import { Refusal } from "../refusal";
 import { cronWords, intervalWords } from "../schedule";
@@ -10,13 +11,21 @@ import { say, type Text, t } from "../text";
 import { clock, hasPassed, now, previewTime, usableZone } from "../time";
 import { FieldRow, Problem } from "./control";
 import { type Draft, setsTime, type When, withValue, withWhen, zoneOf } from "./draft";
-import { labelOf } from "./fields";
+import { helpOf, labelOf } from "./fields";
 import { keep } from "./open";
-import { presets } from "./presets";
+import { suggestions } from "./suggestions";
 
-const kinds: Record<When, Text> = { queue: "Now", at: "Once", every: "Interval", cron: "Schedule" };
+const shortNames: Partial<Record<When, Text>> = { queue: "Now", at: "Once", every: "Interval", cron: "Schedule" };
 
-const formats: Record<Exclude<When, "queue">, Text> = {
+/** Go says which kinds of schedule there are. One without a short name has its field's label. */
+function kinds() {
+  const labels = { ...shortNames } as Record<When, Text>;
+  for (const name of scheduleFields) labels[name] ??= taskFields[name].label;
+  return optionsOf(labels);
+}
+
+/** What to type, for the kinds that Go can preview. */
+const formats: Partial<Record<ScheduleField, Text>> = {
   at: "year-month-day hour:minute",
   every: "such as 90s, 10m, 2h or 1d",
   cron: "cron, or words such as weekdays 9:00",
@@ -30,7 +39,7 @@ export function WhenField({ draft, error }: { draft: Draft; error?: Refusal }) {
         id="when"
         label={t("When")}
         value={when}
-        options={optionsOf(kinds)}
+        options={kinds()}
         onChange={(to) => keep(withWhen(draft, to))}
       />
       {when === "queue" ? (
@@ -48,11 +57,13 @@ export function WhenField({ draft, error }: { draft: Draft; error?: Refusal }) {
   );
 }
 
-function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "queue">; error?: Refusal }) {
+function Schedule({ draft, when, error }: { draft: Draft; when: ScheduleField; error?: Refusal }) {
   const value = draft.values[when] ?? "";
   const timezone = zoneOf(draft.values);
   const set = (text: string) => keep(withValue(draft, when, text));
-  const { data, error: refused, request } = useAnswer("schedule.preview", { [when]: value, timezone }, 80);
+  const format = formats[when];
+  const query = format ? { [when]: value, timezone } : null;
+  const { data, error: refused, request } = useAnswer("schedule.preview", query, 80);
   const problem = value.trim() ? (refused ?? error) : new Refusal(t("Fill this in, or choose “Now”."));
   const words = data?.cron ? cronWords(data.cron) : request?.every && intervalWords(request.every);
   // People who do not read cron can still move a daily or weekly time.
@@ -62,18 +73,18 @@ function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "q
   // The machine may have slept since the buttons were drawn.
   const choose = (index: number) => {
     now.value = Date.now();
-    set(presets(when, zone, now.value)[index]?.[1] ?? "");
+    set(suggestions(when, zone, now.value)[index]?.[1] ?? "");
   };
   return (
     <>
       <div class="chips">
-        {presets(when, zone, now.value).map(([label, preset], index) => (
+        {suggestions(when, zone, now.value).map(([label, suggested], index) => (
           <Button
             key={label}
-            id={`preset-${preset}`}
+            id={`suggested-${suggested}`}
             look="chip"
             label={label}
-            pressed={preset === value}
+            pressed={suggested === value}
             onClick={() => choose(index)}
           />
         ))}
@@ -89,7 +100,7 @@ function Schedule({ draft, when, error }: { draft: Draft; when: Exclude<When, "q
           value={value}
           onInput={(event) => set(event.currentTarget.value)}
         />
-        <small class="spacer">{t(formats[when])}</small>
+        <small class="spacer">{format ? t(format) : helpOf(when)}</small>
         {days && (
           <TimeOfDay hours={Number(hours)} minutes={Number(minutes)} onChange={(h, m) => set(`${m} ${h} ${days}`)} />
         )}

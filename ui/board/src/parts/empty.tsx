@@ -1,5 +1,5 @@
 // What a pane says when it has nothing else to show.
-import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
+import { CircleAlert, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { refreshAll } from "../query";
 import type { Refusal } from "../refusal";
@@ -38,15 +38,6 @@ export function Pending({ error }: { error?: Refusal }) {
   return (
     <div class="empty loading" data-testid="loading">
       {t("Loading…")}
-    </div>
-  );
-}
-
-export function Note({ tone, id, children }: { tone?: "warn" | "bad"; id?: string; children: ComponentChildren }) {
-  return (
-    <div class="note" data-tone={tone} data-testid={id} role={tone === "bad" ? "alert" : undefined}>
-      {tone ? <TriangleAlert /> : <Info />}
-      {children}
     </div>
   );
 }

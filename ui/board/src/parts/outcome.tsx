@@ -64,11 +64,7 @@ export function Mark({ look: { icon: Icon, tone } }: { look: Look }) {
 
 /** Only trouble is coloured, so that it stands out in a list. */
 export function Words({ look }: { look: Look }) {
-  return (
-    <span class="words" data-tone={look.tone === "ok" ? "soft" : look.tone}>
-      {look.words}
-    </span>
-  );
+  return <span data-tone={look.tone === "ok" ? "soft" : look.tone}>{look.words}</span>;
 }
 
 /** The last 20 results, oldest first. Height tells them apart as well as colour. */

@@ -3,7 +3,7 @@ import { CheckCheck, CircleStop, GitMerge, GitPullRequest, Trash2, Undo2 } from 
 import type { Action } from "../actions";
 import type { Result } from "../generated";
 import { t } from "../text";
-import { acts, canUndo, current, discard, merge, propose, readyResults, stop, undo } from "./session";
+import { acts, canUndo, current, discard, merge, propose, readyResults, stop, undo } from "./state";
 import { withTarget } from "./target";
 
 // As elsewhere on the board, a key that changes something needs Shift, so that stray typing does no harm.

@@ -4,7 +4,7 @@ import { call } from "../bridge";
 import { Confirm } from "../dialogs/confirm";
 import type { Fate, RunDetail } from "../generated";
 import { Button } from "../parts/button";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { Sentence } from "../parts/sentence";
 import { dialog, go } from "../state";
 import { sayAlone, t } from "../text";

@@ -4,9 +4,9 @@ import { Counts } from "../diff/head";
 import type { Result } from "../generated";
 import { type Look, lookOf, Mark } from "../parts/outcome";
 import { count, sayAlone, t } from "../text";
-import { replyText } from "./drafts";
+import { replyText } from "./feedback";
 import { grouped, keyOf, standingsOf, titleOf } from "./results";
-import { chosen, current, draftOf, results } from "./session";
+import { chosen, current, feedbackOn, results } from "./state";
 
 export const focusList = () => document.querySelector<HTMLElement>(".results")?.focus({ preventScroll: true });
 
@@ -70,7 +70,7 @@ function Row({ id, result, open }: { id: string; result: Result; open: boolean }
   const look = lookOf(result);
   const busy = result.stage === "landing" || result.stage === "replying";
   const note = sayAlone(result.note?.phrase, result.note?.message).replaceAll("`", "");
-  const standings = standingsOf(result, replyText(draftOf(result)) !== "");
+  const standings = standingsOf(result, replyText(feedbackOn(result)) !== "");
   // Progress takes the place of the standings, so that rows keep their height while the user goes on.
   const progress = result.stage === "landing" && note;
   // A result that ended well says so by its mark.

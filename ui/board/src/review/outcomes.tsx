@@ -16,7 +16,7 @@ import { Button, keyName } from "../parts/button";
 import { Scroll } from "../parts/scroll";
 import { type Text, t } from "../text";
 import { keyOf, titleOf } from "./results";
-import { type Act, acts, canUndo, causeOf, chosen, fellShort, isUnderWay, listed, undo, type Verb } from "./session";
+import { type Act, acts, canUndo, causeOf, chosen, fellShort, isUnderWay, listed, undo, type Verb } from "./state";
 
 const verbs = {
   merge: { icon: GitMerge, doing: "Merging…", failed: "Not merged" },

@@ -15,11 +15,11 @@ import { t } from "../text";
 import { when } from "../time";
 import { resultActions } from "./actions";
 import { useDiff } from "./diffs";
-import { commentOn, isOn } from "./drafts";
+import { commentOn, isOn } from "./feedback";
 import { focusList } from "./list";
 import { CommentField, Reply, writing } from "./reply";
 import { keyOf, nextWaiting, titleOf } from "./results";
-import { draftOf, results } from "./session";
+import { feedbackOn, results } from "./state";
 import { Summary } from "./summary";
 
 export function Pane({ result, diff: controls }: { result: Result; diff: RefObject<DiffControls | null> }) {
@@ -32,7 +32,7 @@ export function Pane({ result, diff: controls }: { result: Result; diff: RefObje
 
   // While its agent works, comments can be written for the reply after that.
   const takesReply = result.actions.includes("reply") || result.stage === "replying";
-  const { comments } = draftOf(result);
+  const { comments } = feedbackOn(result);
   const open = writing.value;
   const under = useCallback(
     (line: Line) => {

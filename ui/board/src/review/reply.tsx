@@ -1,25 +1,25 @@
 // Comments on lines, and the box that sends them to the agent with a reply.
+
 import { signal } from "@preact/signals";
 import { MessageSquare, Trash2, X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useKeys } from "../diff/keys";
 import { folderOf } from "../diff/outline";
 import { visible } from "../diff/tags";
+import { rowsFor } from "../format";
 import type { Result } from "../generated";
 import { Button, isSubmitKey, withCommandKey } from "../parts/button";
 import { toast } from "../state";
 import { t } from "../text";
-import { type Comment, replyText, samePlace, withComment } from "./drafts";
+import { type Comment, replyText, samePlace, withComment } from "./feedback";
 import { focusList } from "./list";
-import { draftOf, keepDraft, reply } from "./session";
+import { feedbackOn, keepFeedback, reply } from "./state";
 
 /** The line whose comment has the focus. Until it has text, it is nowhere else. */
 export const writing = signal<Comment | null>(null);
 
-const rowsFor = (text: string) => Math.min(text.split("\n").length + Math.floor(text.length / 80), 8);
-
 const keepComment = (result: Result, comment: Comment, text: string) =>
-  keepDraft(result, withComment(draftOf(result), { ...comment, text }));
+  keepFeedback(result, withComment(feedbackOn(result), { ...comment, text }));
 
 export function CommentField({ result, comment, onDone }: { result: Result; comment: Comment; onDone: () => void }) {
   const ref = useRef<HTMLTextAreaElement>(null);
@@ -37,7 +37,7 @@ export function CommentField({ result, comment, onDone }: { result: Result; comm
       <MessageSquare data-tone="accent" />
       <textarea
         ref={ref}
-        rows={rowsFor(comment.text)}
+        rows={Math.min(rowsFor(comment.text, 80), 8)}
         data-testid="comment"
         aria-label={t("Comment on line {0}", String(comment.line))}
         placeholder={t("Comment for the agent. Esc keeps it for your reply.")}
@@ -70,11 +70,11 @@ interface Props {
 
 export function Reply({ result, offered, showComment }: Props) {
   const ref = useRef<HTMLTextAreaElement>(null);
-  const draft = draftOf(result);
-  const sendable = result.actions.includes("reply") && replyText(draft) !== "";
+  const feedback = feedbackOn(result);
+  const sendable = result.actions.includes("reply") && replyText(feedback) !== "";
   // Once it is there it stays, or a change of stage would turn the typing into shortcuts.
   const shown = useRef(false);
-  shown.current ||= offered || replyText(draft) !== "";
+  shown.current ||= offered || replyText(feedback) !== "";
   const send = () => {
     if (!sendable) return;
     focusList();
@@ -103,9 +103,9 @@ export function Reply({ result, offered, showComment }: Props) {
   };
   return (
     <div class="reply">
-      {draft.comments.length > 0 && (
+      {feedback.comments.length > 0 && (
         <div class="chips" data-testid="comments">
-          {draft.comments.map((comment) => (
+          {feedback.comments.map((comment) => (
             <span key={JSON.stringify({ ...comment, text: "" })} class="comment-chip">
               <Button
                 look="quiet"
@@ -127,12 +127,12 @@ export function Reply({ result, offered, showComment }: Props) {
       <div class="inline">
         <textarea
           ref={ref}
-          rows={rowsFor(draft.text)}
+          rows={Math.min(rowsFor(feedback.text, 80), 8)}
           data-testid="reply"
           aria-label={t("Reply")}
           placeholder={t("R to reply to the agent, C to comment on a line")}
-          value={draft.text}
-          onInput={(event) => keepDraft(result, { ...draftOf(result), text: event.currentTarget.value })}
+          value={feedback.text}
+          onInput={(event) => keepFeedback(result, { ...feedbackOn(result), text: event.currentTarget.value })}
           onKeyDown={keyDown}
         />
         <button type="button" class="button" data-testid="reply-send" disabled={!sendable} onClick={send}>

@@ -7,14 +7,14 @@ export const keyOf = (result: Result) => `${result.repository}\n${result.branch}
 
 export const titleOf = (result: Result) => result.title || result.task;
 
-export interface Group {
+interface RepositoryGroup {
   repository: string;
   /** Its folder's name, with as much of the path as tells it from the others. */
   name: string;
   results: Result[];
 }
 
-export function grouped(results: Result[]): Group[] {
+export function grouped(results: Result[]): RepositoryGroup[] {
   const repositories = [...new Set(results.map((result) => result.repository))];
   const tail = (path: string, parts: number) => path.split(/[\\/]/).slice(-parts).join("/");
   return repositories.map((repository) => {
@@ -37,7 +37,7 @@ interface Standing {
 }
 
 /** What there is to know of a result before opening it, gravest first. */
-export function standingsOf(result: Result, drafted: boolean): Standing[] {
+export function standingsOf(result: Result, hasUnsent: boolean): Standing[] {
   const { stage, warnings, collides = [] } = result;
   if (stage === "landing") return [{ words: t("Merging…"), tone: "accent" }];
   if (stage === "replying") return [{ words: t("Back with its agent"), tone: "accent" }];
@@ -47,9 +47,9 @@ export function standingsOf(result: Result, drafted: boolean): Standing[] {
     [warnings.length, t("{0} {warning|warnings}", warnings.length), "warn"],
     [collides.length, t("Collides"), "warn"],
     [result.revised, t("Revised"), "accent"],
-    [drafted, t("Not sent yet"), "accent"],
+    [hasUnsent, t("Not sent yet"), "accent"],
     [!result.into, t("Needs a branch"), "warn"],
-    [result.ready && !drafted, result.applies ? t("Ready") : t("Will go back"), result.applies ? "ok" : "soft"],
+    [result.ready && !hasUnsent, result.applies ? t("Ready") : t("Will go back"), result.applies ? "ok" : "soft"],
     [!result.check, t("No check"), "soft"],
   ];
   return all.filter(([holds]) => holds).map(([, words, tone]) => ({ words, tone }));

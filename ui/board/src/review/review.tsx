@@ -4,8 +4,9 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { selectedActions } from "../actions";
 import type { DiffControls } from "../diff/diff";
 import { Button, keyName } from "../parts/button";
-import { Empty, Note, Pending } from "../parts/empty";
+import { Empty, Pending } from "../parts/empty";
 import { ListHead } from "../parts/list-head";
+import { Note } from "../parts/note";
 import { useAbortable, watch } from "../query";
 import type { Refusal } from "../refusal";
 import { select, selection } from "../state";
@@ -15,7 +16,7 @@ import { ResultList } from "./list";
 import { Outcomes } from "./outcomes";
 import { Pane } from "./pane";
 import { keyOf } from "./results";
-import { acts, chosen, current, list, listed, readyResults, results } from "./session";
+import { acts, chosen, current, list, listed, readyResults, results } from "./state";
 
 export function ReviewView() {
   const [answer, setAnswer] = useState<{ error?: Refusal }>();

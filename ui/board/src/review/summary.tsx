@@ -12,7 +12,7 @@ import {
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { markRead } from "../actions";
+import { useSeen } from "../actions";
 import { call } from "../bridge";
 import { Said } from "../detail/report";
 import { useKeys } from "../diff/keys";
@@ -29,7 +29,7 @@ import { attempt } from "../state";
 import { sayAlone, t } from "../text";
 import { outcomeWords } from "./outcomes";
 import { keyOf, lineOf, titleOf } from "./results";
-import { acts, causeOf, chosen, fellShort, listed } from "./session";
+import { acts, causeOf, chosen, fellShort, listed } from "./state";
 
 interface Props {
   result: Result;
@@ -38,10 +38,7 @@ interface Props {
 
 export function Summary({ result, showFile }: Props) {
   const { data: run, error } = useAnswer("run.get", { run: result.run }, 0, `${result.state} ${result.endedAt}`);
-  // As in the detail pane, a failure stays under "Needs you".
-  useLayoutEffect(() => {
-    if (run?.unread && run.state !== "failed") attempt(() => markRead(run));
-  }, [run]);
+  useSeen(run);
   const look = lookOf(result);
   const files = (paths: string[]) =>
     paths.slice(0, 8).map((path) => (

@@ -6,7 +6,7 @@ import type { ImportReport, ImportRequest, ImportRow } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
 import { Select, Switch } from "../parts/controls";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { Sentence } from "../parts/sentence";
 import { Refusal } from "../refusal";
 import { say, sayEach, type Text, t } from "../text";

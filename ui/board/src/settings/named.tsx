@@ -1,21 +1,23 @@
 // The settings that are lists of named things: agents and workspaces.
+
 import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { agentName, builtInAgents } from "../agents";
-import { agentChoices, Control, FieldRow, Problem } from "../editor/control";
+import { agentChoices } from "../editor/control";
 import { type Agent, agentFields } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
 import { Sentence } from "../parts/sentence";
 import { useAnswer } from "../query";
-import { Refusal } from "../refusal";
 import { dialog, settings, toast } from "../state";
 import { say, type Text, t } from "../text";
+import { Adder } from "./adder";
+import { changeSettings } from "./change";
 import { Rename } from "./rename";
-import { change, Setting, TaskDefaults } from "./setting";
+import { Setting, TaskDefaults } from "./setting";
 import { Level } from "./system";
-import { dropTyped, formOf, sought } from "./typed";
+import { dropTyped, sought } from "./typed";
 
 const agentText: Record<keyof Agent, [label: Text, help?: Text]> = {
   command: ["Program", "Its name, or its full path."],
@@ -72,7 +74,13 @@ export function Agents() {
           );
         })}
       </Card>
-      <Adder list="agents" title={t("Add a preset")} field="command" label={t("Program")} taken={agentChoices()} />
+      <Adder
+        list="agents"
+        title={t("Add a preset")}
+        taken={agentChoices()}
+        fields={{ name: ["Name"], command: ["Program"] }}
+        needs={["command"]}
+      />
     </>
   );
 }
@@ -98,7 +106,13 @@ export function Workspaces() {
           ))}
         </Card>
       )}
-      <Adder list="workspaces" title={t("Add a workspace")} field="workdir" label={t("Folder")} taken={names} />
+      <Adder
+        list="workspaces"
+        title={t("Add a workspace")}
+        taken={names}
+        fields={{ name: ["Name"], workdir: ["Folder"] }}
+        needs={["workdir"]}
+      />
     </>
   );
 }
@@ -120,9 +134,9 @@ function Entry({ path, title, summary, removes, children }: EntryProps) {
     dialog.value = <Rename path={path} name={title} />;
   };
   const remove = async () => {
-    await change({ [path]: null });
+    await changeSettings({ [path]: null });
     dropTyped(path);
-    toast.value = { text: t("Removed"), undo: () => change({ [path]: removes }) };
+    toast.value = { text: t("Removed"), undo: () => changeSettings({ [path]: removes }) };
   };
   return (
     <details class="entry" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -143,54 +157,5 @@ function Entry({ path, title, summary, removes, children }: EntryProps) {
         </div>
       )}
     </details>
-  );
-}
-
-interface AdderProps {
-  list: "agents" | "workspaces";
-  title: string;
-  /** The one field that a new entry needs besides its name. */
-  field: string;
-  label: string;
-  taken: string[];
-}
-
-function Adder({ list, title, field, label, taken }: AdderProps) {
-  const [values, setValues] = formOf(list);
-  const [error, setError] = useState<Refusal>();
-  const name = values.name?.trim() ?? "";
-  const value = values[field]?.trim();
-  const add = async () => {
-    try {
-      if (taken.includes(name)) throw new Refusal(t("That name is taken."));
-      if (name.includes(".")) throw new Refusal(t("A name cannot contain a dot."));
-      await change({ [`${list}.${name}.${field}`]: value });
-      setValues();
-      setError(undefined);
-    } catch (failure) {
-      setError(Refusal.from(failure));
-    }
-  };
-  const input = (key: string, text: string) => (
-    <FieldRow id={`add-${key}`} label={text}>
-      <Control
-        id={`add-${key}`}
-        name={key}
-        label={text}
-        field={{ type: "string" }}
-        value={values[key] ?? ""}
-        onChange={(typed) => setValues(key, typed)}
-      />
-    </FieldRow>
-  );
-  return (
-    <Card title={title}>
-      {input("name", t("Name"))}
-      {input(field, label)}
-      <div class="card-foot">
-        <Problem id="add" error={error} />
-        <Button id="add" label={t("Add")} disabled={!name || !value} onClick={add} />
-      </div>
-    </Card>
   );
 }

@@ -1,4 +1,5 @@
 // One setting. It is saved as soon as the user leaves it, and a refusal appears beside it. Esc takes the typing back.
+
 import { flushSync } from "preact/compat";
 import { useEffect, useState } from "preact/hooks";
 import { call } from "../bridge";
@@ -11,11 +12,8 @@ import { Refusal } from "../refusal";
 import { saved } from "../saved";
 import { settings, toast } from "../state";
 import { t } from "../text";
+import { changeSettings } from "./change";
 import { dropTyped, keepTyped } from "./typed";
-
-export async function change(values: Record<string, unknown>) {
-  settings.value = await call("settings.set", { values });
-}
 
 interface Props extends Pick<ControlProps, "label" | "field" | "fallback" | "example"> {
   /** Its dotted key. */
@@ -58,7 +56,7 @@ export function Setting({ path, value, help, ...control }: Props) {
     try {
       const wanted = fromText(name, control.field, text);
       const none = { allow: [], env: {} }[name];
-      await change({ [path]: none ? { seen: typing.seen ?? none, wanted: wanted ?? none } : wanted });
+      await changeSettings({ [path]: none ? { seen: typing.seen ?? none, wanted: wanted ?? none } : wanted });
       if (before) toast.value = { text: t("Saved") };
       if (isLatest()) forget();
     } catch (failure) {

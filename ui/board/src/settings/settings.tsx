@@ -8,7 +8,7 @@ import { fieldNames, labelOf } from "../editor/fields";
 import { type Settings, settingFields, taskFields } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { Scroll } from "../parts/scroll";
 import { saved } from "../saved";
 import { go, settings, status } from "../state";

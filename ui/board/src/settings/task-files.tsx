@@ -5,7 +5,7 @@ import { Control, FieldRow } from "../editor/control";
 import type { Application, Applied, AppliedRow } from "../generated";
 import { Button } from "../parts/button";
 import { Card } from "../parts/card";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { Sentence } from "../parts/sentence";
 import { Refusal } from "../refusal";
 import { say, type Text, t } from "../text";

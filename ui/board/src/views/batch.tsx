@@ -1,4 +1,5 @@
 // Acting on several tasks at once.
+
 import {
   Archive,
   ArchiveRestore,
@@ -10,58 +11,14 @@ import {
   Trash2,
   X,
 } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { confirmDelete } from "../actions";
 import { call } from "../bridge";
-import type { Batch, TaskQuery, TaskRow } from "../generated";
+import type { Batch, TaskRow } from "../generated";
 import { Button } from "../parts/button";
-import { useAbortable, watch } from "../query";
 import { Refusal } from "../refusal";
-import { attempt, select, selection, toast } from "../state";
+import { select, selection, toast } from "../state";
 import { say, type Text, t } from "../text";
-import { among, extended, noTicks, type Ticks, toggled } from "./ticks";
-
-const idOf = (row: TaskRow) => row.id;
-
-/** The ticks on a query's tasks, of which only some rows have been fetched. */
-export function useTicks(query: TaskQuery, fetched: TaskRow[]) {
-  // Ticks belong to one filter, so that an action never reaches tasks that it hides.
-  const filter = JSON.stringify(query);
-  const [state, setState] = useState({ filter, ticks: noTicks });
-  const current = (of: typeof state) => (of.filter === filter ? of.ticks : noTicks);
-  const change = (how: (ticks: Ticks) => Ticks) => setState((old) => ({ filter, ticks: how(current(old)) }));
-  const { ids, anchor = "" } = current(state);
-  const near = fetched.map(idOf);
-  const allRows = async () => (await call("task.rows", query)).rows;
-
-  // Only the whole list can tell a row that was scrolled away from one that has left.
-  const astray = near.filter((id) => ids.has(id)).length < ids.size;
-  useAbortable(
-    (signal) =>
-      astray &&
-      watch("task.rows", query, ({ data }) => data && change((ticks) => among(ticks, data.rows.map(idOf))), signal),
-    [astray, filter],
-  );
-
-  return {
-    count: ids.size,
-    has: (row: TaskRow) => ids.has(idOf(row)),
-    toggle: (row: TaskRow, extend: boolean) =>
-      attempt(async () => {
-        if (!extend || ids.size === 0) return change((ticks) => toggled(ticks, idOf(row)));
-        const listed = near.includes(anchor) ? near : (await allRows()).map(idOf);
-        change((ticks) => extended(ticks, idOf(row), listed));
-      }),
-    all: () =>
-      attempt(async () => {
-        const listed = new Set((await allRows()).map(idOf));
-        change((ticks) => ({ ...ticks, ids: listed }));
-      }),
-    clear: () => change(() => noTicks),
-    /** The ticked tasks that are in the list at this moment. */
-    chosen: async () => (astray ? await allRows() : fetched).filter((row) => ids.has(idOf(row))),
-  };
-}
+import type { useTicks } from "./use-ticks";
 
 type BatchAction = Exclude<Batch["action"], "undo-archive">;
 
@@ -77,7 +34,7 @@ const batches: Record<BatchAction, [Text, LucideIcon]> = {
 
 export function BatchBar({ ticks, archived }: { ticks: ReturnType<typeof useTicks>; archived: boolean }) {
   const perform = async (action: Batch["action"], rows: TaskRow[]): Promise<void> => {
-    const { results } = await call("task.batch", { action, names: rows.map(idOf) });
+    const { results } = await call("task.batch", { action, names: rows.map(({ id }) => id) });
     ticks.clear();
     if (action === "delete" && rows.some((row) => row.name === selection.value?.task)) select(null);
     const refused = rows.flatMap(({ name }, index) => {

@@ -78,7 +78,7 @@ export function RunRow({ run, title, time }: { run: Run; title: string; time: st
           {said && ` · ${said}`}
         </span>
       </span>
-      <span class="cell amount roomy">{dotted(cost(run), took(run))}</span>
+      <span class="cell roomy">{dotted(cost(run), took(run))}</span>
       <span class="cell time">{time}</span>
     </>
   );

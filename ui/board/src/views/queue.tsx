@@ -1,13 +1,14 @@
 import { ListOrdered } from "lucide-preact";
-import { call } from "../bridge";
 import { dotted } from "../format";
 import type { Waiting } from "../generated";
 import { Switch } from "../parts/controls";
-import { Empty, Note } from "../parts/empty";
+import { Empty } from "../parts/empty";
 import { List, usePages } from "../parts/list";
 import { ListHead } from "../parts/list-head";
+import { Note } from "../parts/note";
 import { lookOf, Words } from "../parts/outcome";
 import { messageOf } from "../runs";
+import { changeSettings } from "../settings/change";
 import { attempt, select, selection, settings } from "../state";
 import { say, t } from "../text";
 import { until } from "../time";
@@ -29,11 +30,7 @@ export function QueueView() {
         )}
         <label class="inline" for="dispatch">
           {t("Start queued runs")}
-          <Switch
-            id="dispatch"
-            on={dispatch}
-            onChange={(on) => attempt(() => call("settings.set", { values: { dispatch: on } }))}
-          />
+          <Switch id="dispatch" on={dispatch} onChange={(on) => attempt(() => changeSettings({ dispatch: on }))} />
         </label>
       </ListHead>
       <div class="banners">

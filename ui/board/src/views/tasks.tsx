@@ -12,7 +12,8 @@ import { scheduleWords } from "../schedule";
 import { select, selection } from "../state";
 import { type Text, t } from "../text";
 import { midSentence, near } from "../time";
-import { BatchBar, useTicks } from "./batch";
+import { BatchBar } from "./batch";
+import { useTicks } from "./use-ticks";
 
 type Filter = NonNullable<TaskQuery["filter"]> | "all" | "archived";
 type Order = NonNullable<TaskQuery["order"]>;

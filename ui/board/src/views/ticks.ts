@@ -1,4 +1,5 @@
 // Which rows of a list are ticked. Rows come, go and move, so nothing here remembers a position.
+import { flipped } from "../sets";
 
 export interface Ticks {
   ids: ReadonlySet<string>;
@@ -8,11 +9,7 @@ export interface Ticks {
 
 export const noTicks: Ticks = { ids: new Set() };
 
-export function toggled({ ids }: Ticks, id: string): Ticks {
-  const next = new Set(ids);
-  if (!next.delete(id)) next.add(id);
-  return { ids: next, anchor: id };
-}
+export const toggled = ({ ids }: Ticks, id: string): Ticks => ({ ids: flipped(ids, id), anchor: id });
 
 /** Adds the rows from the anchor to this one, as they are listed now. Without the anchor, that is this one alone. */
 export function extended({ ids, anchor = "" }: Ticks, id: string, listed: string[]): Ticks {

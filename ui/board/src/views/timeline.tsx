@@ -3,7 +3,7 @@ import { dotted } from "../format";
 import type { Hour } from "../generated";
 import { t } from "../text";
 import { clock, when } from "../time";
-import { Bars, type Segment, sum } from "./charts";
+import { Bars, type Segment, sum } from "./bars";
 
 const labels = {
   done: "{0} done",

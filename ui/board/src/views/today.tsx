@@ -3,30 +3,28 @@
 import { CirclePause, GitMerge, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { markRead } from "../actions";
-import { agentName } from "../agents";
+import { markAllRead, markRead } from "../actions";
 import { call } from "../bridge";
-import { markAllRead } from "../commands";
-import { Fix, resumeAgent } from "../detail/fix";
+import { Fix } from "../detail/fix";
 import { useCurrentStep } from "../detail/streams";
 import { newTask } from "../editor/open";
 import { dotted, spending } from "../format";
-import type { AgentState, Run, Today } from "../generated";
+import type { Run, Today } from "../generated";
 import { Button } from "../parts/button";
-import { Meter } from "../parts/controls";
 import { Pending } from "../parts/empty";
 import { approvalLook, Elapsed, type Look, lookOf, Mark, Title, Words } from "../parts/outcome";
 import { useQuery } from "../query";
-import { gist, isDenied, stateWords } from "../runs";
+import { gist, isDenied } from "../runs";
 import { saved } from "../saved";
 import { go, type Selection, select, selection, settings, status } from "../state";
 import { type Text, t } from "../text";
-import { date, midSentence, near, now, until } from "../time";
+import { date, near, now } from "../time";
+import { AgentUsage } from "./agent-usage";
 import { Timeline } from "./timeline";
 import { obstacles, Tonight } from "./tonight";
 import { Welcome } from "./welcome";
 
-function headline(results: Run[] = []): string {
+function headline(results: Run[]): string {
   const { needsYou, unread, running, tasks, results: toReview } = status.value;
   if (needsYou) return t("{0} {thing needs|things need} you", needsYou);
   const denied = results.filter(isDenied).length;
@@ -56,7 +54,7 @@ export function TodayView() {
       <div class="scroll">
         <div class="today">
           <div class="summary">
-            <h2 data-testid="headline">{headline(today?.unread)}</h2>
+            <h2 data-testid="headline">{headline(today.unread)}</h2>
             <p class="soft" data-testid="summary">
               {dotted(
                 running > 0 && t("{0} running", running),
@@ -78,7 +76,7 @@ export function TodayView() {
             </Group>
             <Results today={today} />
           </div>
-          <div class="beside">
+          <div>
             <UpNext today={today} />
             <Group id="agents" title="Agent usage">
               {today.agents.map((agent) => (
@@ -279,38 +277,5 @@ function UpNext({ today }: { today: Today }) {
     <Group id="up-next" title="Up next">
       {rows.length ? rows : [none]}
     </Group>
-  );
-}
-
-const windows = new Map<string, Text>([
-  ["five_hour", "5 hours"],
-  ["seven_day", "7 days"],
-]);
-
-function AgentUsage({ state }: { state: AgentState }) {
-  return (
-    <div class="usage inset">
-      <strong>{agentName(state.agent)}</strong>
-      {state.reason === "auth" ? (
-        <>
-          <p data-tone="warn">{t("Its runs wait for a sign-in or for credit")}</p>
-          <Button id="signed-in" label={t("I have signed in")} onClick={() => resumeAgent(state.agent)} />
-        </>
-      ) : (
-        state.reason && <p data-tone="warn">{dotted(stateWords("pending", state.reason), until(state.heldUntil))}</p>
-      )}
-      {state.quotas?.map(({ window, used, resetsAt }) => {
-        const known = windows.get(window);
-        return (
-          <div key={window}>
-            <p class="soft">
-              <span>{`${known ? t(known) : window.replaceAll("_", " ")} · ${Math.round(used * 100)}%`}</span>
-              <span>{resetsAt && t("resets {0}", midSentence(near(resetsAt)))}</span>
-            </p>
-            <Meter share={used} tone={used * 100 >= settings.value.quotaLimit ? "warn" : "accent"} />
-          </div>
-        );
-      })}
-    </div>
   );
 }

@@ -1,12 +1,12 @@
 // Answers "will tonight's work run?", and names the time that the last night's lost to sleep.
 
 import { Check, Moon } from "lucide-preact";
-import { call } from "../bridge";
 import { resumeAgent } from "../detail/fix";
 import type { Obstacle, Remark } from "../generated";
 import { Button } from "../parts/button";
-import { Note } from "../parts/empty";
+import { Note } from "../parts/note";
 import { Sentence } from "../parts/sentence";
+import { changeSettings } from "../settings/change";
 import { openSettings } from "../settings/settings";
 import { status } from "../state";
 import { say, t } from "../text";
@@ -17,9 +17,9 @@ const words = ({ phrase, message }: Remark) => say(phrase, message);
 function remedyOf({ kind, agent }: Obstacle): [label: string, onClick: () => unknown] | undefined {
   switch (kind) {
     case "dispatch-off":
-      return [t("Switch it on"), () => call("settings.set", { values: { dispatch: true } })];
+      return [t("Switch it on"), () => changeSettings({ dispatch: true })];
     case "keep-awake-off":
-      return [t("Switch it on"), () => call("settings.set", { values: { keepAwake: true } })];
+      return [t("Switch it on"), () => changeSettings({ keepAwake: true })];
     case "signed-out":
       return [t("I have signed in"), () => resumeAgent(agent)];
     case "over-budget":

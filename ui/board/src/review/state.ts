@@ -6,7 +6,7 @@ import { Refusal } from "../refusal";
 import { save, saved } from "../saved";
 import { toast, view } from "../state";
 import { sayAlone, t } from "../text";
-import { type Draft, filed, noDraft, replyText, unsent } from "./drafts";
+import { type Feedback, filed, noFeedback, replyText, unsent } from "./feedback";
 import { keyOf, nextWaiting, titleOf } from "./results";
 
 export type Verb = "merge" | "pr" | "discard" | "reply";
@@ -60,10 +60,10 @@ export function list(fresh: Result[]) {
   });
 }
 
-export const draftOf = (result: Result) => saved.value.reviews[keyOf(result)] ?? noDraft;
+export const feedbackOn = (result: Result) => saved.value.reviews[keyOf(result)] ?? noFeedback;
 
-export function keepDraft(result: Result, draft: Draft) {
-  save({ reviews: filed(saved.value.reviews, keyOf(result), draft, listed.value.map(keyOf), Date.now()) });
+export function keepFeedback(result: Result, feedback: Feedback) {
+  save({ reviews: filed(saved.value.reviews, keyOf(result), feedback, listed.value.map(keyOf), Date.now()) });
 }
 
 let lastId = 0;
@@ -135,14 +135,14 @@ export const propose = (result: Result, into?: string) =>
 export const discard = (result: Result) => begin("discard", [result], () => call("review.discard", refs([result])));
 
 /** One on which the user has begun to write is not ready, whatever Go thinks of it. */
-export const readyResults = () => results.value.filter((result) => result.ready && !replyText(draftOf(result)));
+export const readyResults = () => results.value.filter((result) => result.ready && !replyText(feedbackOn(result)));
 
 export function reply(result: Result) {
-  const sent = draftOf(result);
+  const sent = feedbackOn(result);
   const { run, task } = result;
   begin("reply", [result], async () => {
     await call("run.reply", { run, text: replyText(sent) });
-    keepDraft(result, unsent(draftOf(result), sent));
+    keepFeedback(result, unsent(feedbackOn(result), sent));
     return { results: [{ run, task, outcome: "sent-back", message: "", phrase: { code: "" } }] };
   });
 }

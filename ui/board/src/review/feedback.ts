@@ -11,13 +11,13 @@ export interface Comment {
   text: string;
 }
 
-export interface Draft {
+export interface Feedback {
   text: string;
   comments: Comment[];
   editedAt: number;
 }
 
-export const noDraft: Draft = { text: "", comments: [], editedAt: 0 };
+export const noFeedback: Feedback = { text: "", comments: [], editedAt: 0 };
 
 const longestQuote = 300;
 
@@ -33,29 +33,35 @@ export const isOn = (comment: Comment, line: Line) =>
   comment.line === (line.new || line.old) && samePlace(comment, commentOn(line));
 
 /** Adds a comment, or replaces the one on its line. One without text is removed. */
-export function withComment(draft: Draft, comment: Comment): Draft {
-  const others = draft.comments.filter((other) => !samePlace(other, comment));
+export function withComment(feedback: Feedback, comment: Comment): Feedback {
+  const others = feedback.comments.filter((other) => !samePlace(other, comment));
   const comments = comment.text ? [...others, comment] : others;
   return {
-    ...draft,
+    ...feedback,
     comments: comments.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1)),
   };
 }
 
-/** What is left of a draft when an earlier state of it has been sent. */
-export function unsent(draft: Draft, sent: Draft): Draft {
+/** What is left of feedback when an earlier state of it has been sent. */
+export function unsent(feedback: Feedback, sent: Feedback): Feedback {
   const wasSent = (comment: Comment) =>
     sent.comments.some((old) => samePlace(old, comment) && old.text === comment.text);
-  const text = draft.text.startsWith(sent.text) ? draft.text.slice(sent.text.length) : draft.text;
-  return { ...draft, text, comments: draft.comments.filter((comment) => !wasSent(comment)) };
+  const text = feedback.text.startsWith(sent.text) ? feedback.text.slice(sent.text.length) : feedback.text;
+  return { ...feedback, text, comments: feedback.comments.filter((comment) => !wasSent(comment)) };
 }
 
 // As long as a discard can be undone.
 const keptFor = 30 * 24 * 3600_000;
 
-/** Files a draft under its result. That of a result which is gone stays for a while, in case it comes back. */
-export function filed(drafts: Record<string, Draft>, key: string, draft: Draft, waiting: string[], now: number) {
-  const all = Object.entries({ ...drafts, [key]: { ...draft, editedAt: now } });
+/** Files feedback under its result. That of a result which is gone stays for a while, in case it comes back. */
+export function filed(
+  stored: Record<string, Feedback>,
+  key: string,
+  feedback: Feedback,
+  waiting: string[],
+  now: number,
+) {
+  const all = Object.entries({ ...stored, [key]: { ...feedback, editedAt: now } });
   return Object.fromEntries(
     all.filter(
       ([key, d]) => (d.text || d.comments.length > 0) && (waiting.includes(key) || now - d.editedAt < keptFor),
@@ -64,7 +70,7 @@ export function filed(drafts: Record<string, Draft>, key: string, draft: Draft, 
 }
 
 /** The reply as the agent gets it, so in English. It is empty if there is nothing to say. */
-export function replyText({ text, comments }: Draft): string {
+export function replyText({ text, comments }: Feedback): string {
   const remarks = comments
     .filter((comment) => comment.text.trim())
     .map(({ path, line, removed, quote, text }) => {
