@@ -3,19 +3,28 @@
 package board
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"errand/build/e2e/desk"
 	"errand/build/e2e/rig"
 	"errand/core/ops"
 )
 
+// TestMain starts all four desktops at once, or the longest test might begin last.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "4"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
 // TestFlows shares one desktop and one window, and empties the home between flows.
 func TestFlows(t *testing.T) {
+	t.Parallel()
 	d := desk.Start(t, desk.Options{})
 	app := d.NewApp()
 	// Links and folders go to the desktop's opener; this one only writes them down.
@@ -87,8 +96,10 @@ func TestFlows(t *testing.T) {
 				sub.Errorf("the page had errors: %q", faults)
 			}
 		})
-		u.t, u.Page, app.T = t, u.With(t), t
-		u.startOver()
+		if u.t != t { // else -run has left it out
+			u.t, u.Page, app.T = t, u.With(t), t
+			u.startOver()
+		}
 	}
 
 	u.click("open-palette")
@@ -122,6 +133,7 @@ func (u *user) startOver() {
 	u.app.Set("dispatch", true, "paused", false)
 	u.app.OK("signed-in")
 	u.look("en", "light")
+	u.desktop.DismissNotifications() // those on show are drawn again and again
 }
 
 func (u *user) until(what string, holds func() bool) {
@@ -161,42 +173,4 @@ func firstRun(u *user) {
 	u.click("nav-settings")
 	u.press(desk.ID("autostart") + "[aria-checked=true]")
 	u.until("no starting at login", func() bool { return !atLogin() })
-}
-
-// audit needs axe in the page. Colours are all that a theme changes, so the dark one needs only the rule on contrast.
-func (u *user) audit(name string) {
-	var findings []string
-	u.Script(&findings, `return (async () => {
-		const found = [];
-		const scope = document.querySelector("dialog[open]") ?? document;
-		for (const theme of ["dark", "light"]) {
-			document.documentElement.dataset.theme = theme;
-			const { violations } = await axe.run(scope, { resultTypes: ["violations"], ...(theme === "dark" && { runOnly: ["color-contrast"] }) });
-			for (const { id, impact, nodes } of violations) {
-				if (impact === "serious" || impact === "critical") found.push(theme + " " + id + ": " + nodes[0].html + " " + nodes[0].failureSummary);
-			}
-		}
-		return found;
-	})()`)
-	for _, finding := range findings {
-		u.t.Errorf("%s: %s", name, finding)
-	}
-}
-
-func TestAccessibility(t *testing.T) {
-	d := desk.Start(t, desk.Options{NoPanel: true, NoNotifications: true})
-	app := d.NewApp()
-	u := &user{t: t, app: app, desktop: d}
-	axe := read(t, rig.Root(), "ui/board/node_modules/axe-core/axe.min.js")
-	app.Launch()
-	u.Page = app.Page()
-	u.Script(nil, axe)
-	u.sees("template-fix-tests")
-	u.audit("welcome")
-	app.Quit()
-
-	fillWeek(app, time.UTC, 0)
-	u.Page = app.Page()
-	u.Script(nil, axe)
-	u.tour(u.audit)
 }

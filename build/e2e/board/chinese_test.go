@@ -14,7 +14,9 @@ import (
 // shoot saves a picture of a flow, if the test was given -shots.
 func (u *user) shoot(name string) {
 	if *shotFolder != "" {
-		u.desktop.DismissNotifications() // they would cover the window
+		if u.desktop.Notifier != nil {
+			u.desktop.DismissNotifications() // they would cover the window
+		}
 		u.desktop.Run("import", "-silent", "-window", u.app.WaitWindow(), "-strip", filepath.Join(*shotFolder, "flow-"+name+".png"))
 	}
 }
@@ -28,7 +30,7 @@ var (
 func (u *user) readsChinese(id string) {
 	u.t.Helper()
 	var text string
-	u.Find(desk.ID(id)).Script(&text, `let text = arguments[0].innerText;
+	u.At(desk.ID(id)).Script(&text, `let text = arguments[0].innerText;
 		for (const quoted of arguments[0].querySelectorAll("code")) text = text.replace(quoted.innerText, "");
 		return text`)
 	if words := latinWord.FindAllString(untranslated.ReplaceAllString(text, ""), -1); len(words) > 0 {
@@ -43,6 +45,7 @@ func failInChinese(u *user) {
 	agent := func(name, script string, more ...any) task.Patch {
 		return with(agentTask(u.app.App, name, name, script), more...)
 	}
+	gone := filepath.Dir(u.app.Write("gone/file", ""))
 	failures := []struct {
 		reason task.Reason
 		fields task.Patch
@@ -51,13 +54,17 @@ func failInChinese(u *user) {
 		{task.ReasonTimeout, with(shellTask("超时", "sleep 60"), "timeout", "1s")},
 		{task.ReasonSpawn, task.Patch{"name": "缺少程序", "command": "没有这个程序"}},
 		{task.ReasonSpawn, task.Patch{"name": "缺少智能体", "prompt": "缺少智能体", "agent": "codex"}},
+		{task.ReasonSpawn, with(shellTask("缺少文件夹", "true"), "workdir", gone)},
 		{task.ReasonGate, with(shellTask("前提", "true"), "onlyIf", "exit 7")},
 		{task.ReasonCheck, agent("检查", "say 已修复。\\nSTATUS: done\n", "check", "false", "maxRounds", 2)},
 		{task.ReasonRounds, agent("轮数", "say 还在做。\\nSTATUS: continue\n", "maxRounds", 2)},
 	}
+	u.app.Set("dispatch", false)
 	for _, failure := range failures {
 		u.app.Add(failure.fields)
 	}
+	shell(u.app.App, u.app.User, "rm -r gone")
+	u.app.Set("dispatch", true)
 	for _, failure := range failures {
 		name := failure.fields["name"].(string)
 		u.app.WaitFor(name, task.Failed, failure.reason)

@@ -34,7 +34,7 @@ func resumeEdit(u *user) {
 	u.app.Add(with(shellTask("later", "echo old"), "every", "1d", "env", env))
 	u.open("later")
 	u.click("action-edit", "fold-results")
-	u.Find(desk.ID("field-env")).Type(desk.Enter + "MORE=1")
+	u.At(desk.ID("field-env")).Type(desk.Enter + "MORE=1")
 	u.Keys(desk.Escape)
 	rig.Do(u.app.App, ops.TaskUpdate, ops.TaskChange{Name: "later", Task: task.Patch{"command": "echo new", "cron": "0 5 * * *"}})
 	u.click("action-edit")

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"errand/build/e2e/desk"
-	"errand/build/e2e/rig"
 )
 
 // tourReview calls visit on each screen of a home that fillNight has filled, and leaves it as it was.
@@ -23,7 +22,7 @@ func (u *user) tourReview(visit func(name string)) {
 	visit("review")
 
 	u.Keys("s]]]]]" + desk.Enter + desk.Down + "c")
-	u.Find(desk.ID("comment")).Type("Round this down.")
+	u.At(desk.ID("comment")).Type("Round this down.")
 	visit("review-comment")
 	u.click("delete-comment", "result-flaky")
 	u.Keys("s")
@@ -62,13 +61,14 @@ func (u *user) outcome(task, outcome string) {
 }
 
 func TestANightIsReviewedByKeyboard(t *testing.T) {
-	d := desk.Start(t, desk.Options{NoPanel: true})
+	t.Parallel()
+	d := desk.Start(t, desk.Options{NoPanel: true, NoNotifications: true})
 	app := d.NewApp()
 	addOrigin := app.SignInGH(http.NewServeMux())
 	app.Launch()
 	u := &user{app.Page(), t, app, d}
 	u.watchForFaults()
-	u.Script(nil, read(t, rig.Root(), "ui/board/node_modules/axe-core/axe.min.js"))
+	u.loadAxe()
 	shop := fillNight(app.App)
 	shell(app.App, shop, addOrigin)
 	onMain := func() []string { return strings.Fields(shell(app.App, shop, "git ls-tree -r --name-only main")) }

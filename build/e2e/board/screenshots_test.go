@@ -33,7 +33,7 @@ var scenes = []scene{
 	{"today", clicks("nav-today")},
 	{"today-report", func(u *user) { u.press(desk.ID("item-fix-tests") + " button"); u.sees("report") }},
 	{"today-denied", func(u *user) {
-		u.Find(desk.ID("item-dependencies")).Script(nil, "arguments[0].scrollIntoView()") // WebDriver leaves a row that is partly in sight
+		u.At(desk.ID("item-dependencies")).Script(nil, "arguments[0].scrollIntoView()") // WebDriver leaves a row that is partly in sight
 		u.press(desk.ID("item-dependencies") + " button")
 		u.sees("grants")
 	}},

@@ -24,7 +24,8 @@ func worker(t *testing.T, app *rig.App, name, first, second string) task.Patch {
 }
 
 func TestTwentyResultsLandOnAMainThatHasMoved(t *testing.T) {
-	d := desk.Start(t, desk.Options{NoPanel: true})
+	t.Parallel()
+	d := desk.Start(t, desk.Options{NoPanel: true, NoNotifications: true})
 	app := d.NewApp()
 	app.Launch()
 	u := &user{app.Page(), t, app, d}

@@ -33,7 +33,7 @@ func (u *user) press(selector string) {
 				if (!window.landed) { event.preventDefault(); event.stopPropagation(); }
 			};
 			addEventListener("click", guard, true)`, selector)
-		u.Find(selector).Click()
+		u.At(selector).Click()
 		u.Script(&landed, `removeEventListener("click", guard, true); return landed`)
 		return landed
 	})
@@ -54,12 +54,12 @@ func (u *user) clickIn(outer, id string) {
 
 func (u *user) fill(id, text string) {
 	u.t.Helper()
-	u.Find(desk.ID(id)).Fill(text)
+	u.At(desk.ID(id)).Fill(text)
 }
 
 func (u *user) choose(id, value string) {
 	u.t.Helper()
-	u.Find(desk.ID(id)).Script(nil, `const [select, value] = arguments;
+	u.At(desk.ID(id)).Script(nil, `const [select, value] = arguments;
 		if (![...select.options].some((option) => option.value === value)) throw new Error("no such option");
 		select.value = value;
 		select.dispatchEvent(new Event("change", { bubbles: true }))`, value)
@@ -68,7 +68,9 @@ func (u *user) choose(id, value string) {
 // sees waits until an element is there and shows each of the texts.
 func (u *user) sees(id string, texts ...string) {
 	u.t.Helper()
-	u.Find(desk.ID(id))
+	if len(texts) == 0 {
+		u.Find(desk.ID(id))
+	}
 	for _, text := range texts {
 		u.FindText(desk.ID(id), text)
 	}

@@ -267,7 +267,7 @@ func chineseAndHelp(u *user) {
 	}
 	other := pages[len(pages)-1]
 	u.click(other)
-	u.FindText(desk.ID("help-page")+" h1", strings.TrimSpace(u.Find(desk.ID(other)).Text()))
+	u.FindText(desk.ID("help-page")+" h1", strings.TrimSpace(u.At(desk.ID(other)).Text()))
 	u.fill("help-search", "no page says this")
 	u.sees("help-page", "没有匹配项")
 }

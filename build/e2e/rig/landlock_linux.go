@@ -13,9 +13,9 @@ func WithoutLandlock(t testing.TB, start func()) {
 	t.Helper()
 	done := make(chan struct{})
 	go func() {
-		defer func() { <-t.Context().Done() }() // a program may be tied to the thread that started it
+		defer func() { select {} }() // the thread must stay: a program that any test started from it may be tied to it
 		defer close(done)
-		runtime.LockOSThread() // never unlocked, so the filter ends with this thread
+		runtime.LockOSThread() // never unlocked, so nothing else runs under the filter
 		filter := []unix.SockFilter{
 			{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
 			{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jf: 1},
