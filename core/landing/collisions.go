@@ -12,8 +12,8 @@ const maxPairs = 2000
 
 // collisions finds the results that each apply, but not together.
 func (d *Desk) collisions(ctx context.Context, entries []*entry) map[int64][]ops.Collision {
-	d.books.Lock()
-	defer d.books.Unlock()
+	d.surveying.Lock()
+	defer d.surveying.Unlock()
 	known := map[[2]string][]string{}
 	var all, untried [][2]*entry
 	for i, a := range entries {

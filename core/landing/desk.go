@@ -73,8 +73,8 @@ type Desk struct {
 	wake    chan struct{}
 	glanced atomic.Int64
 
-	books     sync.Mutex // held while results are taken in or looked over
-	recovered bool       // what a crash left has been seen to; under books
+	surveying sync.Mutex // held while results are taken in or looked over
+	recovered bool       // what a crash left has been seen to; under surveying
 	standings map[int64]standing
 	clashes   map[[2]string][]string
 

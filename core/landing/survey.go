@@ -42,8 +42,8 @@ func (e *entry) warnings() []ops.Warning {
 // survey brings the results in line with the runs that have ended and with what the user has
 // done by hand, and gives those that wait, oldest first.
 func (d *Desk) survey(ctx context.Context) ([]*entry, error) {
-	d.books.Lock()
-	defer d.books.Unlock()
+	d.surveying.Lock()
+	defer d.surveying.Unlock()
 	// Asked first: a reply that ends in between is then found among the results.
 	answered, err := d.Ledger.Answered()
 	if err != nil {

@@ -49,8 +49,8 @@ func (d *Desk) busy() map[int64]*ticket {
 
 // claim gives nil if the result has changed hands since it was looked at.
 func (d *Desk) claim(e *entry) *ticket {
-	d.books.Lock()
-	defer d.books.Unlock()
+	d.surveying.Lock()
+	defer d.surveying.Unlock()
 	now, _ := d.find(e.Run) // one that cannot be read cannot be claimed
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -20,18 +20,18 @@ type Carrier interface {
 
 // Receipt is how one try went.
 type Receipt struct {
-	Fate   Fate
+	Status Status
 	Result message.Phrase // the receiver's status, or the error; it is shown, so it must hold no secret
 }
 
-// Fate says what the outbox is to do next.
-type Fate int
+// Status says what the outbox is to do next.
+type Status int
 
-// The fates.
+// The statuses.
 const (
-	Unanswered Fate = iota // try again later, and likewise all else for this address
-	Refused                // try this message again later
-	Gone                   // give it up
+	Unanswered Status = iota // try again later, and likewise all else for this address
+	Refused                  // try this message again later
+	Gone                     // give it up
 	Delivered
 )
 

@@ -22,8 +22,8 @@ func TestEachAddressFindsItsCarrier(t *testing.T) {
 		return o.carrierFor(address).Send(t.Context(), address, []byte(`{"title":"hello"}`))
 	}
 
-	for address, want := range map[string]Fate{"": Delivered, server.URL + "/204": Delivered, server.URL + "/500": Refused, server.URL + "/410": Gone} {
-		if got := send(address); got.Fate != want {
+	for address, want := range map[string]Status{"": Delivered, server.URL + "/204": Delivered, server.URL + "/500": Refused, server.URL + "/410": Gone} {
+		if got := send(address); got.Status != want {
 			t.Errorf("%q: %+v, want fate %d", address, got, want)
 		}
 	}
@@ -31,7 +31,7 @@ func TestEachAddressFindsItsCarrier(t *testing.T) {
 		t.Errorf("the desktop showed %q", shown)
 	}
 	server.Close()
-	if got := send(server.URL + "/secret"); got.Fate != Unanswered || got.Result.IsZero() || strings.Contains(got.Result.String(), "secret") {
+	if got := send(server.URL + "/secret"); got.Status != Unanswered || got.Result.IsZero() || strings.Contains(got.Result.String(), "secret") {
 		t.Errorf("a dead receiver: %+v", got)
 	}
 }

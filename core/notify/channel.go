@@ -29,7 +29,7 @@ func (c channels) Send(ctx context.Context, address string, body []byte) Receipt
 	var notice task.Notice
 	channel, known := c.engine.Settings().Channels[strings.TrimPrefix(address, store.ToChannel)]
 	if !known || json.Unmarshal(body, &notice) != nil {
-		return Receipt{Fate: Gone}
+		return Receipt{Status: Gone}
 	}
 	return c.tell(ctx, channel, notice)
 }
@@ -59,13 +59,13 @@ func quote(text string) message.Phrase {
 // Not so after a refusal, or one message that it never takes would be tried for ever.
 func record(tx *store.Tx, name string, receipt Receipt, at task.Time) error {
 	last, err := tx.LastTry(name)
-	failed := receipt.Fate != Delivered
+	failed := receipt.Status != Delivered
 	if failed && !last.Failed {
 		slog.Warn("a channel fails", "channel", name, "cause", receipt.Result.String())
 	} else if !failed && last.Silent {
 		tx.ReschedulePending(store.ToChannel+name, 0)
 	}
-	tx.SaveLastTry(name, store.LastTry{At: at, Failed: failed, Silent: receipt.Fate == Unanswered, Result: receipt.Result})
+	tx.SaveLastTry(name, store.LastTry{At: at, Failed: failed, Silent: receipt.Status == Unanswered, Result: receipt.Result})
 	return err
 }
 

@@ -60,7 +60,7 @@ func (o *Outbox) Test(ctx context.Context, r ops.ChannelRef) (trial ops.ChannelT
 		return trial, ctx.Err()
 	}
 	trial = ops.ChannelTrial{Name: r.Name, Delivered: true, Note: ops.Remarks(message.New("channel.test-delivered", r.Name))}
-	if receipt.Fate != Delivered {
+	if receipt.Status != Delivered {
 		trial.Delivered, trial.Note = false, ops.Remarks(message.New("channel.test-failed", r.Name, receipt.Result))
 	}
 	if o.engine.Settings().Channels[r.Name] == channel {

@@ -25,7 +25,7 @@ const (
 func (c channels) runCommand(ctx context.Context, line string, n task.Notice, m receiver.Message) Receipt {
 	env, ok := c.engine.Env(ctx)
 	if !ok {
-		return Receipt{Fate: Unanswered}
+		return Receipt{Status: Unanswered}
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandLimit)
 	defer cancel()
@@ -38,7 +38,7 @@ func (c channels) runCommand(ctx context.Context, line string, n task.Notice, m 
 	cmd.Stderr, cmd.WaitDelay = &said, time.Second
 	switch err := cmd.Run(); {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // it has left something running
-		return Receipt{Fate: Delivered}
+		return Receipt{Status: Delivered}
 	case ctx.Err() != nil:
 		return Receipt{Unanswered, message.New("channel.no-answer", commandLimit.String())}
 	default:

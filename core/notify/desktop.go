@@ -17,8 +17,8 @@ func (desktop) Takes(address string) bool { return address == "" }
 func (d desktop) Send(_ context.Context, _ string, body []byte) Receipt {
 	var notice task.Notice
 	if d.alert == nil || json.Unmarshal(body, &notice) != nil {
-		return Receipt{Fate: Gone}
+		return Receipt{Status: Gone}
 	}
 	d.alert(notice)
-	return Receipt{Fate: Delivered}
+	return Receipt{Status: Delivered}
 }

@@ -135,24 +135,24 @@ func (o *Outbox) deliver(ctx context.Context, m *store.Message) {
 	}
 	name, toChannel := strings.CutPrefix(m.URL, store.ToChannel)
 	current := toChannel && before.Channels[name] == o.engine.Settings().Channels[name]
-	if toChannel && !current && receipt.Fate != Delivered {
+	if toChannel && !current && receipt.Status != Delivered {
 		return // the channel was changed meanwhile, which has made the message due again
 	}
 	m.Result, m.LastAt, m.NextAt = receipt.Result.String(), task.At(o.engine.Now()), 0
 	switch m.Attempts++; {
-	case receipt.Fate == Delivered:
+	case receipt.Status == Delivered:
 		m.State = "delivered"
-	case receipt.Fate == Gone || m.Attempts > len(retryDelays):
+	case receipt.Status == Gone || m.Attempts > len(retryDelays):
 		m.State = "failed"
 	default:
 		m.NextAt = m.LastAt.Add(retryDelays[m.Attempts-1])
 	}
 	save := func(tx *store.Tx) error {
 		// Each try at a dead receiver may take many seconds. One by one, its backlog would only grow.
-		if tx.SaveDelivery(m); receipt.Fate == Unanswered {
+		if tx.SaveDelivery(m); receipt.Status == Unanswered {
 			tx.ShareFailure(m, retryDelays[:])
 		}
-		if current && receipt.Fate != Gone {
+		if current && receipt.Status != Gone {
 			return record(tx, name, receipt, m.LastAt)
 		}
 		return nil

@@ -48,7 +48,7 @@ func callOnce(ctx context.Context, to receiver.Receiver, p receiver.Post) (_ Rec
 	receipt := Receipt{Refused, quote(statusLine(status) + " " + to.Scrub(string(said)))}
 	if status == http.StatusTooManyRequests {
 		seconds, _ := strconv.ParseFloat(response.Header.Get("Retry-After"), 64)
-		receipt.Fate, pause = Unanswered, time.Duration(seconds*float64(time.Second))
+		receipt.Status, pause = Unanswered, time.Duration(seconds*float64(time.Second))
 	}
 	return receipt, pause
 }

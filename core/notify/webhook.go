@@ -44,9 +44,9 @@ func (w webhook) Send(ctx context.Context, address string, body []byte) Receipt 
 	}
 	receipt := Receipt{Refused, message.Plain(statusLine(status))}
 	if status/100 == 2 {
-		receipt.Fate = Delivered
+		receipt.Status = Delivered
 	} else if status == http.StatusGone {
-		receipt.Fate = Gone
+		receipt.Status = Gone
 	}
 	return receipt
 }
