@@ -111,10 +111,11 @@ type PreviewQuery struct {
 
 // Preview is when a schedule fires, and what may surprise its author.
 type Preview struct {
-	Times    []task.Time `json:"times"`
-	Timezone string      `json:"timezone"`
-	Cron     string      `json:"cron,omitempty"` // as five plain fields, for putting into words
-	Hints    []Hint      `json:"hints"`
+	Times    []task.Time   `json:"times"`
+	Timezone string        `json:"timezone"`
+	Cron     string        `json:"cron,omitempty"`  // as five plain fields, for putting into words
+	Every    task.Duration `json:"every,omitempty"` // likewise, as in 90m
+	Hints    []Hint        `json:"hints"`
 }
 
 // Hint warns of a schedule that may not mean what it seems to.

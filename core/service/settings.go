@@ -145,7 +145,7 @@ func (s *Service) preview(_ context.Context, q ops.PreviewQuery) (preview ops.Pr
 	from := cmp.Or(q.From, task.At(s.engine.Now()))
 	preview = ops.Preview{Timezone: zone.String(), Times: []task.Time{}, Hints: []ops.Hint{}}
 	cron, _ := schedule.ParseCron(q.Cron) // the zero one, for another kind of schedule
-	preview.Cron = cron.String()
+	preview.Cron, preview.Every = cron.String(), q.Every
 	for _, hint := range append(cron.Advice(), schedule.ZoneAdvice(q.Timezone)...) {
 		preview.Hints = append(preview.Hints, ops.Hint{Kind: hint.Kind, Message: hint.Phrase.String(), Phrase: hint.Phrase, Suggest: hint.Suggest})
 	}

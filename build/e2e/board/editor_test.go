@@ -31,6 +31,8 @@ func editSchedule(u *user) {
 	}
 	u.click("when-every", "suggested-6h")
 	u.sees("preview", "Every 6 hours")
+	u.fill("field-every", "every other hour")
+	u.sees("preview", "Every 2 hours")
 
 	u.click("when-cron")
 	for cron, words := range map[string]string{

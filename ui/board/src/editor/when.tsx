@@ -63,9 +63,9 @@ function Schedule({ draft, when, error }: { draft: Draft; when: ScheduleField; e
   const set = (text: string) => keep(withValue(draft, when, text));
   const format = formats[when];
   const query = format ? { [when]: value, timezone } : null;
-  const { data, error: refused, request } = useAnswer("schedule.preview", query, 80);
+  const { data, error: refused } = useAnswer("schedule.preview", query, 80);
   const problem = value.trim() ? (refused ?? error) : new Refusal(t("Fill this in, or choose “Now”."));
-  const words = data?.cron ? cronWords(data.cron) : request?.every && intervalWords(request.every);
+  const words = data?.cron ? cronWords(data.cron) : data?.every && intervalWords(data.every);
   // People who do not read cron can still move a daily or weekly time.
   const [, minutes, hours, days] = (when === "cron" && /^(\d+) (\d+) (\S+ \S+ \S+)$/.exec(value.trim())) || [];
   const id = `field-${when}`;
