@@ -38,6 +38,7 @@ func (e *Engine) GiveWay(takes time.Duration) {
 		return
 	}
 	runtime.Gosched() // to whoever has waited for the last step
+	e.Store.DrainLog()
 	for given := 0; e.ctx.Err() == nil; given++ {
 		time.Sleep(clearance - min(clearance, time.Since(time.UnixMilli(e.due.last.Load())).Abs()))
 		next := task.Time(e.due.next.Load())

@@ -53,8 +53,7 @@ func Open(home host.Home) (*Store, error) {
 	}
 	s.file, _ = file.Stat()
 	_ = file.Close()
-	// On macOS a plain sync leaves the data in the drive's cache. Other systems ignore fullfsync.
-	s.writer = s.connect(1, "fullfsync(ON)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
+	s.writer = s.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(8388608)", "temp_store(MEMORY)")
 	s.Reader = s.connect(readers, "query_only(ON)")
 	if err := s.migrate(migrations); err != nil {
 		_ = s.Close()
@@ -66,6 +65,8 @@ func Open(home host.Home) (*Store, error) {
 func (s *Store) connect(connections int, pragmas ...string) *Reader {
 	// The system caches the file already, and SQLite's allocator keeps much of what it frees.
 	pragmas = append(pragmas, "busy_timeout(5000)", "cache_size(-1024)")
+	// On macOS a plain sync leaves the data in the drive's cache. Other systems ignore fullfsync.
+	pragmas = append(pragmas, "fullfsync(ON)")
 	options := url.Values{"_pragma": pragmas, "mode": {"rw"}}
 	if s.cramped && runtime.GOOS != "windows" {
 		options.Set("vfs", "unix-excl") // needs no new file for the log's index, but shuts other programs out
@@ -85,6 +86,15 @@ func (s *Store) Shrink() {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	_, _ = s.writer.db.Exec(`PRAGMA shrink_memory`) // fails only once the store is closed
+}
+
+// DrainLog moves a log that is half full into the database, beside the writer. Else the commit that fills it does, and takes long.
+func (s *Store) DrainLog() {
+	const halfFull = 500 // pages
+	var busy, logged, moved int
+	if s.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &logged, &moved) == nil && logged-moved > halfFull {
+		_, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) // what fails is left to that commit
+	}
 }
 
 // Close waits for a write in progress.

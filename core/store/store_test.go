@@ -209,3 +209,19 @@ func TestAMessageIsKeptInEveryLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestDrainLogSparesTheNextCommit(t *testing.T) {
+	s := open(t)
+	write(t, s, func(tx *Tx) { tx.Save("large", strings.Repeat("x", 1_400_000)) }) // with its spare, most of a log
+	size := func() int64 {
+		info, err := os.Stat(s.home.Database())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return info.Size()
+	}
+	before := size()
+	if s.DrainLog(); size() < before+2<<20 {
+		t.Errorf("the database had %d bytes, and has %d", before, size())
+	}
+}
