@@ -59,10 +59,10 @@ func BenchmarkSoak(b *testing.B) {
 		{name: "Threads", read: func() int { return procSum(fmt.Sprintf("/proc/%d/status", a.PID()), "Threads:") }},
 		{name: "Home (KiB)", read: func() int { return diskUse(string(a.Home)) }},
 	}
-	period, copies, landings := *soakFor/soakPeriods, 0, 0
+	period, landings := *soakFor/soakPeriods, 0
 	for p := range soakPeriods {
-		for end := time.Now().Add(period); time.Now().Before(end); copies++ {
-			landings += s.settleResult(copies)
+		for end := time.Now().Add(period); time.Now().Before(end); landings++ {
+			s.landResult(landings)
 			churn(b, a.App)
 			rig.Do(a.App, ops.RunMarkRead, ops.ReadMark{All: true}) // what is unread outlasts keep-runs
 			for i := range gauges {
@@ -86,23 +86,22 @@ func BenchmarkSoak(b *testing.B) {
 		runs += day.Done + day.Failed + day.Stopped + day.Skipped
 	}
 	t.print()
-	fmt.Printf("%d runs, %d of them in copies, and %d landings.\n\n", runs, copies, landings)
+	fmt.Printf("%d runs, of which %d were in copies and landed.\n\n", runs, landings)
 }
 
-// settleResult has an agent leave a result, which is read and then merged or, one time in four, discarded.
-func (s *shop) settleResult(n int) (landed int) {
+// landResult has an agent leave a result, which is read and merged. One in four is first discarded and brought back.
+func (s *shop) landResult(n int) {
 	s.Write("shop/fake-agent.script", fmt.Sprintf("write edited %d\ndone\n", n))
 	s.sh("git add .; git commit -qm Moved")
 	s.OK("run", "--wait", "edits")
 	s.OK("review")
 	s.OK("diff", "edits")
-	if n%4 == 3 {
+	if n%4 == 3 { // left so, it would outlast keep-runs by a month
 		s.OK("discard", "edits")
-		return 0
+		s.OK("undo", "edits")
 	}
 	s.OK("merge", "edits")
 	s.sh(fmt.Sprint("grep -qx ", n, " edited"))
-	return 1
 }
 
 // churn is a few seconds of comings and goings: event readers, a followed log, and a task's whole life.
