@@ -42,6 +42,10 @@ func (l List) Encode(w io.Writer) error {
 		head[len(head)-1] = ','
 	}
 	head = fmt.Appendf(head, "%q:[", l.Name)
+	if len(l.Pages) > mostAtOnce {
+		// The app's heap is so small that it would be collected for each page. This is never touched, and only spaces that out.
+		defer runtime.KeepAlive(make([]byte, 12<<20))
+	}
 	var ahead []chan encoded
 	for waiting := l.Pages; len(waiting)+len(ahead) > 0; ahead = ahead[1:] {
 		for ; len(waiting) > 0 && len(ahead) < min(runtime.GOMAXPROCS(0)+1, mostAtOnce); waiting = waiting[1:] {
