@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
 	"errand/core/settings"
@@ -41,6 +42,9 @@ func (c *cli) config() *cobra.Command {
 		}
 		if err := takes(2, 2)(set, args); err != nil {
 			return usageError{err}
+		}
+		if err := checkText(args[0], args[1:]); err != nil {
+			return err
 		}
 		if *adopt && !task.SameKey(args[0], "inbox") {
 			return misuse("usage.take-existing")
@@ -114,6 +118,7 @@ func (c *cli) saySetting(key string, config settings.Settings, err error) error 
 	if err != nil {
 		return suggestSetting(key, err)
 	}
+	c.spoken = host.LanguageIn(config.Language, c.getenv) // the reply came with the one from before
 	now, err := config.Get(key)
 	if err != nil {
 		return err
@@ -137,6 +142,8 @@ func (c *cli) saySetting(key string, config settings.Settings, err error) error 
 func (c *cli) anchorSetting(key, value string) string {
 	switch path := strings.Split(strings.ToLower(key), "."); {
 	case path[0] == "inbox", path[0] == "workspaces" && (len(path) == 2 || path[len(path)-1] == "workdir"):
+		return c.absolute(value)
+	case path[len(path)-1] == "workdir" && (len(path) == 1 || path[0] == "defaults") && !mayBeWorkspace(value):
 		return c.absolute(value)
 	case path[0] == "agents" && (len(path) == 2 || path[len(path)-1] == "command"):
 		return c.anchorProgram(value)

@@ -174,7 +174,7 @@ func (c *cli) anchor(patch task.Patch) error {
 	if workdir == "" || settings.IsPath(workdir) {
 		return nil
 	}
-	if !strings.ContainsAny(workdir, `./\`) {
+	if mayBeWorkspace(workdir) {
 		config, err := call(c, ops.SettingsGet, ops.None{})
 		if _, isWorkspace := config.Workspaces[workdir]; err != nil || isWorkspace {
 			return err
@@ -183,6 +183,8 @@ func (c *cli) anchor(patch task.Patch) error {
 	patch["workdir"] = c.absolute(workdir)
 	return nil
 }
+
+func mayBeWorkspace(workdir string) bool { return !strings.ContainsAny(workdir, `./\`) }
 
 func (c *cli) anchorAllow(entries []string) {
 	for i, entry := range entries {

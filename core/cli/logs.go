@@ -66,25 +66,14 @@ func (c *cli) showOutput(ref ops.RunRef, options logOptions) error {
 }
 
 func (c *cli) showLog(query ops.LogQuery, options logOptions) error {
-	if options.tail >= 0 {
-		const window = 4 << 20 // the most that one call gives
-		query.Offset, query.Limit = -window, window
-	}
 	var size int64 // when first asked; without follow, a job that keeps printing is not chased
-	for first := true; ; first = false {
-		chunk, err := persist(c, ops.RunLog, query)
+	for lines := options.tail; ; lines = -1 {
+		chunk, printed, err := c.readLines(query, lines)
 		if err != nil {
 			return err
 		}
-		last := chunk.Ended || !options.follow && (chunk.Next >= cmp.Or(size, chunk.Size) || chunk.Text == "")
-		printed, err := ops.Exact(chunk.Text, chunk.Raw)
-		if err != nil {
-			return err
-		}
-		if size = cmp.Or(size, chunk.Size); first && options.tail >= 0 {
-			printed = lastLines(printed, options.tail)
-			chunk.Text, chunk.Raw = ops.Carry(printed)
-		}
+		size = cmp.Or(size, chunk.Size)
+		last := chunk.Ended || !options.follow && (lines >= 0 || chunk.Next >= size || chunk.Text == "")
 		switch {
 		case c.json && (chunk.Text != "" || last):
 			err = c.print(chunk, nil)
@@ -98,6 +87,31 @@ func (c *cli) showLog(query ops.LogQuery, options logOptions) error {
 		}
 		query = ops.LogQuery{RunRef: ops.RunRef{Run: chunk.Run}, Offset: chunk.Next, Wait: options.follow}
 	}
+}
+
+// readLines gives the chunk that a query asks for or, unless lines is negative, one with the log's last lines.
+func (c *cli) readLines(query ops.LogQuery, lines int) (chunk ops.LogChunk, printed string, err error) {
+	if lines < 0 {
+		return c.readChunk(query)
+	}
+	query.Offset, query.Limit = -ops.LargestChunk, ops.LargestChunk
+	chunk, end, err := c.readChunk(query)
+	if printed = lastLines(end, lines); err == nil && chunk.Offset > 0 && printed == end { // they begin earlier
+		query.Run, query.Offset, printed, err = chunk.Run, 0, "", c.needCaller() // the app should not hold so much
+		for size := chunk.Next; err == nil && query.Offset < size && end != ""; query.Offset = chunk.Next {
+			chunk, end, err = c.readChunk(query)
+			printed = lastLines(printed+end, lines)
+		}
+	}
+	chunk.Text, chunk.Raw = ops.Carry(printed)
+	return chunk, printed, err
+}
+
+func (c *cli) readChunk(query ops.LogQuery) (chunk ops.LogChunk, printed string, err error) {
+	if chunk, err = persist(c, ops.RunLog, query); err == nil {
+		printed, err = ops.Exact(chunk.Text, chunk.Raw)
+	}
+	return chunk, printed, err
 }
 
 // writeLive cleans output for a terminal, but lets a progress bar redraw its own line.

@@ -42,10 +42,12 @@ func (c *cli) stopTask(name string) (task.Task, error) {
 	const patience = 15 * time.Second // well past the grace that a process gets
 	ctx, cancel := context.WithTimeout(c.ctx, patience)
 	defer cancel()
-	if _, err := ops.RunWait.Call(ctx, c.client, ops.RunRef{Name: t.ID}); err == nil {
-		if after, err := call(c, ops.TaskGet, ops.Name{Name: t.ID}); err == nil {
-			t = after.Task
-		}
+	ending, _ := call(c, ops.RunList, ops.RunQuery{Name: t.ID, State: task.Running}) // one for each item, or none for a poll
+	for i := range ending.Runs {
+		_, _ = ops.RunWait.Call(ctx, c.client, ops.RunRef{Run: ending.Runs[i].ID})
+	}
+	if after, err := call(c, ops.TaskGet, ops.Name{Name: t.ID}); err == nil {
+		t = after.Task
 	}
 	return t, nil // the stop is recorded, however the wait went
 }

@@ -7,6 +7,9 @@ import (
 	"errand/core/task"
 )
 
+// LargestChunk is the most output that one call gives.
+const LargestChunk = 4 << 20
+
 // LogQuery asks for output. Offsets count bytes over all of the run's rounds.
 type LogQuery struct {
 	RunRef

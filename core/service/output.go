@@ -10,14 +10,11 @@ import (
 	"errand/core/task"
 )
 
-const (
-	usualChunk   = 256 << 10
-	largestChunk = 4 << 20
-)
+const usualChunk = 256 << 10
 
 func (s *Service) serveOutput() {
 	Handle(s, ops.RunLog, func(ctx context.Context, q ops.LogQuery) (chunk ops.LogChunk, err error) {
-		if q.Limit > largestChunk {
+		if q.Limit > ops.LargestChunk {
 			return chunk, task.Refuse(task.TooLarge, "request.chunk-too-large")
 		}
 		err = s.follow(ctx, q.RunRef, q.Wait, func(run *task.Run, rounds []task.Round) (bool, error) {

@@ -196,3 +196,12 @@ func TestAnotherVersionIsNoted(t *testing.T) {
 		t.Error(out)
 	}
 }
+
+func TestConfigTakesAValueAsItWasMeant(t *testing.T) {
+	s := serve(t)
+	s.expect(1, `UTF-8`, "config", "set", "model", "caf\xe9")
+	s.expect(0, `workdir is now /.*/shop\n`, "config", "set", "workdir", "./shop")
+	s.OK("config", "set", "workspaces.shop", "shop")
+	s.expect(0, `workdir is now shop\n`, "config", "set", "defaults.workdir", "shop")
+	s.expect(0, `现在是 zh-CN`, "--json=false", "config", "set", "language", "zh-CN") // the flag keeps it out of the app
+}

@@ -2,11 +2,14 @@ package cli_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"errand/build/e2e/rig"
 	"errand/core/ops"
 	"errand/core/task"
 )
@@ -127,4 +130,28 @@ func TestDiff(t *testing.T) {
 	s.expect(0, `^diff --git .*\n-old\n\+new\n$`, "diff", "edit")
 	s.expect(0, `\+1 +-1 +a.txt`, "diff", "edit", "--stat")
 	s.expect(0, `had no worktree`, "diff", "plain")
+}
+
+func TestATailMayBeLongerThanOneCallGives(t *testing.T) {
+	s := serve(t)
+	s.OK("add", "--name", "long", "--", "seq", "-f", "%0999.0f", "6000")
+	s.OK("wait", "long")
+	whole := s.OK("logs", "long")
+	for _, lines := range []int{0, 2, 4195, 5000, 7000} { // the 4195th begins before the last 4 MiB
+		if got, want := s.OK("logs", "long", "--tail", fmt.Sprint(lines)), whole[1000*max(0, 6000-lines):]; got != want {
+			t.Errorf("%d lines: got %d bytes, want %d", lines, len(got), len(want))
+		}
+	}
+}
+
+func TestStopWaitsForTheRunOfEveryItem(t *testing.T) {
+	s := serve(t)
+	dir := filepath.Dir(s.Write("shop/file", "text"))
+	s.OK("add", "--name", "git", "--workdir", dir, "--shell", "git init -q && git -c user.name=U -c user.email=u@localhost commit -qm Start --allow-empty")
+	s.OK("wait", "git")
+	s.OK("add", "--name", "items", "--workdir", dir, "--worktree", "--each", "echo quick; echo slow", "--shell",
+		`read item; [ $item = quick ] || trap 'sleep 0.7; exit' TERM; echo $item >>~/ready; while :; do sleep 0.05; done`)
+	rig.Until(t, "both items", func() bool { ready, _ := os.ReadFile(filepath.Join(s.User, "ready")); return len(strings.Fields(string(ready))) == 2 })
+	s.expect(0, `^Stopped items`, "stop", "items")
+	same(t, len(get[[]object](s, "runs", "items", "--state", "stopped")), 2)
 }
