@@ -23,7 +23,7 @@ func (c *cli) runs() *cobra.Command {
 	}
 	cmd.Flags().IntVarP(&query.Limit, "limit", "n", shown, "at most `N` runs; 0 is all, as is the default with --json")
 	cmd.Flags().StringVar((*string)(&query.State), "state", "", "only one `STATE`: "+strings.Join(states, ", "))
-	cmd.Flags().BoolVar(&query.Unread, "unread", false, "only results that have not been read")
+	cmd.Flags().BoolVar(&query.Unread, "unread", false, "only runs that have not been read")
 	cmd.Flags().StringVar(&query.Agent, "agent", "", "only the runs of one `AGENT`")
 	cmd.Flags().StringVar(&query.From, "from", "", "only runs that ended on this `DATE` or later")
 	cmd.Flags().StringVar(&query.To, "to", "", "only runs that ended on this `DATE` or earlier")

@@ -107,13 +107,17 @@ func (d *Desk) release(outcome string, why message.Phrase, tickets ...*ticket) {
 		return
 	}
 	var results []*result
+	var dealtWith []int64 // by the user, who has yet to hear of what lands unasked
 	for _, t := range tickets {
+		if !t.unasked && (outcome == landed || outcome == proposed || outcome == discarded) {
+			dealtWith = append(dealtWith, t.Run)
+		}
 		if t.Stage == store.Waiting && d.ctx.Err() == nil { // on quitting, the next start acts on its land again
 			t.Note, t.Unasked = why, ""
 			results = append(results, t.result)
 		}
 	}
-	if err := d.save(results...); err != nil {
+	if err := d.write(func(tx *store.Tx) { put(tx, results...); tx.MarkRead(dealtWith...) }); err != nil {
 		slog.Error("cannot record what became of a result", "cause", err)
 	}
 	for _, t := range tickets {

@@ -47,7 +47,7 @@ type Today struct {
 	// Failures has the newest unread run that failed, ended unconfirmed or met its deadline, of each task that has not succeeded since.
 	Failures []task.Run `json:"failures"`
 	Running  []task.Run `json:"running"`
-	Unread   []task.Run `json:"unread"` // other unread results, newest first
+	Unread   []task.Run `json:"unread"` // other unread runs, newest first
 	Recent   []task.Run `json:"recent"` // the last few ended runs, read or not
 	Upcoming []Upcoming `json:"upcoming"`
 	// Hours has 48 entries: the 24 hours before the present one, then it and those after.

@@ -14,7 +14,7 @@ var (
 	RunTranscript = define[TranscriptQuery, Transcript]("run.transcript", "Read a run's messages, tool calls and Errand's own steps.")
 	RunDiff       = define[RunRef, Diff]("run.diff", "List what a run changed, in its copy or in the checkout.")
 	RunReply      = define[Reply, task.Run]("run.reply", "Write to an agent. A live run takes it as part of that run; an ended one is answered by a new run, in the same session and folder.")
-	RunMarkRead   = define[ReadMark, None]("run.markRead", "Mark results as read.")
+	RunMarkRead   = define[ReadMark, None]("run.markRead", "Mark runs as read.")
 	RunStats      = define[StatsQuery, Stats]("run.stats", "Count outcomes, time and cost for each day.")
 	QueueList     = define[Page, Queue]("queue.list", "List waiting runs in the order that they will start, and why they wait.")
 )
@@ -37,7 +37,7 @@ type Page struct {
 type RunQuery struct {
 	Page
 	Name   string     `json:"name,omitempty"`
-	Text   string     `json:"text,omitempty"` // searched in the task's name and title
+	Text   string     `json:"text,omitempty"` // searched in the task's name and title, and in the item's title
 	State  task.State `json:"state,omitempty"`
 	Unread bool       `json:"unread,omitempty"`
 	Agent  string     `json:"agent,omitempty"`
@@ -101,7 +101,7 @@ type SentReply struct {
 	Allow []string `json:"allow,omitempty"`
 }
 
-// ReadMark names results that the user has seen.
+// ReadMark names runs that the user has seen.
 type ReadMark struct {
 	Runs    []int64 `json:"runs,omitempty"`
 	All     bool    `json:"all,omitempty"`

@@ -38,44 +38,7 @@ func (s *Service) serveRuns() {
 		}
 		return s.engine.Attach(ctx, id, ref.Run == 0)
 	})
-	Handle(s, ops.RunMarkRead, func(_ context.Context, r ops.ReadMark) (ops.None, error) {
-		if r.All {
-			return ops.None{}, s.engine.InSteps(markAllRead)
-		} else if r.Results {
-			return ops.None{}, s.engine.InSteps(markResultsRead)
-		}
-		s.engine.GiveWay(time.Duration(len(r.Runs)) * perRun)
-		return ops.None{}, s.engine.Do(func(c *engine.Change) error {
-			if len(r.Runs) > 0 {
-				c.Tx.MarkRead(r.Runs...)
-			}
-			return nil
-		})
-	})
-}
-
-// stepRuns are marked as read in one change.
-const stepRuns = 200
-
-func markResultsRead(c *engine.Change) (done bool, err error) {
-	runs, err := c.Tx.UnreadResults(stepRuns)
-	var ids []int64
-	for i := range runs {
-		ids = append(ids, runs[i].ID)
-	}
-	if ids != nil {
-		c.Tx.MarkRead(ids...)
-	}
-	return len(ids) < stepRuns, err
-}
-
-func markAllRead(c *engine.Change) (done bool, err error) {
-	ids, err := c.Tx.SomeUnread(stepRuns)
-	if done = len(ids) < stepRuns; done {
-		ids = nil // which is all
-	}
-	c.Tx.MarkRead(ids...)
-	return done, err
+	Handle(s, ops.RunMarkRead, s.markRead)
 }
 
 // currentRun gives 0 for a task that has not run yet.

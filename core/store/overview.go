@@ -27,14 +27,14 @@ func (r *Reader) Failures(limit int) ([]task.Run, error) {
 	return runs(r.q.Failures(ctx, int64(limit)))
 }
 
-// UnreadResults gives the unread runs that are not among the failures, newest first.
-func (r *Reader) UnreadResults(limit int) ([]task.Run, error) {
-	return runs(r.q.UnreadResults(ctx, int64(limit)))
+// OtherUnread gives the unread runs that are not among the failures, newest first.
+func (r *Reader) OtherUnread(limit int) ([]task.Run, error) {
+	return runs(r.q.OtherUnread(ctx, int64(limit)))
 }
 
-// RecentResults gives the runs that ended last, leaving out skipped ones.
-func (r *Reader) RecentResults(limit int) ([]task.Run, error) {
-	return runs(r.q.RecentResults(ctx, int64(limit)))
+// RecentRuns gives the runs that ended last, leaving out skipped ones.
+func (r *Reader) RecentRuns(limit int) ([]task.Run, error) {
+	return runs(r.q.RecentRuns(ctx, int64(limit)))
 }
 
 // Upcoming gives the next due times, soonest first.

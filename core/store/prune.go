@@ -10,7 +10,7 @@ import (
 const unreadKept = 500
 
 // Prune deletes a task's old runs now that one has ended, and says if there were any. The
-// newest keep results stay, and as many skips. What is unread stays longer, and an agent's
+// newest keep runs stay, and as many skips. What is unread stays longer, and an agent's
 // work until it is read. So do the run that has just ended, which may be older than all the
 // others, the success that followers are given, an agent's last piece of work, and a result that waits.
 func (tx *Tx) Prune(t *Task, keep int, ended *Run) (deleted bool) {
@@ -27,7 +27,7 @@ func (tx *Tx) Prune(t *Task, keep int, ended *Run) (deleted bool) {
 		newest, err := tx.q.NthOfPile(ctx, queries.NthOfPileParams{Task: t.Key, Pile: pile, Keep: int64(keep)})
 		prune(pile, newest, err)
 	}
-	newest, err := tx.q.NthResult(ctx, queries.NthResultParams{Task: t.Key, Keep: int64(keep)})
+	newest, err := tx.q.NthUnskipped(ctx, queries.NthUnskippedParams{Task: t.Key, Keep: int64(keep)})
 	prune("read", newest, err)
 	switch {
 	case ended.State == task.Skipped:

@@ -164,11 +164,15 @@ func letter(r *task.Run) string {
 // SomeUnread gives the ids of up to so many unread runs.
 func (r *Reader) SomeUnread(most int) ([]int64, error) { return r.q.SomeUnread(ctx, int64(most)) }
 
-// MarkRead clears the unread mark of some runs or, given none, of all.
+// MarkAllRead is MarkRead for every run.
+func (tx *Tx) MarkAllRead() {
+	tx.note(tx.write.MarkAllRead(ctx))
+	tx.note(tx.write.ClearAllAttention(ctx))
+}
+
+// MarkRead clears the unread mark of some runs, which then no longer need the user.
 func (tx *Tx) MarkRead(ids ...int64) {
 	if len(ids) == 0 {
-		tx.note(tx.write.MarkAllRead(ctx))
-		tx.note(tx.write.ClearAllAttention(ctx))
 		return
 	}
 	list := array(ids)

@@ -4,6 +4,7 @@ package landing
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -169,4 +170,29 @@ func TestAReplyAfterLandingStartsFromTheBranch(t *testing.T) {
 	u.merge("job:landed", "job")
 	assert.Equal(u.T, "both", u.sh("cat both"), "one\ntwo")
 	u.whole(0)
+}
+
+func TestDealingWithAResultMarksItsRunAsRead(t *testing.T) {
+	h := newHost(t)
+	for _, name := range []string{"merged", "proposed", "left"} {
+		h.command(name, "touch "+name)
+	}
+	h.command("discarded", "touch discarded; false")
+	h.command("unasked", "touch unasked", task.Patch{"land": "merge"})
+	h.done("merged", "proposed", "left", "unasked")
+	h.Wait("discarded")
+	rig.Until(t, "the unasked merge", func() bool { return h.waiting() == "discarded left merged proposed" })
+	standing := func() string {
+		var unread []string
+		for _, run := range rig.Do(h.App, ops.RunList, ops.RunQuery{Unread: true}).Runs {
+			unread = append(unread, run.Task)
+		}
+		slices.Sort(unread)
+		return fmt.Sprint(unread, rig.Do(h.App, ops.AppStatus, ops.None{}).NeedsYou)
+	}
+	assert.Equal(t, "unread, and needing the user", standing(), "[discarded left merged proposed unasked] 1")
+	h.OK("merge", "merged")
+	h.OK("pr", "proposed")
+	h.OK("discard", "discarded")
+	assert.Equal(t, "afterwards", standing(), "[left unasked] 0")
 }

@@ -13,10 +13,10 @@ UPDATE tasks SET paused_itself = CAST(@itself AS BOOLEAN) WHERE "key" = @task;
 -- name: Failures :many
 SELECT * FROM named_runs WHERE id IN (SELECT needing.id FROM needing_runs needing ORDER BY needing.id DESC LIMIT CAST(@most AS INTEGER)) ORDER BY id DESC;
 
--- name: UnreadResults :many
+-- name: OtherUnread :many
 SELECT * FROM named_runs WHERE unread AND id NOT IN (SELECT needing.id FROM needing_runs needing) ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);
 
--- name: RecentResults :many
+-- name: RecentRuns :many
 SELECT * FROM named_runs WHERE ended_at > 0 AND +state != 'skipped' ORDER BY ended_at DESC LIMIT CAST(@most AS INTEGER);
 
 -- name: Upcoming :many

@@ -148,12 +148,68 @@ func (q *Queries) Failures(ctx context.Context, most int64) ([]NamedRun, error) 
 	return items, nil
 }
 
-const recentResults = `-- name: RecentResults :many
+const otherUnread = `-- name: OtherUnread :many
+SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE unread AND id NOT IN (SELECT needing.id FROM needing_runs needing) ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
+`
+
+func (q *Queries) OtherUnread(ctx context.Context, most int64) ([]NamedRun, error) {
+	rows, err := q.db.QueryContext(ctx, otherUnread, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []NamedRun{}
+	for rows.Next() {
+		var i NamedRun
+		if err := rows.Scan(
+			&i.ID,
+			&i.Task,
+			&i.Name,
+			&i.Title,
+			&i.ScheduledFor,
+			&i.QueuedAt,
+			&i.State,
+			&i.Reason,
+			&i.Trigger,
+			&i.StartedAt,
+			&i.EndedAt,
+			&i.WaitUntil,
+			&i.Unread,
+			&i.ExitCode,
+			&i.Attempts,
+			&i.Rounds,
+			&i.Unblocks,
+			&i.Missed,
+			&i.Cost,
+			&i.Tokens,
+			&i.Agent,
+			&i.Session,
+			&i.Message,
+			&i.Phrase,
+			&i.Summary,
+			&i.Denials,
+			&i.Item,
+			&i.ItemTitle,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const recentRuns = `-- name: RecentRuns :many
 SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE ended_at > 0 AND +state != 'skipped' ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
 `
 
-func (q *Queries) RecentResults(ctx context.Context, most int64) ([]NamedRun, error) {
-	rows, err := q.db.QueryContext(ctx, recentResults, most)
+func (q *Queries) RecentRuns(ctx context.Context, most int64) ([]NamedRun, error) {
+	rows, err := q.db.QueryContext(ctx, recentRuns, most)
 	if err != nil {
 		return nil, err
 	}
@@ -216,62 +272,6 @@ type SetPausedItselfParams struct {
 func (q *Queries) SetPausedItself(ctx context.Context, arg SetPausedItselfParams) error {
 	_, err := q.db.ExecContext(ctx, setPausedItself, arg.Itself, arg.Task)
 	return err
-}
-
-const unreadResults = `-- name: UnreadResults :many
-SELECT id, task, name, title, scheduled_for, queued_at, state, reason, "trigger", started_at, ended_at, wait_until, unread, exit_code, attempts, rounds, unblocks, missed, cost, tokens, agent, session, message, phrase, summary, denials, item, item_title FROM named_runs WHERE unread AND id NOT IN (SELECT needing.id FROM needing_runs needing) ORDER BY ended_at DESC LIMIT CAST(?1 AS INTEGER)
-`
-
-func (q *Queries) UnreadResults(ctx context.Context, most int64) ([]NamedRun, error) {
-	rows, err := q.db.QueryContext(ctx, unreadResults, most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []NamedRun{}
-	for rows.Next() {
-		var i NamedRun
-		if err := rows.Scan(
-			&i.ID,
-			&i.Task,
-			&i.Name,
-			&i.Title,
-			&i.ScheduledFor,
-			&i.QueuedAt,
-			&i.State,
-			&i.Reason,
-			&i.Trigger,
-			&i.StartedAt,
-			&i.EndedAt,
-			&i.WaitUntil,
-			&i.Unread,
-			&i.ExitCode,
-			&i.Attempts,
-			&i.Rounds,
-			&i.Unblocks,
-			&i.Missed,
-			&i.Cost,
-			&i.Tokens,
-			&i.Agent,
-			&i.Session,
-			&i.Message,
-			&i.Phrase,
-			&i.Summary,
-			&i.Denials,
-			&i.Item,
-			&i.ItemTitle,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const upcoming = `-- name: Upcoming :many

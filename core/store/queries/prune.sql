@@ -2,7 +2,7 @@
 -- It gives the id of a pile's newest run after so many, and reads no more entries than that.
 SELECT id FROM runs INDEXED BY runs_pile WHERE task = @task AND ended_at > 0 AND pile = CAST(@pile AS TEXT) ORDER BY id DESC LIMIT 1 OFFSET CAST(@keep AS INTEGER);
 
--- name: NthResult :one
+-- name: NthUnskipped :one
 -- It is NthOfPile over all piles but the skips.
 SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = @task AND ended_at > 0 AND pile = 'read'
 UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = @task AND ended_at > 0 AND pile = 'report'

@@ -27,7 +27,7 @@ func (q *Queries) NthOfPile(ctx context.Context, arg NthOfPileParams) (int64, er
 	return id, err
 }
 
-const nthResult = `-- name: NthResult :one
+const nthUnskipped = `-- name: NthUnskipped :one
 SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = ?2 AND ended_at > 0 AND pile = 'read'
 UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = ?2 AND ended_at > 0 AND pile = 'report'
 UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = ?2 AND ended_at > 0 AND pile = 'success'
@@ -35,14 +35,14 @@ UNION ALL SELECT id FROM runs INDEXED BY runs_pile WHERE runs.task = ?2 AND ende
 ORDER BY id DESC LIMIT 1 OFFSET CAST(?1 AS INTEGER)
 `
 
-type NthResultParams struct {
+type NthUnskippedParams struct {
 	Keep int64
 	Task int64
 }
 
 // It is NthOfPile over all piles but the skips.
-func (q *Queries) NthResult(ctx context.Context, arg NthResultParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, nthResult, arg.Keep, arg.Task)
+func (q *Queries) NthUnskipped(ctx context.Context, arg NthUnskippedParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, nthUnskipped, arg.Keep, arg.Task)
 	var id int64
 	err := row.Scan(&id)
 	return id, err

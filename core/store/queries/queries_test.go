@@ -75,7 +75,7 @@ func TestEveryQueryIsValidAndUsesAnIndex(t *testing.T) {
 		if p.err != nil || scans && !slices.Contains(mayScan, method.Name) {
 			t.Errorf("%s: %v\n%s", method.Name, p.err, plan)
 		}
-		if prunes := slices.Contains([]string{"NthOfPile", "NthResult", "PrunePile"}, method.Name); prunes &&
+		if prunes := slices.Contains([]string{"NthOfPile", "NthUnskipped", "PrunePile"}, method.Name); prunes &&
 			(strings.Contains(plan, "SCAN") || strings.Contains(plan, "TEMP B-TREE") || !strings.Contains(plan, "runs_pile")) {
 			t.Errorf("%s scans or sorts:\n%s", method.Name, plan)
 		}

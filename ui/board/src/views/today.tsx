@@ -31,7 +31,7 @@ function headline(results: Run[]): string {
   if (denied) return t("{0} {run was|runs were} denied something", denied);
   if (toReview) return t("{0} {result waits|results wait} for review", toReview);
   if (obstacles().length) return t("Planned work needs you");
-  if (unread) return t("{0} new {result|results}, and nothing needs you", unread);
+  if (unread) return t("{0} unread {run|runs}, and nothing needs you", unread);
   return running || tasks ? t("Nothing needs you") : t("Nothing is planned");
 }
 
@@ -230,7 +230,7 @@ function RunningItem({ run }: { run: Run }) {
 }
 
 function Results({ today }: { today: Today }) {
-  // Opening a result marks it as read. It keeps its place all the same, or the list would jump.
+  // Opening a run marks it as read. It keeps its place all the same, or the list would jump.
   const opened = useRef(new Map<number, Run>()).current;
   const open = today.unread.find((run) => run.id === selection.value?.run);
   if (open) opened.set(open.id, { ...open, unread: false });
@@ -246,7 +246,7 @@ function Results({ today }: { today: Today }) {
   const items = (runs: Run[]) => runs.map((run) => <Item key={run.id} {...itemOf(run)} unread={run.unread} />);
   return (
     <>
-      <Group id="results" title="New results" tool={tool}>
+      <Group id="results" title="Unread" tool={tool}>
         {items([...fresh.values()].sort((a, b) => (b.endedAt ?? "").localeCompare(a.endedAt ?? "") || b.id - a.id))}
       </Group>
       <Group
