@@ -101,12 +101,7 @@ func (s *Settings) fill(spec *task.Spec, from task.Spec, found string) {
 		maps.Copy(merged, spec.Env)
 		spec.Env = merged
 	}
-	isAgent := spec.IsAgent()
-	for _, f := range task.Fields() {
-		if v := f.In(spec); !f.Own && (isAgent || !f.AgentOnly) && v.IsZero() {
-			v.Set(f.In(&from))
-		}
-	}
+	spec.Inherit(&from)
 }
 
 func (s *Settings) fillFromPreset(spec *task.Spec) {

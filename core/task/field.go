@@ -197,3 +197,15 @@ func ParseText(t reflect.Type, text string) (any, error) {
 		return text, nil
 	}
 }
+
+// Inherit fills the unset fields that a task of its kind can take from elsewhere. Every list and start calls it, so it copies no Field.
+func (s *Spec) Inherit(from *Spec) {
+	fields, isAgent := Fields(), s.IsAgent()
+	own, given := reflect.ValueOf(s).Elem(), reflect.ValueOf(from).Elem()
+	for i := range fields {
+		f := &fields[i]
+		if value := given.Field(f.index); !f.Own && (isAgent || !f.AgentOnly) && !value.IsZero() && own.Field(f.index).IsZero() {
+			own.Field(f.index).Set(value)
+		}
+	}
+}
