@@ -22,7 +22,7 @@ type Spec struct {
 	Workdir     string            `json:"workdir,omitempty" group:"main" label:"Folder" help:"folder or workspace to run in"`
 	Env         map[string]string `json:"env,omitempty" code:"" group:"results" label:"Environment" help:"extra environment, as NAME=value"`
 
-	Cron     string   `json:"cron,omitempty" own:"" code:"" group:"main" label:"Cron expression" help:"five-field cron expression"`
+	Cron     string   `json:"cron,omitempty" own:"" code:"" group:"main" label:"Cron expression" help:"five-field cron expression, or words such as every day at 9am"`
 	Every    Duration `json:"every,omitempty" own:"" group:"main" label:"Interval" help:"interval, such as 10m or 1d"`
 	At       string   `json:"at,omitempty" own:"" group:"main" label:"Date and time" help:"run once at this time"`
 	Timezone string   `json:"timezone,omitempty" group:"flow" label:"Time zone" help:"IANA zone; the system's if left out" example:"Europe/Berlin"`
@@ -33,7 +33,7 @@ type Spec struct {
 	MaxItems int    `json:"maxItems,omitempty" own:"" range:"1,1000" group:"items" label:"Items for each poll" help:"with each: runs that one poll may queue, 20 if left out; the rest wait for the next"`
 
 	Timeout     *Duration `json:"timeout,omitempty" group:"limits" label:"Timeout" help:"running time of one attempt, such as 90m, or none"`
-	Deadline    string    `json:"deadline,omitempty" code:"" group:"limits" label:"Deadline" help:"cron expression; the run stops at its first match" example:"0 7 * * *"`
+	Deadline    string    `json:"deadline,omitempty" code:"" group:"limits" label:"Deadline" help:"cron expression, or words; the run stops at its first match" example:"0 7 * * *"`
 	Priority    int       `json:"priority,omitempty" range:"1,10" group:"flow" label:"Priority" help:"higher goes first in the queue"`
 	Difficulty  int       `json:"difficulty,omitempty" range:"1,5" group:"flow" label:"Difficulty" help:"easier goes first in the queue by default"`
 	MaxAttempts int       `json:"maxAttempts,omitempty" range:"1,100" group:"limits" label:"Attempts" help:"tries in all"`
