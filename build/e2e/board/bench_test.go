@@ -111,7 +111,11 @@ func (s *session) openings() {
 func (s *session) browse(tasks int) {
 	for i, word := range []string{"review", "flaky tests", "b", "database", "task-7", "links", "release", "api", "zzz"} {
 		s.time("view-history", `$("nav-history").click()`, `$("view-history") && listed() && document.querySelector(".bars span")`)
-		s.time("search-history", fmt.Sprintf(`type("search", %q)`, word), `!document.querySelector(".view [aria-busy=true]")`)
+		const listShown = `window.listTook = painted(() => !document.querySelector(".view [role=listbox][aria-busy=true]")).then((at) => at - began)`
+		s.time("search-history-charts", fmt.Sprintf(`type("search", %q); %s`, word, listShown), `!document.querySelector(".view [aria-busy=true]")`)
+		var listTook float64
+		s.Script(&listTook, `return window.listTook`)
+		s.record("search-history", listTook)
 		s.Script(nil, `type("search", "")`)
 		s.time("view-queue", `$("nav-queue").click()`, `$("slots")`)
 		s.time("view-settings", `$("nav-settings").click()`, `$("setting-theme")`)
