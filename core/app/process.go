@@ -65,9 +65,6 @@ func (a *App) autostart(_ context.Context, r ops.Switch) (reply ops.Autostart, e
 func (a *App) configure(_ context.Context, r ops.SettingsChange) (settings.Settings, error) {
 	old := a.engine.Settings().Inbox
 	next, err := a.service.Configure(r, func(next *settings.Settings) error {
-		if next.Inbox == old {
-			return nil
-		}
 		if err := os.MkdirAll(a.Home.Inbox(next.Inbox), 0o700); err != nil {
 			return task.RefuseField("inbox", "common.plain", err)
 		}

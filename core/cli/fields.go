@@ -3,21 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"errand/core/message"
-	"errand/core/ops"
 	"errand/core/settings"
 	"errand/core/task"
 )
@@ -81,14 +73,6 @@ func (c *cli) declareFields(cmd *cobra.Command) fieldFlags {
 	return flags
 }
 
-func (c *cli) completeAgents(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	defer c.forCompletion()()
-	config, _ := call(c, ops.SettingsGet, ops.None{})
-	names := slices.AppendSeq(slices.Clone(settings.BuiltInAgents), maps.Keys(config.Agents))
-	slices.Sort(names)
-	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
-}
-
 // patch gives the fields that the flags and the words after them set. Words after -- are
 // a command; one word before it is the prompt or, with --shell, the shell line.
 func (c *cli) patch(flags fieldFlags, words, program []string) (task.Patch, error) {
@@ -134,88 +118,4 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 		return args[:at], args[at:]
 	}
 	return args, nil
-}
-
-// checkText refuses what JSON would quietly change on its way to the app.
-func checkText(field string, texts []string) error {
-	if !utf8.ValidString(strings.Join(texts, " ")) {
-		return task.RefuseField(field, "usage.not-utf8")
-	}
-	return nil
-}
-
-// readStdin reads up to so many bytes of text.
-func (c *cli) readStdin(most int64) ([]byte, error) {
-	if err := c.needCaller(); err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), most))
-}
-
-// readInput reads a prompt or a reply from standard input.
-func (c *cli) readInput(field string) (string, error) {
-	data, err := c.readStdin(task.MaxPromptBytes + 1)
-	if len(data) > task.MaxPromptBytes {
-		return "", task.RefuseField(field, "usage.input-too-large", task.MaxPromptBytes>>20)
-	}
-	return strings.TrimRight(string(data), " \t\r\n"), errors.Join(err, checkText(field, []string{string(data)}))
-}
-
-// anchor makes a patch's relative paths mean the same to the app, which has another
-// current folder. A bare word that names a workspace stays.
-func (c *cli) anchor(patch task.Patch) error {
-	if allow, ok := patch["allow"].([]string); ok {
-		c.anchorAllow(allow)
-	}
-	if program, ok := patch["cli"].(task.CLI); ok {
-		patch["cli"] = task.CLI{Command: c.anchorProgram(program.Command), Args: program.Args}
-	}
-	workdir, _ := patch["workdir"].(string)
-	if workdir == "" || settings.IsPath(workdir) {
-		return nil
-	}
-	if mayBeWorkspace(workdir) {
-		config, err := call(c, ops.SettingsGet, ops.None{})
-		if _, isWorkspace := config.Workspaces[workdir]; err != nil || isWorkspace {
-			return err
-		}
-	}
-	patch["workdir"] = c.absolute(workdir)
-	return nil
-}
-
-func mayBeWorkspace(workdir string) bool { return !strings.ContainsAny(workdir, `./\`) }
-
-func (c *cli) anchorAllow(entries []string) {
-	for i, entry := range entries {
-		if folder, ok := strings.CutPrefix(entry, "path:"); ok {
-			entries[i] = "path:" + c.absolute(folder)
-		}
-	}
-}
-
-// anchorProgram leaves a bare name to be found on the PATH.
-func (c *cli) anchorProgram(program string) string {
-	if filepath.Base(program) == program {
-		return program
-	}
-	return c.absolute(program)
-}
-
-// absolute leaves a path that it cannot complete for the app to refuse.
-func (c *cli) absolute(path string) string {
-	if path == "" || settings.IsPath(path) {
-		return path
-	}
-	full, err := filepath.Abs(filepath.Join(c.dir, path))
-	if err != nil {
-		return path
-	}
-	return full
-}
-
-func (c *cli) noteAll(notes []message.Phrase) {
-	for _, note := range notes {
-		c.note("cli.note", note)
-	}
 }

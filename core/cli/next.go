@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"time"
-
 	"github.com/spf13/cobra"
 
-	"errand/core/host"
 	"errand/core/schedule"
 	"errand/core/task"
 )
@@ -46,15 +43,4 @@ func (c *cli) next() *cobra.Command {
 		return c.print(times, func() { c.draw(t) })
 	})
 	return cmd
-}
-
-func findZone(name string) (*time.Location, error) {
-	if name == "" {
-		return host.Zone(), nil
-	}
-	zone, err := schedule.Zone(name)
-	if err != nil {
-		return nil, task.Blame("timezone", err)
-	}
-	return zone, nil
 }

@@ -65,3 +65,13 @@ func (c *cli) sayRun(run *task.Run) {
 		c.line(cleanLine(c.in(run.Says())))
 	}
 }
+
+// gistOf is a run in one line of a list, which must say what an item's run was for.
+func gistOf(run *task.Run) message.Phrase {
+	if gist := run.Gist(); run.Item == "" {
+		return gist
+	} else if gist.String() != "" {
+		return message.New("common.about", run.Item, gist)
+	}
+	return message.Plain(run.Item)
+}

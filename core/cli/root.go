@@ -1,18 +1,13 @@
 package cli
 
 import (
-	"context"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"errand/core/host"
 	"errand/core/message"
 	"errand/core/ops"
-	"errand/core/task"
 )
 
 func (c *cli) root() *cobra.Command {
@@ -65,52 +60,6 @@ func (c *cli) declareJSON(cmd *cobra.Command) {
 	cmd.PersistentFlags().BoolVar(&c.json, "json", false, "print the result, or the error, as JSON")
 }
 
-// subcommandOnly refuses a word that names none of a command's verbs.
-func subcommandOnly(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	var names []string
-	for _, verb := range cmd.Commands() {
-		names = append(names, verb.Name())
-	}
-	likely := task.Closest(args[0], slices.Values(names))
-	if similar := cmd.SuggestionsFor(args[0]); likely == "" && len(similar) > 0 {
-		likely = similar[0]
-	}
-	return task.Refusal(task.Invalid, didYouMean(message.New("usage.unknown-command", message.Quote(args[0], 40)), likely))
-}
-
-func suggestFlag(cmd *cobra.Command, err error) error {
-	if said := err.Error(); strings.HasPrefix(said, "bad flag syntax") || strings.HasPrefix(said, "unknown shorthand flag: ' '") {
-		return message.Error("usage.dash-text")
-	}
-	if flag, ok := strings.CutPrefix(err.Error(), "flag needs an argument: "); ok {
-		return message.Error("usage.flag-needs-value", flag)
-	}
-	if flag, ok := strings.CutPrefix(err.Error(), "unknown shorthand flag: "); ok {
-		return message.Error("usage.unknown-short-flag", flag)
-	}
-	typed, isUnknown := strings.CutPrefix(err.Error(), "unknown flag: ")
-	if !isUnknown {
-		return err
-	}
-	var names []string
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-	likely := task.Closest(typed, slices.Values(names))
-	if field, ok := task.FindField(typed); ok && slices.Contains(names, "--"+field.Key) {
-		likely = "--" + field.Key
-	}
-	return task.Refusal(task.Invalid, didYouMean(message.New("usage.unknown-flag", typed), likely))
-}
-
-func didYouMean(refusal message.Phrase, word string) message.Phrase {
-	if word == "" {
-		return refusal
-	}
-	return message.New("usage.did-you-mean", refusal, word)
-}
-
 const anyNumber = -1
 
 // takes checks the number of arguments.
@@ -148,69 +97,4 @@ func (c *cli) onTask(cmd *cobra.Command, work func(args []string) error) *cobra.
 		return c.completeTasks(cmd, args, typed)
 	}
 	return cmd
-}
-
-func (c *cli) suggestTask(name string, err error) error {
-	if !task.HasCode(err, task.NotFound) {
-		return err
-	}
-	page, _ := call(c, ops.TaskRows, ops.TaskQuery{Archived: "also"})
-	var names, longer []string
-	for _, row := range page.Rows {
-		if row.Name == name {
-			return err // it is the run that is missing
-		}
-		if names = append(names, row.Name); name != "" && strings.HasPrefix(row.Name, name) {
-			longer = append(longer, row.Name)
-		}
-	}
-	likely := task.Closest(name, slices.Values(names))
-	if likely == "" && len(longer) == 1 {
-		likely = longer[0]
-	}
-	if likely == "" {
-		return err
-	}
-	return task.Refusal(task.NotFound, didYouMean(message.New("usage.no-task", message.Quote(name, 80)), likely))
-}
-
-// forCompletion readies the client for a shell that must not be kept waiting.
-func (c *cli) forCompletion() (done func()) {
-	c.ctx, done = context.WithTimeout(c.ctx, 2*time.Second)
-	_ = c.connect() // without a home there is simply nothing to offer
-	return done
-}
-
-func (c *cli) completeTasks(cmd *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-	defer c.forCompletion()()
-	query := ops.TaskQuery{Archived: "also", Order: "name"}
-	switch cmd.Name() {
-	case "restore":
-		query.Archived = "only"
-	case "approve":
-		query.Filter = "approval"
-	case "archive", "pause", "resume", "skip", "unskip", "stop":
-		query.Archived = "no"
-	}
-	page, _ := call(c, ops.TaskRows, query)
-	for _, row := range page.Rows {
-		if strings.HasPrefix(row.Name, typed) {
-			names = append(names, cobra.CompletionWithDesc(row.Name, cleanLine(row.Title)))
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-// offer completes a flag. That fails only for a flag that is not declared.
-func (c *cli) offer(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	if c.inApp { // cobra would keep it for good
-		return
-	}
-	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
-		panic(err)
-	}
-}
-
-func choices(words ...string) cobra.CompletionFunc {
-	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 }

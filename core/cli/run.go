@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -83,135 +80,37 @@ func (c *cli) run() *cobra.Command {
 	})
 }
 
-var _ = register(onRuns, 90, (*cli).reply)
-
-func (c *cli) reply() *cobra.Command {
-	var request ops.Reply
-	var then afterStart
-	cmd := &cobra.Command{
-		Use: `reply NAME "TEXT"`, Short: "Steer a running agent, or answer one that has ended", Args: takes(1, 2),
-		Long: "A live run takes the text as part of that run. An ended one is answered by a new run, in the same session and folder.\nText of - is read from standard input; with --allow it may be left out.",
-		Example: `  errand reply nightly "Use the staging database instead"
-  errand reply nightly --allow "command:npm install"
-  errand reply nightly --allow network --always`,
-	}
-	declareRun(cmd, &request.Run)
-	cmd.Flags().StringArrayVar(&request.Allow, "allow", nil, "also allow `WHAT`: network, command:PREFIX, path:FOLDER, host:NAME, env:NAME or tool:NAME; repeatable")
-	cmd.Flags().BoolVar(&request.Always, "always", false, "keep allowing that for this task")
-	again := cmd.Flags().Bool("again", false, "send the reply of that run again, with what it allowed")
-	then.declare(cmd)
-	return c.onTask(cmd, func(args []string) (err error) {
-		if *again && (len(args) > 1 || len(request.Allow) > 0 || request.Always) {
-			return misuse("history.again-alone")
-		} else if *again {
-			return c.replyAgain(ops.RunRef{Name: args[0], Run: request.Run}, then)
-		}
-		if len(request.Allow) == 0 && request.Always {
-			return misuse("usage.always-alone")
-		}
-		if len(request.Allow) == 0 && len(args) == 1 {
-			return misuse("usage.no-reply")
-		}
-		if request.Name, request.Text = args[0], strings.Join(args[1:], ""); request.Text == "-" {
-			if request.Text, err = c.readInput("text"); err != nil {
-				return err
-			}
-		}
-		c.anchorAllow(request.Allow)
-		run, err := call(c, ops.RunReply, request)
-		if err != nil {
-			return err
-		}
-		return c.started(run, then)
-	})
-}
-
-func (c *cli) replyAgain(ref ops.RunRef, then afterStart) error {
-	earlier, err := call(c, ops.RunGet, ref)
-	if err != nil {
-		return err
-	} else if !earlier.Trigger.Answers() {
-		return task.Refuse(task.Conflict, "history.no-reply", earlier.ID)
-	}
-	run, err := call(c, ops.RunRetry, ops.RunAgain{RunRef: ops.RunRef{Run: earlier.ID}})
-	if err != nil {
-		return err
-	}
-	return c.started(run, then)
-}
-
 func declareRun(cmd *cobra.Command, id *int64) {
 	cmd.Flags().Int64Var(id, "run", 0, "the run with this `NUMBER`, not the latest; errand runs lists them")
 }
 
-var _ = register(onRuns, 30, (*cli).wait)
-
-func (c *cli) wait() *cobra.Command {
-	var ref ops.RunRef
-	cmd := &cobra.Command{
-		Use: "wait NAME", Short: "Wait for a run to end; exit 0 only if it is done",
-		Long:    "Wait until the task's live or latest run has ended, or its first if it has none yet.\nThe wait outlasts a restart of Errand.",
-		Example: "  errand wait nightly --timeout 2h && git push",
-	}
-	declareRun(cmd, &ref.Run)
-	timeout := cmd.Flags().String("timeout", "none", "give up after this `TIME`, with exit code 1; the run goes on")
-	return c.onTask(cmd, func(args []string) error {
-		limit, err := task.ParseDuration(*timeout)
-		if err != nil {
-			return task.Blame("timeout", err)
-		}
-		// Fix on one run, so that a restart cannot move the wait on to a later one.
-		ref.Name = args[0]
-		if current, err := call(c, ops.RunGet, ref); err == nil {
-			ref.Run = current.ID
-		} else if isUnreachable(err) {
+// polled reports a poll by hand, and then treats each of its runs as started does one.
+func (c *cli) polled(first task.Run, then afterStart) error {
+	waits := (then.wait || then.follow) && len(first.Poll.Runs) > 0
+	if !c.json || !waits {
+		if err := c.print(first, func() { c.line(cleanLine(c.in(first.Poll.Phrase))) }); err != nil {
 			return err
 		}
-		if limit > 0 {
-			var cancel func()
-			c.ctx, cancel = context.WithTimeout(c.ctx, limit.Std())
-			defer cancel()
-		}
-		switch err = c.awaitRun(ref); {
-		case !errors.Is(err, context.DeadlineExceeded):
-			return err
-		case ref.Run == 0:
-			return task.Refuse("timeout", "usage.not-run-in-time", ref.Name, limit)
-		}
-		return task.Refuse("timeout", "usage.not-ended-in-time", ref.Name, limit)
-	})
-}
-
-func (c *cli) awaitRun(ref ops.RunRef) error {
-	run, err := persist(c, ops.RunWait, ref)
-	if err == nil {
-		err = c.print(run, func() { c.sayRun(&run) })
 	}
-	if err == nil && run.State != task.Done {
-		return exitStatus(exitFailed)
+	var failure error
+	if first.Poll.Failed {
+		failure = exitStatus(exitFailed)
 	}
-	return err
-}
-
-// persist is call for a read that may block for long. Runs outlive the app, so once the
-// app has answered, a restart is waited out.
-func persist[Request, Reply any](c *cli, op ops.Op[Request, Reply], request Request) (Reply, error) {
-	const patience, pause = 30 * time.Second, 200 * time.Millisecond
-	var lost time.Time
-	for {
-		began := time.Now()
-		reply, err := call(c, op, request)
-		if !task.HasCode(err, task.Unavailable) || c.client.Version() == "" || c.inApp {
-			return reply, err
-		}
-		if lost.IsZero() || time.Since(began) > time.Second { // it was back in between
-			if lost = time.Now(); !c.json {
-				c.note("cli.waiting-for-app", patience)
+	for _, id := range first.Poll.Runs {
+		var err error
+		if waits {
+			err = c.started(task.Run{ID: id}, then)
+		} else if !c.json {
+			var run ops.RunDetail
+			if run, err = call(c, ops.RunGet, ops.RunRef{Run: id}); err == nil {
+				c.line("  " + c.screen.paint(dim, runNumber(&run.Run).text) + "  " + cleanLine(run.Title))
 			}
 		}
-		if time.Since(lost) > patience {
-			return reply, err
+		if _, ended := errors.AsType[exitStatus](err); ended {
+			failure = err
+		} else if err != nil {
+			return err
 		}
-		time.Sleep(pause)
 	}
+	return failure
 }

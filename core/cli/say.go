@@ -134,3 +134,17 @@ func (c *cli) noteWarnings(warnings []message.Phrase) {
 		c.note("cli.warning", warning)
 	}
 }
+
+func (c *cli) noteAll(notes []message.Phrase) {
+	for _, note := range notes {
+		c.note("cli.note", note)
+	}
+}
+
+// write passes text on unchanged to a file or a pipe, and cleaned to a terminal.
+func (c *cli) write(text string) {
+	if c.screen.terminal {
+		text = cleanText(text)
+	}
+	_, _ = c.out.WriteString(text)
+}

@@ -152,11 +152,3 @@ func valueLines(value any) []string {
 	}
 	return []string{fmt.Sprint(value)}
 }
-
-// write passes text on unchanged to a file or a pipe, and cleaned to a terminal.
-func (c *cli) write(text string) {
-	if c.screen.terminal {
-		text = cleanText(text)
-	}
-	_, _ = c.out.WriteString(text)
-}

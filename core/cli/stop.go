@@ -51,3 +51,16 @@ func (c *cli) stopTask(name string) (task.Task, error) {
 	}
 	return t, nil // the stop is recorded, however the wait went
 }
+
+func (c *cli) stopRun(names []string, id int64) error {
+	if len(names) > 1 {
+		return misuse("item.one-name")
+	}
+	return ask(c, ops.RunStop, ops.StopRequest{RunRef: ops.RunRef{Name: names[0], Run: id}}, func(run task.Run) {
+		if run.State.Live() {
+			c.say("item.stopped-one", run.ID, cell{run.Task, bold})
+		} else {
+			c.sayRun(&run)
+		}
+	})
+}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"errand/core/host"
+	"errand/core/schedule"
 	"errand/core/task"
 )
 
@@ -70,4 +72,28 @@ func (c *cli) took(run *task.Run) string {
 // began is when a run started or, if it has not, when it was due.
 func began(run *task.Run) task.Time {
 	return cmp.Or(run.StartedAt, run.ScheduledFor, run.QueuedAt, run.EndedAt)
+}
+
+// parseTime reads a flag's time in the named zone, or in the system's.
+func (c *cli) parseTime(flag, text, zoneName string) (time.Time, error) {
+	zone, err := findZone(zoneName)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at, err := schedule.ParseTime(text, c.now.In(zone))
+	if err != nil {
+		return time.Time{}, task.Blame(flag, err)
+	}
+	return at.In(zone), nil
+}
+
+func findZone(name string) (*time.Location, error) {
+	if name == "" {
+		return host.Zone(), nil
+	}
+	zone, err := schedule.Zone(name)
+	if err != nil {
+		return nil, task.Blame("timezone", err)
+	}
+	return zone, nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +28,11 @@ For a task with a worktree, take back its latest merge, by a new commit, or its 
 	cmd.Flags().BoolVar(&request.Preview, "dry-run", false, "only list what would be done")
 	return c.onTask(cmd, func(args []string) error {
 		request.Name = args[0]
-		listed := !*yes && !request.Preview && c.screen.terminal && isTerminal(os.Stdin)
+		attended, err := c.attended()
+		if err != nil {
+			return err
+		}
+		listed := attended && !*yes && !request.Preview
 		if listed {
 			plan, err := call(c, ops.RunUndo, ops.UndoRequest{RunRef: request.RunRef, Preview: true})
 			if err != nil {

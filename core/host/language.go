@@ -1,7 +1,9 @@
 package host
 
 import (
+	"cmp"
 	"os"
+	"strings"
 
 	"errand/core/message"
 )
@@ -16,4 +18,21 @@ func LanguageIn(setting string, getenv func(string) string) message.Language {
 		return chosen
 	}
 	return message.Language(localeLanguage(getenv))
+}
+
+// Language is "zh-CN" if the system speaks Chinese, else "en".
+func Language() string { return localeLanguage(os.Getenv) }
+
+func localeLanguage(getenv func(string) string) string {
+	locale := cmp.Or(getenv("LC_ALL"), getenv("LC_MESSAGES"), getenv("LANG"))
+	if locale != "C" && locale != "POSIX" {
+		locale = cmp.Or(getenv("LANGUAGE"), locale)
+	}
+	if locale == "" {
+		locale = systemLanguage()
+	}
+	if strings.HasPrefix(strings.ToLower(locale), "zh") {
+		return "zh-CN"
+	}
+	return "en"
 }

@@ -38,6 +38,7 @@ func (s *Service) serveRuns() {
 		}
 		return s.engine.Attach(ctx, id, ref.Run == 0)
 	})
+	handleStart(s, ops.RunRetry, retryRun)
 	Handle(s, ops.RunMarkRead, s.markRead)
 }
 

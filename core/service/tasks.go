@@ -33,7 +33,7 @@ func (s *Service) serveTasks() {
 	})
 	Handle(s, ops.TaskUpdate, s.updateTask)
 	Handle(s, ops.TaskCreate, s.createTask)
-	s.serveItems()
+	handleStart(s, ops.TaskRun, runTask)
 	Handle(s, ops.TaskCheck, s.checkTask)
 	Handle(s, ops.TaskImport, func(_ context.Context, r ops.ImportedTask) (reply ops.ImportedReply, err error) {
 		s.engine.GiveWay(weighPatch(r.Task) + time.Duration(len(r.Runs))*perRun)

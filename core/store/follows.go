@@ -69,3 +69,6 @@ func (tx *Tx) CarryUse(earlier string, used, later int64) {
 func (tx *Tx) RenameEarlier(old, name string) {
 	tx.note(tx.write.RenameEarlier(ctx, queries.RenameEarlierParams{OldName: old, Name: name}))
 }
+
+// ApproveLeaders lets a task start from the present results of those that it follows.
+func (tx *Tx) ApproveLeaders(key int64) { tx.note(tx.write.ApproveLeaders(ctx, key)) }

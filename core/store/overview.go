@@ -45,15 +45,6 @@ func (r *Reader) Upcoming(limit int) ([]ops.Upcoming, error) {
 	}), err
 }
 
-// Due stands for Count tasks with one schedule and next time.
-type Due struct {
-	Timezone string
-	Cron     string
-	Every    task.Duration
-	Next     task.Time
-	Count    int
-}
-
 // Ending is a task's newest run of one kind since some time, with how many there were.
 type Ending struct {
 	Kind  string // needsYou, done, nothing or other

@@ -41,9 +41,6 @@ func (tx *Tx) AddResult(run int64) bool {
 	return rows > 0
 }
 
-// ApproveLeaders lets a task start from the present results of those that it follows.
-func (tx *Tx) ApproveLeaders(key int64) { tx.note(tx.write.ApproveLeaders(ctx, key)) }
-
 // SaveResult adds or changes one.
 func (tx *Tx) SaveResult(r Result) {
 	row := queries.SaveResultParams{Run: r.Run, Task: r.TaskKey, Stage: string(r.Stage), At: int64(r.At), Record: string(r.Record)}

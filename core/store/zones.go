@@ -52,3 +52,12 @@ func (r *Reader) FillZones(rows []Row, z Zones) error {
 	}
 	return err
 }
+
+// Due stands for Count tasks with one schedule and next time.
+type Due struct {
+	Timezone string
+	Cron     string
+	Every    task.Duration
+	Next     task.Time
+	Count    int
+}

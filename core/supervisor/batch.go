@@ -14,6 +14,11 @@ import (
 // maxBatchLine is what cmd.exe takes, 8,191 characters, less room for the script's own words.
 const maxBatchLine = 7900
 
+func isBatch(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".cmd" || extension == ".bat"
+}
+
 // batchCommand gives the argument list that runs a Windows .cmd or .bat file. cmd.exe ends
 // an argument at a line break and cuts long lines, so a package manager's shim is passed
 // over for the program that it stands for. What cannot arrive whole is refused.

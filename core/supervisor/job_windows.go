@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -25,7 +23,7 @@ type tree struct {
 
 func (j *job) spawn(r *round, path string, env []string, files [3]*os.File) error {
 	argv := append([]string{path}, r.spec.Argv[1:]...)
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".cmd" || extension == ".bat" {
+	if isBatch(path) {
 		var err error
 		if argv, err = batchCommand(path, argv[1:], env); err != nil {
 			return err
@@ -99,10 +97,10 @@ func (j *job) members() []uintptr {
 
 func (j *job) gone() bool { return len(j.members()) == 0 }
 
-// askLeader sends Ctrl+Break, the only polite request there is. It goes to the whole group.
 // provenGone is false: a supervisor's events are for one round, so it takes no other.
 func (j *job) provenGone() bool { return false }
 
+// askLeader sends Ctrl+Break, the only polite request there is. It goes to the whole group.
 func (j *job) askLeader() {
 	if !hasConsole() { // the desktop program has none, and borrows the job's
 		_, _, _ = kernel32().NewProc("AttachConsole").Call(uintptr(j.leader.PID))

@@ -137,3 +137,9 @@ func ForgetOthers(home host.Home, isLive func(run int64) bool) {
 		}
 	}
 }
+
+// HasStarted is true once a process has claimed the round.
+func HasStarted(dir string) bool {
+	_, exists := readStarted(dir)
+	return exists
+}

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -18,12 +17,6 @@ import (
 	"errand/core/message"
 	"errand/core/task"
 )
-
-// HasStarted is true once a process has claimed the round.
-func HasStarted(dir string) bool {
-	_, exists := readStarted(dir)
-	return exists
-}
 
 // Attend makes this process the supervisor of a round whose job has its terminal. The app adopts
 // the round like any other, so it also clears up after this process if that is killed.
@@ -62,7 +55,7 @@ func Attend(ctx context.Context, dir string, spec Spec, env []string, watch func
 // attend runs the job on this process's streams, until it and all that it started have ended.
 func (r *round) attend(ctx context.Context, env []string) (result Result, err error) {
 	argv := r.spec.Argv
-	if extension := strings.ToLower(filepath.Ext(argv[0])); extension == ".cmd" || extension == ".bat" {
+	if isBatch(argv[0]) {
 		if argv, err = batchCommand(argv[0], argv[1:], env); err != nil {
 			return result, err
 		}

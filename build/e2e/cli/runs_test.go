@@ -151,7 +151,10 @@ func TestStopWaitsForTheRunOfEveryItem(t *testing.T) {
 	s.OK("wait", "git")
 	s.OK("add", "--name", "items", "--workdir", dir, "--worktree", "--each", "echo quick; echo slow", "--shell",
 		`read item; [ $item = quick ] || trap 'sleep 0.7; exit' TERM; echo $item >>~/ready; while :; do sleep 0.05; done`)
-	rig.Until(t, "both items", func() bool { ready, _ := os.ReadFile(filepath.Join(s.User, "ready")); return len(strings.Fields(string(ready))) == 2 })
+	rig.Until(t, "both items", func() bool {
+		ready, _ := os.ReadFile(filepath.Join(s.User, "ready"))
+		return len(strings.Fields(string(ready))) == 2
+	})
 	s.expect(0, `^Stopped items`, "stop", "items")
 	same(t, len(get[[]object](s, "runs", "items", "--state", "stopped")), 2)
 }

@@ -103,7 +103,7 @@ func choose(second bool, chosen, other func() error) error {
 func (d door) update(ctx context.Context, before task.Task, change ops.TaskChange) error {
 	after, err := ops.TaskUpdate.Call(ctx, d, change)
 	isOldReply := after.UpdatedAt < before.UpdatedAt
-	if err == nil && !isOldReply && awaitsItsTime(&before) && !after.Scheduled() && len(after.After) == 0 && !after.NeedsApproval {
+	if err == nil && !isOldReply && awaitsItsTime(&before) && after.TriggerKind() == task.OnQueue && !after.NeedsApproval {
 		_, err = ops.TaskRun.Call(ctx, d, ops.RunRequest{Name: after.ID, Queue: true, Follow: true})
 	}
 	return err

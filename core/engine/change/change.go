@@ -161,26 +161,3 @@ func (c *Change) Workdir(spec task.Spec) string {
 	}
 	return work.Folder(c.Home, &spec)
 }
-
-// Notify puts a notice in the outbox for each channel, and for the desktop if there is one.
-func (c *Change) Notify(notice task.Notice) {
-	onDesktop := c.Desktop && c.Settings.Notifications
-	if !onDesktop && len(c.Settings.Channels) == 0 {
-		return
-	}
-	if notice.Task != "" {
-		if t, err := c.Task(notice.Task); err == nil {
-			notice.Title = t.Label() + c.itemOf(notice.Run)
-		}
-	}
-	if onDesktop {
-		c.Post(notice.Run, "", notice)
-	}
-	c.NotifyChannels(notice)
-}
-
-// Post puts a message in the outbox, for the carrier that takes its address.
-func (c *Change) Post(run int64, address string, body any) {
-	c.Tx.Post(run, address, body)
-	c.Then.Posted = true
-}

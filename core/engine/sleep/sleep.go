@@ -19,7 +19,7 @@ func Work(m *change.Memory, now task.Time, zone *time.Location) power.Work {
 	return power.Work{Admission: m.Runs.Under(m.Conditions(now, zone)), Supply: m.Supply, Running: m.Runs.Running() > 0, NextDue: m.AgentDue}
 }
 
-// Foresee asks the admission about the run that an agent task is to get. A follower's is taken to come with the first due time.
+// Foresee says whether the queue would admit the run that an agent task is to get. A follower's is taken to come with the first due time.
 func Foresee(m *change.Memory, w power.Work, t *store.Task) power.Due {
 	spec, at := m.Resolve(t.Spec), cmp.Or(t.NextRunAt, w.NextDue)
 	run := queue.Run{

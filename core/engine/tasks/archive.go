@@ -94,7 +94,7 @@ func revive(c *change.Change, t *store.Task, at task.Time, reason task.Reason) e
 		t.Success, t.Attention = before.Success, before.Attention
 	}
 	for i := range ended {
-		if err := requeue(c, t, &ended[i]); err != nil {
+		if err := takePlaceOf(c, t, &ended[i]); err != nil {
 			return err
 		}
 	}
@@ -109,8 +109,8 @@ func revive(c *change.Change, t *store.Task, at task.Time, reason task.Reason) e
 	})
 }
 
-// requeue gives an ended run's place in the queue to a new one.
-func requeue(c *change.Change, t *store.Task, ended *task.Run) error {
+// takePlaceOf gives an ended run's place in the queue to a new one.
+func takePlaceOf(c *change.Change, t *store.Task, ended *task.Run) error {
 	c.Tx.MarkRead(ended.ID)
 	if ended.Trigger.Answers() {
 		_, err := resend(c, ended.ID)

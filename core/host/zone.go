@@ -1,29 +1,9 @@
 package host
 
 import (
-	"cmp"
-	"os"
-	"strings"
 	"sync"
 	"time"
 )
-
-// Language is "zh-CN" if the system speaks Chinese, else "en".
-func Language() string { return localeLanguage(os.Getenv) }
-
-func localeLanguage(getenv func(string) string) string {
-	locale := cmp.Or(getenv("LC_ALL"), getenv("LC_MESSAGES"), getenv("LANG"))
-	if locale != "C" && locale != "POSIX" {
-		locale = cmp.Or(getenv("LANGUAGE"), locale)
-	}
-	if locale == "" {
-		locale = systemLanguage()
-	}
-	if strings.HasPrefix(strings.ToLower(locale), "zh") {
-		return "zh-CN"
-	}
-	return "en"
-}
 
 // zoneCache keeps the zone for as long as the system's setting looks the same, so that
 // callers get the same pointer until it changes.

@@ -6,6 +6,37 @@ import (
 	"errand/core/task"
 )
 
+// Notify puts a notice in the outbox for each channel, and for the desktop if there is one.
+func (c *Change) Notify(notice task.Notice) {
+	onDesktop := c.Desktop && c.Settings.Notifications
+	if !onDesktop && len(c.Settings.Channels) == 0 {
+		return
+	}
+	if notice.Task != "" {
+		if t, err := c.Task(notice.Task); err == nil {
+			notice.Title = t.Label() + c.itemOf(notice.Run)
+		}
+	}
+	if onDesktop {
+		c.Post(notice.Run, "", notice)
+	}
+	c.NotifyChannels(notice)
+}
+
+// itemOf is what a notice adds to its task's label, so that those of different items can be told apart.
+func (c *Change) itemOf(id int64) string {
+	if run, err := c.Tx.Run(id); err == nil && run.ForItem() {
+		return ": " + run.Item
+	}
+	return ""
+}
+
+// Post puts a message in the outbox, for the carrier that takes its address.
+func (c *Change) Post(run int64, address string, body any) {
+	c.Tx.Post(run, address, body)
+	c.Then.Posted = true
+}
+
 // NotifyChannels posts a notice to every channel. For one that takes a digest, a result is
 // held until that is due.
 func (c *Change) NotifyChannels(notice task.Notice) {
