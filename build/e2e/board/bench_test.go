@@ -24,6 +24,14 @@ const stopwatch = `
 window.$ = (id) => document.querySelector("[data-testid='" + id + "']");
 window.type = (id, text) => { $(id).value = text; $(id).dispatchEvent(new Event("input", { bubbles: true })); };
 window.listed = () => document.querySelector(".view [role=listbox][aria-busy=false] [role=option]");
+window.answered = (part) => {
+	let asked = false;
+	return () => {
+		const busy = document.querySelector(".view " + part + "[aria-busy=true]");
+		asked ||= busy;
+		return asked && !busy;
+	};
+};
 window.painted = (holds) => new Promise((resolve) => {
 	const look = () => {
 		if (!holds()) return;
@@ -108,11 +116,15 @@ func (s *session) openings() {
 	s.Script(nil, stopwatch)
 }
 
+func (s *session) search(name, word, meanwhile string) {
+	s.time(name, fmt.Sprintf(`const whole = answered(""); type("search", %q); %s`, word, meanwhile), `whole()`)
+}
+
 func (s *session) browse(tasks int) {
 	for i, word := range []string{"review", "flaky tests", "b", "database", "task-7", "links", "release", "api", "zzz"} {
 		s.time("view-history", `$("nav-history").click()`, `$("view-history") && listed() && document.querySelector(".bars span")`)
-		const listShown = `window.listTook = painted(() => !document.querySelector(".view [role=listbox][aria-busy=true]")).then((at) => at - began)`
-		s.time("search-history-charts", fmt.Sprintf(`type("search", %q); %s`, word, listShown), `!document.querySelector(".view [aria-busy=true]")`)
+		const timeList = `window.listTook = painted(answered("[role=listbox]")).then((at) => at - began)`
+		s.search("search-history-charts", word, timeList)
 		var listTook float64
 		s.Script(&listTook, `return window.listTook`)
 		s.record("search-history", listTook)
@@ -121,7 +133,7 @@ func (s *session) browse(tasks int) {
 		s.time("view-settings", `$("nav-settings").click()`, `$("setting-theme")`)
 		s.time("view-today", `$("nav-today").click()`, `$("timeline")`)
 		s.time("view-tasks", `$("nav-tasks").click()`, `$("view-tasks") && listed()`)
-		s.time("search-tasks", fmt.Sprintf(`type("search", %q)`, word), `!document.querySelector(".view [aria-busy=true]")`)
+		s.search("search-tasks", word, "")
 		s.Script(nil, `type("search", "")`)
 
 		name := fmt.Sprint("task-", tasks-i)
