@@ -150,6 +150,7 @@ func (r *Reader) EachTask(visit func(*Task) error) error {
 
 // FreeName gives the name itself if no task has it, else the name with a number.
 func (tx *Tx) FreeName(name string) (string, error) {
+	tx.Begin()
 	candidate := name
 	// Any free number will do. Doubling keeps the search short when thousands share a name.
 	taken, free := 1, 0

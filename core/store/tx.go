@@ -49,7 +49,7 @@ func (s *Store) Update(change func(*Tx) error) (err error) {
 // Wrote is true once the transaction has tried to change something.
 func (tx *Tx) Wrote() bool { return tx.wrote }
 
-// Begin need be called only before very many reads, each of which would else lock the file by itself.
+// Begin need be called only before many reads, each of which would else lock the file by itself.
 func (tx *Tx) Begin() {
 	if !tx.begun {
 		tx.begun = true
