@@ -28,7 +28,11 @@ var (
 func (t *ticket) commitMessage(ctx context.Context) string {
 	text := strings.TrimSpace(t.text)
 	if text == "" {
-		text = describeWork(t.repo.Messages(ctx, t.Work), cmp.Or(t.run.Title, t.run.Task))
+		commits := t.repo.Messages(ctx, t.Work)
+		for i := range commits {
+			commits[i] = withoutSecrets(commits[i])
+		}
+		text = describeWork(commits, withoutSecrets(cmp.Or(t.run.Title, t.run.Task)))
 		text = inStyleOf(t.repo.Subjects(ctx, t.Work.From), text)
 	}
 	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))

@@ -48,11 +48,12 @@ func TestAPullRequestIsOneCommitOnOneBranch(t *testing.T) {
 func TestAPullRequestsTextHasNoSecret(t *testing.T) {
 	h := newHost(t)
 	token, password := "ghp_"+strings.Repeat("aB3", 12), "q7Zr2Lw9Xk4Tn8Vb"
-	h.agent("job", []string{"touch a"}, task.Patch{"check": "DB_PASSWORD=" + password + " " + check})
+	h.agent("job", []string{"touch a; git add .; git commit -qm Add -m 'With " + token + "'"}, task.Patch{"check": "DB_PASSWORD=" + password + " " + check})
 	h.Write("scripts/job", strings.Replace(h.Read("scripts/job"), "done\n", "say I used "+token+" for it.\\nSTATUS: done\n", 1))
 	h.done("job")
 	h.OK("pr", "job")
 	assert.Has(h.T, h.all()[0].body, "I used *** for it.", "DB_PASSWORD=*** "+check)
+	assert.Has(h.T, h.there("log -1 --format=%b errand/job-1"), "With ***")
 }
 
 func TestNobodysCommitsOnTheRemoteAreLost(t *testing.T) {
