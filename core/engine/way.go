@@ -19,6 +19,8 @@ const (
 	trifle = 2 * time.Millisecond
 	// clearance is left free on both sides of a due time: for a commit before it, and for the launch after it.
 	clearance = 40 * time.Millisecond
+	// draining is about as long as the database's log keeps the disk busy, and so any commit waiting.
+	draining = 60 * time.Millisecond
 	// mostGivenWay keeps a dense timetable from holding a change up for ever.
 	mostGivenWay = 3
 )
@@ -38,7 +40,10 @@ func (e *Engine) GiveWay(takes time.Duration) {
 		return
 	}
 	runtime.Gosched() // to whoever has waited for the last step
-	e.Store.DrainLog()
+	if e.Store.LogFills() {
+		takes += draining
+		defer e.Store.DrainLog()
+	}
 	for given := 0; e.ctx.Err() == nil; given++ {
 		time.Sleep(clearance - min(clearance, time.Since(time.UnixMilli(e.due.last.Load())).Abs()))
 		next := task.Time(e.due.next.Load())

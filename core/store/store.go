@@ -88,14 +88,15 @@ func (s *Store) Shrink() {
 	_, _ = s.writer.db.Exec(`PRAGMA shrink_memory`) // fails only once the store is closed
 }
 
-// DrainLog moves a log that is half full into the database, beside the writer. Else the commit that fills it does, and takes long.
-func (s *Store) DrainLog() {
+// LogFills is true once the log is half full. The commit that fills it moves it into the database, and takes long.
+func (s *Store) LogFills() bool {
 	const halfFull = 500 // pages
 	var busy, logged, moved int
-	if s.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &logged, &moved) == nil && logged-moved > halfFull {
-		_, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) // what fails is left to that commit
-	}
+	return s.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &logged, &moved) == nil && logged-moved > halfFull
 }
+
+// DrainLog does that now, beside the writer. What fails is left to that commit.
+func (s *Store) DrainLog() { _, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) }
 
 // Close waits for a write in progress.
 func (s *Store) Close() error {

@@ -220,8 +220,8 @@ func TestDrainLogSparesTheNextCommit(t *testing.T) {
 		}
 		return info.Size()
 	}
-	before := size()
-	if s.DrainLog(); size() < before+2<<20 {
-		t.Errorf("the database had %d bytes, and has %d", before, size())
+	before, filled := size(), s.LogFills()
+	if s.DrainLog(); size() < before+2<<20 || !filled || s.LogFills() {
+		t.Errorf("the database had %d bytes, and has %d; the log filled: %v, and fills: %v", before, size(), filled, s.LogFills())
 	}
 }
