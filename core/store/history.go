@@ -22,7 +22,7 @@ func (by RunFilter) narrow(f *filter) {
 	if by.Task != 0 {
 		f.and(`task = ?`, by.Task)
 	}
-	if by.State != "" && by.Task != 0 {
+	if by.State != "" && (by.Task != 0 || by.Text != "") {
 		f.and(`+state = ?`, by.State) // the plus keeps SQLite on the task's index
 	} else if by.State != "" {
 		f.and(`state = ?`, by.State)

@@ -6,7 +6,7 @@ ALTER TABLE runs ADD COLUMN brief TEXT AS (
   length(CAST("trigger" AS BLOB)) || ' ' || "trigger" || length(CAST(session AS BLOB)) || ' ' || session ||
   length(CAST(message AS BLOB)) || ' ' || message);
 DROP INDEX runs_task;
-CREATE INDEX runs_task ON runs (task, id, queued_at, brief);
+CREATE INDEX runs_task ON runs (task, id, queued_at, ended_at, state, agent, brief); -- with all that a search of History asks
 
 CREATE VIEW outputs AS SELECT run, CAST(iif(words = '', output, words) AS TEXT) AS text FROM details;
 
