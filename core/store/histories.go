@@ -12,7 +12,7 @@ import (
 )
 
 // A page of histories is read in a few milliseconds.
-const pageTasks, pageRuns = 128, 2000
+const pageTasks, pageRuns = 256, 4000
 
 // KeysInPages gives the keys of a list's tasks, in its order, in pages for Histories.
 func (r *Reader) KeysInPages(q ops.TaskQuery) (pages [][]int64, err error) {

@@ -111,6 +111,8 @@ func Assign(target reflect.Value, value any) error {
 	fresh := reflect.New(target.Type())
 	if text, isText := value.(string); isText && target.Kind() == reflect.String {
 		fresh.Elem().SetString(text)
+	} else if on, isSwitch := value.(bool); isSwitch && target.Kind() == reflect.Bool {
+		fresh.Elem().SetBool(on)
 	} else if value != nil && value != "" {
 		data, err := json.Marshal(value)
 		if err != nil {

@@ -39,10 +39,22 @@ func (t Time) MarshalJSON() ([]byte, error) {
 	if t == 0 {
 		return []byte("null"), nil
 	}
+	return append(t.appendTo(append(make([]byte, 0, 26), '"')), '"'), nil
+}
+
+// Stamp is the text of its JSON, or "" for none. A long list is written faster from that.
+func (t Time) Stamp() string {
+	if t == 0 {
+		return ""
+	}
+	return string(t.appendTo(make([]byte, 0, 24)))
+}
+
+func (t Time) appendTo(text []byte) []byte {
 	// The standard layout has a fast path that one with a fixed fraction lacks.
 	at := min(t, LastTime).Std().UTC()
-	text, ms := at.AppendFormat(append(make([]byte, 0, 26), '"'), time.RFC3339), at.Nanosecond()/1e6
-	return append(text[:len(text)-1], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z', '"'), nil
+	text, ms := at.AppendFormat(text, time.RFC3339), at.Nanosecond()/1e6
+	return append(text[:len(text)-1], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z')
 }
 
 // UnmarshalJSON implements json.Unmarshaler.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -38,8 +39,10 @@ type File struct {
 // Parse reads a task file. It checks the form, and leaves the values to the service.
 // It is for text that can only be a definition, and is read under the default settings.
 func Parse(data []byte) (task.Patch, error) {
-	return ParseFor(data, settings.Default(), task.Spec{})
+	return ParseFor(data, defaultSettings(), task.Spec{})
 }
+
+var defaultSettings = sync.OnceValue(settings.Default)
 
 // ParseFor is Parse for text that may be another tool's. Its restrictions are kept under the user's settings,
 // and against what the task has beside the text: the access that it has so far, and its workdir.

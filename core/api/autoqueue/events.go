@@ -26,7 +26,7 @@ const (
 	// A reader that takes longer over one piece has stopped reading, and is dropped.
 	pieceSize, writeLimit = 256 << 10, 5 * time.Second
 	// The readers share a message of up to so many pages. A larger one is written as it is read, for each.
-	mostShared = 16
+	mostShared = 8
 )
 
 // stream sends the state to each reader: on connecting, on a change, and at intervals.

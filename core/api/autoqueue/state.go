@@ -100,13 +100,13 @@ func (d door) detail(r *http.Request) (wire.Reply, error) {
 }
 
 type execution struct {
-	ID        string    `json:"id"`
-	SessionID any       `json:"sessionId"`
-	Attempt   int       `json:"attempt"`
-	StartedAt task.Time `json:"startedAt"`
-	EndedAt   task.Time `json:"endedAt,omitempty"`
-	Result    string    `json:"result,omitempty"`
-	Error     string    `json:"error,omitempty"`
+	ID        string `json:"id"`
+	SessionID any    `json:"sessionId"`
+	Attempt   int    `json:"attempt"`
+	StartedAt string `json:"startedAt"`
+	EndedAt   string `json:"endedAt,omitempty"`
+	Result    string `json:"result,omitempty"`
+	Error     string `json:"error,omitempty"`
 }
 
 // detailRow is newRow for what find gives.
@@ -123,7 +123,7 @@ func newRow(t *ops.History, last ops.BriefRun, folder string) object {
 		}
 		e := execution{
 			ID: strconv.FormatInt(run.ID, 10), SessionID: orNull(run.SessionID), Attempt: run.Attempts,
-			StartedAt: cmp.Or(run.StartedAt, run.EndedAt), EndedAt: run.EndedAt,
+			StartedAt: cmp.Or(run.StartedAt, run.EndedAt).Stamp(), EndedAt: run.EndedAt.Stamp(),
 		}
 		if !run.State.Live() {
 			e.Result = string(run.State)
