@@ -51,17 +51,25 @@ const (
 	rowSwitches = "Idle context switches a minute"
 )
 
-// BenchmarkPeers gives each queue the same jobs, one queue at a time.
+// peer is a queue, and its column of the table.
+type peer struct {
+	*queue
+	name string
+}
+
+// BenchmarkPeers gives each queue the same jobs. Only one has work at a time.
 func BenchmarkPeers(b *testing.B) {
 	t := newTable("Measure")
+	peers := []peer{{errandQueue(b), "Errand"}, {pueueQueue(b), "pueue"}, {spoolerQueue(b), "task-spooler"}}
+	time.Sleep(8 * time.Second)
+	for _, p := range peers {
+		t.set(rowMemory, p.name, mib(resident(p.pid)))
+	}
+	measureAdds(b, t, peers)
 	idle := map[string]int{}
-	for _, peer := range []struct {
-		name  string
-		start func(*testing.B) *queue
-	}{{"Errand", errandQueue}, {"pueue", pueueQueue}, {"task-spooler", spoolerQueue}} {
-		q := peer.start(b)
-		measureQueue(b, q, func(row, value string) { t.set(row, peer.name, value) })
-		idle[peer.name] = q.pid
+	for _, p := range peers {
+		measureQueue(b, p.queue, func(row, value string) { t.set(row, p.name, value) })
+		idle[p.name] = p.pid
 	}
 	idle["supercronic"] = measureSupercronic(b, t)
 
@@ -80,42 +88,58 @@ func BenchmarkPeers(b *testing.B) {
 	t.print()
 }
 
+// inTurns has the peers take turns at a measure, so that the machine's drift is the same for all.
+func inTurns(t *table, row string, peers []peer, turns int, measure func(q *queue, turn int) time.Duration) {
+	times := make([][]time.Duration, len(peers))
+	for turn := range turns {
+		for i, p := range peers {
+			times[i] = append(times[i], measure(p.queue, turn))
+		}
+	}
+	for i, p := range peers {
+		t.set(row, p.name, ms(median(times[i])))
+	}
+}
+
+// measureAdds leaves each queue empty.
+func measureAdds(b *testing.B, t *table, peers []peer) {
+	startAfter := func(q *queue, pause time.Duration) time.Duration {
+		s := newStamps(b)
+		time.Sleep(pause)
+		start := time.Now()
+		q.add("sh", "-c", s.line())
+		time.Sleep(30 * time.Millisecond)
+		return s.await(1)[0].Sub(start)
+	}
+	inTurns(t, "Add to process start, median", peers, 31, func(q *queue, turn int) time.Duration {
+		return startAfter(q, time.Duration(turn%7)*43*time.Millisecond) // off the beat of a queue that polls
+	})
+	inTurns(t, "The same, after a pause", peers, 3, func(q *queue, _ int) time.Duration {
+		return startAfter(q, 7*time.Second) // Errand has no supervisor ready by then, and has given back its memory
+	})
+	for _, p := range peers {
+		p.drain()
+		p.hold(true)
+	}
+	inTurns(t, "Add, with few tasks", peers, 41, func(q *queue, _ int) time.Duration { return once(func() { q.add("true") }) })
+	for _, p := range peers {
+		p.hold(false)
+		p.drain()
+	}
+}
+
 func measureQueue(b *testing.B, q *queue, set func(row, value string)) {
-	time.Sleep(8 * time.Second)
-	set(rowMemory, mib(resident(q.pid)))
 	if q.addAt != nil {
 		s, first := newStamps(b), time.Now().Truncate(time.Second).Add(3*time.Second)
 		for i := range timedStarts {
 			q.addAt(first.Add(time.Duration(i)*time.Second), "sh", "-c", s.line())
 		}
 		set(rowLate, s.lateness())
+		q.drain()
 	}
-
-	s := newStamps(b)
-	var waits []time.Duration
-	for i := range 31 {
-		time.Sleep(time.Duration(i%7) * 13 * time.Millisecond) // off the beat of a queue that polls
-		start := time.Now()
-		q.add("sh", "-c", s.line())
-		time.Sleep(30 * time.Millisecond)
-		waits = append(waits, s.await(i + 1)[i].Sub(start))
-	}
-	set("Add to process start, median", ms(median(waits)))
-	waits = nil
-	for i := range 3 {
-		time.Sleep(7 * time.Second) // Errand has no supervisor ready by then, and has given back its memory
-		start := time.Now()
-		q.add("sh", "-c", s.line())
-		time.Sleep(30 * time.Millisecond)
-		waits = append(waits, s.await(32 + i)[31+i].Sub(start))
-	}
-	set("The same, after a pause", ms(median(waits)))
-	q.drain()
 
 	q.hold(true)
-	added := 0
-	set("Add, with few tasks", ms(timed(func() { q.add("true"); added++ })))
-	for range 200 - added {
+	for range 200 {
 		q.add("true")
 	}
 	start := time.Now()
