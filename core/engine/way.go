@@ -41,9 +41,13 @@ func (e *Engine) GiveWay(takes time.Duration) {
 	}
 	runtime.Gosched() // to whoever has waited for the last step
 	if e.Store.LogFills() {
-		takes += draining
-		defer e.Store.DrainLog()
+		e.awaitGap(draining)
+		e.Store.DrainLog()
 	}
+	e.awaitGap(takes)
+}
+
+func (e *Engine) awaitGap(takes time.Duration) {
 	for given := 0; e.ctx.Err() == nil; given++ {
 		time.Sleep(clearance - min(clearance, time.Since(time.UnixMilli(e.due.last.Load())).Abs()))
 		next := task.Time(e.due.next.Load())

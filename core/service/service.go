@@ -75,6 +75,7 @@ func (s *Service) Close() {
 const restAfter = 5 * time.Second
 
 func (s *Service) shrink() {
+	s.engine.GiveWay(shrinking)
 	s.store.Shrink()
 	runtime.GC() // empties the pools, which hold on to their buffers through one collection
 	debug.FreeOSMemory()

@@ -14,6 +14,8 @@ const (
 	perTask    = 500 * time.Microsecond // likewise
 	perRun     = 200 * time.Microsecond // that is imported or deleted
 	perWaiting = 2 * time.Microsecond   // run that is put in order
+
+	shrinking = 100 * time.Millisecond // holds no lock, but may take every core
 )
 
 func weighPatch(patch task.Patch) time.Duration {
