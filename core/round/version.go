@@ -3,6 +3,7 @@ package round
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -59,6 +60,19 @@ func askVersion(program string, env []string) string {
 		}
 	}
 	cmd.Dir, cmd.WaitDelay = filepath.Dir(program), time.Second
-	out, _ := cmd.Output() // one that will not say is given its chance
+	var out opening
+	cmd.Stdout = &out
+	_ = cmd.Run() // one that will not say is given its chance
 	return string(out)
+}
+
+// opening takes the start of an output, and then closes the pipe. A wrapper may print anything.
+type opening []byte
+
+func (o *opening) Write(data []byte) (int, error) {
+	if len(*o) > 64<<10 {
+		return 0, io.ErrShortWrite
+	}
+	*o = append(*o, data...)
+	return len(data), nil
 }
