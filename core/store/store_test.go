@@ -225,3 +225,23 @@ func TestDrainLogSparesTheNextCommit(t *testing.T) {
 		t.Errorf("the database had %d bytes, and has %d; the log filled: %v, and fills: %v", before, size(), filled, s.LogFills())
 	}
 }
+
+func TestAStepEndsEarlyAtLargeDefinitions(t *testing.T) {
+	s := open(t)
+	write(t, s, func(tx *Tx) {
+		for i, size := range []int{1, 2 << 20, 2 << 20, 1, 1, 1, 1} {
+			tx.SaveDefinition(&Task{Task: task.Task{ID: fmt.Sprint(i), Spec: task.Spec{Name: fmt.Sprint("t", i), Prompt: strings.Repeat("x", size)}}})
+		}
+	})
+	var steps []int
+	for after, more := int64(0), true; more; {
+		page, left, err := s.FewTasksAfter(after, 3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		steps, after, more = append(steps, len(page)), after+int64(len(page)), left
+	}
+	if !slices.Equal(steps, []int{2, 1, 3, 1}) {
+		t.Error(steps)
+	}
+}

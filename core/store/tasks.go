@@ -132,6 +132,21 @@ func (r *Reader) TasksAfter(key int64, most int) ([]Task, error) {
 	return r.tasks(r.q.TasksAfterKey(ctx, queries.TasksAfterKeyParams{After: key, Most: int64(most)}))
 }
 
+// FewTasksAfter is TasksAfter for one step: it ends early where the definitions are large, and says if any may be left.
+func (r *Reader) FewTasksAfter(key int64, most int) (page []Task, more bool, err error) {
+	const stepBytes = 1 << 20
+	sizes, err := r.q.SizesAfter(ctx, queries.SizesAfterParams{After: key, Most: int64(most)})
+	if err != nil {
+		return nil, false, err
+	}
+	count := 0
+	for bytes := int64(0); count < len(sizes) && bytes < stepBytes; count++ {
+		bytes += sizes[count]
+	}
+	page, err = r.TasksAfter(key, count)
+	return page, count < len(sizes) || count == most, err
+}
+
 // EachTask visits every task, a page at a time, so visit may write.
 func (r *Reader) EachTask(visit func(*Task) error) error {
 	for after := int64(0); ; {

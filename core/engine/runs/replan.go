@@ -26,7 +26,7 @@ func ContinueReplan(c *change.Change) error {
 		return nil
 	}
 	if r.Task != store.Finished {
-		page, err := c.Tx.TasksAfter(r.Task, stepTasks)
+		page, more, err := c.Tx.FewTasksAfter(r.Task, stepTasks)
 		for i := 0; i < len(page) && err == nil; i++ {
 			renamed := r.Rename.Follow(&page[i].Spec)
 			t := c.Own(&page[i])
@@ -37,7 +37,7 @@ func ContinueReplan(c *change.Change) error {
 			}
 			r.Task = t.Key
 		}
-		if err != nil || len(page) == stepTasks {
+		if err != nil || more {
 			return err
 		}
 		r.Task = store.Finished

@@ -56,3 +56,8 @@ WHERE "key" = ?;
 
 -- name: DeleteTask :exec
 DELETE FROM tasks WHERE "key" = ?;
+
+-- name: SizesAfter :many
+-- It gives the sizes of the definitions of TasksAfter, without reading them.
+SELECT CAST(coalesce(octet_length(spec), 0) AS INTEGER) FROM tasks LEFT JOIN definitions ON definitions.task = tasks."key"
+WHERE "key" > @after ORDER BY "key" LIMIT CAST(@most AS INTEGER);

@@ -323,6 +323,40 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) error {
 	return err
 }
 
+const sizesAfter = `-- name: SizesAfter :many
+SELECT CAST(coalesce(octet_length(spec), 0) AS INTEGER) FROM tasks LEFT JOIN definitions ON definitions.task = tasks."key"
+WHERE "key" > ?1 ORDER BY "key" LIMIT CAST(?2 AS INTEGER)
+`
+
+type SizesAfterParams struct {
+	After int64
+	Most  int64
+}
+
+// It gives the sizes of the definitions of TasksAfter, without reading them.
+func (q *Queries) SizesAfter(ctx context.Context, arg SizesAfterParams) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, sizesAfter, arg.After, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []int64{}
+	for rows.Next() {
+		var column_1 int64
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const taskByID = `-- name: TaskByID :many
 SELECT "key", id, name, created_at, updated_at, paused, archived_at, needs_approval, next_run_at, skip_at, last_triggered_at, success, attention, failures, outcome, notified_at, usual, last_run, last_at, recent, spec FROM whole_tasks WHERE id = ?
 `
