@@ -30,7 +30,7 @@ SELECT id FROM runs WHERE task = ? AND is_agent AND rounds > 0 ORDER BY id DESC 
 -- name: NewestRuns :many
 -- The ids are gathered first, so that the rows are read in the order that they lie on disk.
 SELECT sqlc.embed(named_runs),
-  CAST(iif(CAST(@with_output AS BOOLEAN), coalesce((SELECT iif(words = '', output, words) FROM details WHERE run = named_runs.id), ''), '') AS TEXT) AS output
+  CAST(iif(CAST(@with_output AS BOOLEAN), coalesce((SELECT outputs.text FROM outputs WHERE run = named_runs.id), ''), '') AS TEXT) AS output
 FROM named_runs WHERE named_runs.id IN (
   SELECT newest.id FROM json_each(@tasks) CROSS JOIN runs newest
   WHERE newest.task = value AND newest.id > coalesce((SELECT id FROM runs WHERE runs.task = value ORDER BY id DESC LIMIT 1 OFFSET CAST(@most AS INTEGER)), 0))

@@ -316,7 +316,7 @@ func (q *Queries) MarkRead(ctx context.Context, ids interface{}) error {
 
 const newestRuns = `-- name: NewestRuns :many
 SELECT named_runs.id, named_runs.task, named_runs.name, named_runs.title, named_runs.scheduled_for, named_runs.queued_at, named_runs.state, named_runs.reason, named_runs."trigger", named_runs.started_at, named_runs.ended_at, named_runs.wait_until, named_runs.unread, named_runs.exit_code, named_runs.attempts, named_runs.rounds, named_runs.unblocks, named_runs.missed, named_runs.cost, named_runs.tokens, named_runs.agent, named_runs.session, named_runs.message, named_runs.phrase, named_runs.summary, named_runs.denials, named_runs.item, named_runs.item_title,
-  CAST(iif(CAST(?1 AS BOOLEAN), coalesce((SELECT iif(words = '', output, words) FROM details WHERE run = named_runs.id), ''), '') AS TEXT) AS output
+  CAST(iif(CAST(?1 AS BOOLEAN), coalesce((SELECT outputs.text FROM outputs WHERE run = named_runs.id), ''), '') AS TEXT) AS output
 FROM named_runs WHERE named_runs.id IN (
   SELECT newest.id FROM json_each(?2) CROSS JOIN runs newest
   WHERE newest.task = value AND newest.id > coalesce((SELECT id FROM runs WHERE runs.task = value ORDER BY id DESC LIMIT 1 OFFSET CAST(?3 AS INTEGER)), 0))
